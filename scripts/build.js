@@ -33,9 +33,23 @@ async function bundle(entry) {
   return outputFiles?.[0]?.text ?? '';
 }
 
-const workflowsPath = join(root, 'workflows/index.ts');
+/**
+ * The source map names its files from the package's root, so that a build is the same wherever it is made.
+ * @type {() => Promise<string>}
+ */
+async function bundleWorkflows() {
+  const workflowsPath = join(root, 'workflows/index.ts');
+  const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('WARN') });
+  const start = code.lastIndexOf('base64,') + 'base64,'.length;
+  /** @type {{ sources: string[], sourcesContent: string[] }} */
+  const map = JSON.parse(Buffer.from(code.slice(start), 'base64').toString());
+  map.sources = map.sources.map((source) => source.replace(root, './'));
+  map.sourcesContent = map.sourcesContent.map((text) => text.replace(workflowsPath, './workflows/index.ts'));
+  return code.slice(0, start) + Buffer.from(JSON.stringify(map)).toString('base64');
+}
+
 const files = {
-  'workflows.js': (await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('WARN') })).code,
+  'workflows.js': await bundleWorkflows(),
   'worker.cjs': await bundle('worker/main.ts'),
   'host.cjs': await bundle('worker/host.ts'),
   'supervisor.cjs': await bundle('worker/supervisor.ts'),

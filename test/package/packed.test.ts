@@ -68,6 +68,13 @@ test('it ships the whole build, and no source, test or cache', () => {
   expect(shipped.filter((path) => unwanted.test(path) || LITTER.includes(path))).toEqual([]);
 });
 
+test("the workflows' source map names no folder of the machine that built it", () => {
+  const [, encoded] = readFileSync(join(installed, 'dist/workflows.js'), 'utf8').match(/base64,(\S+)\s*$/);
+  const { sources } = JSON.parse(Buffer.from(encoded, 'base64').toString());
+  expect(sources).toContain('./workflows/session.ts');
+  expect(sources.filter((source) => /(^|\|)\//.test(source))).toEqual([]);
+});
+
 test('every package that the build loads is a dependency', () => {
   const loaded = shipped
     .filter((path) => path.endsWith('.cjs'))
