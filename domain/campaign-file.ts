@@ -3,7 +3,10 @@ import * as z from 'zod';
 import { MOST_TRIALS } from './campaign.js';
 import { GRADE_SECONDS, MOST_DOLLARS, MOST_ROUNDS, MOST_SECONDS } from './limits.js';
 
-const text = z.string().regex(/^[^\0]*[^\0\s][^\0]*$/, 'must not be empty');
+const NO_NUL = 'must not hold a NUL character';
+const text = z.string().regex(/^[^\0]*[^\0\s][^\0]*$/, {
+  error: ({ input }) => (String(input).includes('\0') ? NO_NUL : 'must not be empty'),
+});
 const name = text.max(200).describe('As reports show it.');
 const seconds = z.number().positive().max(MOST_SECONDS);
 const dollars = z.number().positive().max(MOST_DOLLARS);
@@ -60,7 +63,7 @@ const testSchema = z.discriminatedUnion(
       rev: rev.default('HEAD'),
       prompt: text,
       judge: z
-        .array(z.string().regex(/^[^\0]*$/), {
+        .array(z.string().regex(/^[^\0]*$/, NO_NUL), {
           error: ({ input }) => (input === undefined ? undefined : 'must be a list, as in [npm, test]'),
         })
         .min(1)

@@ -1,6 +1,7 @@
 // Reads a campaign file, and says on which line each fault is. JSON is read as the YAML that it also is.
 import { readFileSync, statSync } from 'node:fs';
 import { closest, distance } from 'fastest-levenshtein';
+import type { YAMLError } from 'yaml';
 import type * as z from 'zod';
 import { type CampaignFile, campaignFileSchema, keysAt } from '../../domain/campaign-file.js';
 import { E2eError, messageOf } from '../../domain/errors.js';
@@ -35,6 +36,16 @@ function faultsOf(issue: z.core.$ZodIssue, typeAt: (path: Path) => unknown): [Pa
   });
 }
 
+/** The parser speaks to programmers of some slips that people often make. */
+function syntaxFault({ code, message }: YAMLError): string {
+  if (code === 'MULTIPLE_DOCS') return 'a second document begins here, and a file holds one campaign';
+  if (code === 'BLOCK_AS_IMPLICIT_KEY')
+    return 'a value runs into another key. Put text that holds ": " in quotes, or mend the indentation';
+  if (message.startsWith('Implicit'))
+    return 'expected "key: value", with a space after the colon. Text of several lines begins with "|" and is indented';
+  return message;
+}
+
 export async function readCampaignFile(file: string): Promise<Written> {
   const { isMap, isNode, isScalar, LineCounter, parseDocument } = await import('yaml');
   const invalid = (why: string, extras = {}): E2eError =>
@@ -48,7 +59,7 @@ export async function readCampaignFile(file: string): Promise<Written> {
     const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)).replace(/\r\n?/g, '\n');
     document = parseDocument(text, { lineCounter, prettyErrors: false });
     const [error] = document.errors;
-    if (error) throw new Error(`line ${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
+    if (error) throw new Error(`line ${lineCounter.linePos(error.pos[0]).line}: ${syntaxFault(error)}`);
     value = document.toJS();
   } catch (error) {
     throw invalid(messageOf(error));

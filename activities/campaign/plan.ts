@@ -12,7 +12,8 @@ import { checkWorkers, workerConfiguration } from '../concorde/workers.js';
 import { faultyFiles } from '../dogfood/fault.js';
 import { invalidScenario, loadScenario, scenarioFile } from '../dogfood/scenarios.js';
 import { expandHome, isDirectory, isInside, realPath } from '../files/paths.js';
-import { askGit, requireIdentity } from '../git/git.js';
+import { requireIdentity } from '../git/git.js';
+import { commitOf } from '../git/listings.js';
 import { gradingOf } from '../grade/request.js';
 import { isRepositoryName, testDirectory } from '../prepare/request.js';
 import { isExecutable, requireProgram } from '../processes/failure.js';
@@ -36,7 +37,7 @@ async function testOf(written: WrittenTest, { folder, checkout: flag, caller }: 
     if (!/^[./~]/.test(repository) && isRepositoryName(repository)) return { repository, rev };
     if (/^[./~]/.test(repository) && isDirectory(pathOf(repository))) {
       const path = realPath(pathOf(repository));
-      if ((await askGit(['rev-parse', '-q', '--verify', `${rev}^{commit}`], path, caller).catch(() => null)) === null)
+      if ((await commitOf(rev, path, caller).catch(() => null)) === null)
         throw invalid(`${path} is no Git repository with the revision "${rev}"`);
       return { repository: path, rev };
     }
@@ -103,7 +104,7 @@ async function armOf(
   };
   if (concorde === false) return { ...arm, commit: null };
   const checkout = findCheckout(flag, caller);
-  const commit = await askGit(['rev-parse', '-q', '--verify', `${concorde}^{commit}`], checkout, caller);
+  const commit = await commitOf(concorde, checkout, caller);
   if (commit === null) throw invalid(`${checkout} has no revision "${concorde}"`);
   await checkWorkers(checkout, workerConfiguration(checkout, worker_model), caller);
   return { ...arm, commit };

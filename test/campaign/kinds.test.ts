@@ -88,6 +88,11 @@ test.each([
   ['concorde: main', 'concorde: nowhere', /line 9, arms\[0\]: .* has no revision "nowhere"/],
   ['concorde: main', 'concorde: false', /line 3, tests\[0\]: it needs Concorde/],
   ['["true"]', '["true"', /line \d+: /],
+  ['prompt:', 'prompt: Fix this:', /line 6: a value runs into another key. Put text that holds ": " in quotes/],
+  ['repeats: 2', 'repeats:2', /line 11: expected "key: value", with a space/],
+  ['repeats: 2', '---\nrepeats: 2', /line 11: a second document begins here/],
+  ['repeats: 2', 'name: "a\\0"', /line 11, name: must not hold a NUL character/],
+  ['["true"]', '["a\\0"]', /judge\[0\]: must not hold a NUL character/],
   [YAML, '{\n "tests": [],\n "budget": {"dolars": 1}\n}', /line 3, budget.dolars: .*"dollars"/],
 ])('a file with %j changed to %j is refused with the line and the field', async (right, wrong, detail) => {
   const file = write(stage.fresh(), YAML.replace(right, wrong));
