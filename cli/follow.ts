@@ -1,7 +1,6 @@
-// Waits for an execution by its files alone, so an outage of the server or the worker is only a delay.
-import { type FSWatcher, watch } from 'node:fs';
 import type { Execution } from '../activities/executions/execution.js';
 import { ROOM_TO_GO_ON, requireRoom } from '../activities/files/disk.js';
+import { watchAll } from '../activities/files/watch.js';
 import { cancelAllJobs } from '../activities/jobs/start.js';
 import { self } from '../activities/processes/proc.js';
 import { E2eError } from '../domain/errors.js';
@@ -47,13 +46,7 @@ async function until(
   meanwhile?: () => Promise<void>,
 ): Promise<void> {
   let wake = (): void => {};
-  const watchers: FSWatcher[] = [];
-  try {
-    for (const path of [execution.folder, execution.environmentFile])
-      watchers.push(watch(path, () => wake()).on('error', () => {}));
-  } catch {
-    // It has closed already, or the system allows no more watches. The ticks are enough.
-  }
+  const watchers = watchAll([execution.folder, execution.environmentFile], () => wake());
   try {
     const began = performance.now();
     for (let soundAt = began; !isOver(); ) {

@@ -1,5 +1,5 @@
 // Flags that several commands share, and the checks that make a bad value a usage error.
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import {
   DEFAULT_LIMITS,
   type Limits,
@@ -8,6 +8,7 @@ import {
   MOST_ROUNDS,
   MOST_SECONDS,
 } from '../domain/limits.js';
+import { MODEL_NAME } from '../domain/names.js';
 
 export function matching(pattern: RegExp, expected: string): (value: string) => string {
   return (value) => {
@@ -30,9 +31,9 @@ export const secondsOrNone = (value: string): number =>
 
 export const rate = amount(DECIMAL, 1, 'a rate');
 export const dollars = amount(DECIMAL, MOST_DOLLARS, 'an amount of dollars');
-export const modelName = matching(/^[^-\s]\S*$/, "a model's id or alias");
+export const modelName = matching(MODEL_NAME, "a model's id or alias");
 export const count = (most: number): ((value: string) => number) => amount(/^\d+$/, most, 'a whole number');
-export const countOrNone =
+const countOrNone =
   (most: number): ((value: string) => number) =>
   (value) =>
     value === '0' ? 0 : count(most)(value);
@@ -91,6 +92,9 @@ export const withGradingOptions = (command: Command): Command =>
       (folder, earlier: string[] = []) => [...earlier, folder],
     )
     .option('--setup <program>', 'run this in the grading worktree before the tests');
+
+export const workerModelOption = (): Option =>
+  new Option('--worker-model <model>', "run every worker on this model (default: the checkout's own configuration)");
 
 export interface FollowOptions {
   detach?: boolean;

@@ -1,7 +1,8 @@
 // A campaign as people write it.
 import * as z from 'zod';
 import { MOST_TRIALS } from './campaign.js';
-import { GRADE_SECONDS, MOST_DOLLARS, MOST_ROUNDS, MOST_SECONDS } from './limits.js';
+import { GRADE_SECONDS, MOST_DOLLARS, MOST_ROUNDS, MOST_SECONDS, MOST_SESSIONS, OWNERS_DEFAULTS } from './limits.js';
+import { MODEL_NAME, REVISION, WORKFLOW_NAME } from './names.js';
 
 const NO_NUL = 'must not hold a NUL character';
 const text = z.string().regex(/^[^\0]*[^\0\s][^\0]*$/, {
@@ -10,8 +11,8 @@ const text = z.string().regex(/^[^\0]*[^\0\s][^\0]*$/, {
 const name = text.max(200).describe('As reports show it.');
 const seconds = z.number().positive().max(MOST_SECONDS);
 const dollars = z.number().positive().max(MOST_DOLLARS);
-const model = z.string().regex(/^[^-\s]\S*$/, "must be a model's id or alias");
-const rev = z.string().regex(/^[^-+:*\s][^:*\s]*$/, 'must be a tag, a branch or a commit');
+const model = z.string().regex(MODEL_NAME, "must be a model's id or alias");
+const rev = z.string().regex(REVISION, 'must be a tag, a branch or a commit');
 const repository = text.describe('owner/name on GitHub, or the path of a repository, beginning with "." or "/".');
 const via = z.enum(['claude', 'driver']).default('claude');
 const named = { name: name.optional() };
@@ -30,10 +31,7 @@ const testSchema = z.discriminatedUnion(
       ...named,
       repository,
       rev,
-      workflow: z
-        .string()
-        .regex(/^[a-z][a-z0-9_-]*$/, "must be a workflow's name")
-        .default('brownfield'),
+      workflow: z.string().regex(WORKFLOW_NAME, "must be a workflow's name").default('brownfield'),
       via,
     }),
     z.strictObject({
@@ -41,9 +39,9 @@ const testSchema = z.discriminatedUnion(
       ...named,
       repository,
       rev,
-      sessions: z.int().min(2).max(50).default(2),
-      wake: z.number().min(0).max(MOST_SECONDS).default(180),
-      grace: z.number().min(0).max(MOST_SECONDS).default(20),
+      sessions: z.int().min(2).max(MOST_SESSIONS).default(OWNERS_DEFAULTS.sessions),
+      wake: z.number().min(0).max(MOST_SECONDS).default(OWNERS_DEFAULTS.wake),
+      grace: z.number().min(0).max(MOST_SECONDS).default(OWNERS_DEFAULTS.grace),
     }),
     z.strictObject({
       type: z.literal('case'),

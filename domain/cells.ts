@@ -9,7 +9,7 @@ type Pair = Pick<Cell, 'test' | 'arm'>;
 const KS = [1, 2, 3, 5, 10];
 
 // A name may hold any character, so no separator is safe.
-const keyOf = ({ test, arm }: Pair): string => JSON.stringify([test, arm]);
+export const cellKey = ({ test, arm }: Pair): string => JSON.stringify([test, arm]);
 
 const meanOf = (values: number[]): number | null => (values.length === 0 ? null : sum(values) / values.length);
 
@@ -45,7 +45,7 @@ function cellOf({ test, arm }: Pair, repeats: number, attempts: Attempt[]): Cell
 
 /** One cell for each pair, in their order. The attempts may come in any order. */
 export function cellsOf(pairs: Pair[], repeats: number, attempts: Attempt[]): Cell[] {
-  const groups = new Map<string, Attempt[]>(pairs.map((pair) => [keyOf(pair), []]));
-  for (const attempt of attempts) groups.get(keyOf(attempt))?.push(attempt);
-  return pairs.map((pair) => cellOf(pair, repeats, groups.get(keyOf(pair)) ?? []));
+  const groups = new Map<string, Attempt[]>(pairs.map((pair) => [cellKey(pair), []]));
+  for (const attempt of attempts) groups.get(cellKey(attempt))?.push(attempt);
+  return pairs.map((pair) => cellOf(pair, repeats, groups.get(cellKey(pair)) ?? []));
 }

@@ -1,6 +1,7 @@
 // Which side a failed headless run and its rerun through the driver point to.
 import * as z from 'zod';
 import type { Outcome } from './outcome.js';
+import { withoutLabel } from './workflow-run.js';
 
 const stepSchema = z.object({ key: z.string(), status: z.string().nullish() });
 
@@ -16,7 +17,7 @@ export type Report = z.infer<typeof reportSchema>;
 export function failedSteps({ status, steps, problems }: Report): { key: string; status: string | null }[] {
   const all = [...steps, ...problems.map(({ step: key, status }) => ({ key, status }))]
     .filter((step) => step.status !== 'ok')
-    .map(({ key, status }) => ({ key: key.replace(/#.*/, ''), status: status ?? null }));
+    .map(({ key, status }) => ({ key: withoutLabel(key), status: status ?? null }));
   return status === 'ok' ? all : all.toReversed();
 }
 

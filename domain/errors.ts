@@ -1,4 +1,4 @@
-/** Every code that a command can print. docs/commands.md says what each means. */
+/** Every code that a command can print. docs/ says what each means. */
 export type ErrorCode =
   | 'ambiguous_execution'
   | 'binding_invalid'

@@ -53,13 +53,7 @@ export function changeOf(baseline: string | undefined, now: string | undefined):
   return oldDigest === digest ? `changed its mode from ${oldMode} to ${mode}` : 'changed';
 }
 
-export const CHECKS = [
-  'concorde_untouched',
-  'reports_checked',
-  'reports_accepted',
-  'classified',
-  'no_workaround',
-] as const;
+const CHECKS = ['concorde_untouched', 'reports_checked', 'reports_accepted', 'classified', 'no_workaround'] as const;
 
 const problemSchema = z.object({ text: z.string(), diff: z.string().optional() });
 export type Problem = z.infer<typeof problemSchema>;

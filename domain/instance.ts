@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { E2eError } from './errors.js';
 import { type JsonObject, textOrNull } from './json.js';
 
-export const instanceSchema = z.object({
+const instanceSchema = z.object({
   id: z.string().nullable(),
   repository: z.string().nullable(),
   baseCommit: z.string(),

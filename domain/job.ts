@@ -1,5 +1,8 @@
 // The files of a job. The keeper loads this file, and stays small by loading no zod: only our own code writes them.
 
+/** A program and its arguments. */
+export type Argv = [string, ...string[]];
+
 /** A process for good: a pid alone is used again, within one boot and after it. */
 export interface ProcessId {
   boot: string;
@@ -10,7 +13,7 @@ export interface ProcessId {
 
 /** job.json: what to run. */
 export interface JobSpec {
-  argv: [string, ...string[]];
+  argv: Argv;
   cwd: string;
   umask: number;
   /** Added to the caller's environment; null removes a variable. */

@@ -28,3 +28,6 @@ export const MOST_ROUNDS = 100;
 export const MOST_SECONDS = 7 * 86_400;
 export const MOST_DOLLARS = 100_000;
 export const GRADE_SECONDS = 1800;
+
+export const MOST_SESSIONS = 50;
+export const OWNERS_DEFAULTS = { sessions: 2, wake: 180, grace: 20, limit: 600 };

@@ -108,3 +108,6 @@ export interface TakeInput {
 
 /** How often one step, driver or session may lose its process before we give up. */
 export const MOST_LOSSES = 3;
+
+/** A task that a killed worker held is handed out again after this long. */
+export const WORKFLOW_TASK_TIMEOUT = '3 seconds';

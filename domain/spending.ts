@@ -20,7 +20,7 @@ const tokensSchema = z.object({
 export type Tokens = z.infer<typeof tokensSchema>;
 
 /** Null is unknown. */
-export const spentSchema = z.object({ cost_usd: z.number().nullable(), tokens: tokensSchema.nullable() });
+const spentSchema = z.object({ cost_usd: z.number().nullable(), tokens: tokensSchema.nullable() });
 export type Spent = z.infer<typeof spentSchema>;
 
 export const UNKNOWN: Spent = { cost_usd: null, tokens: null };

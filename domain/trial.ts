@@ -1,7 +1,7 @@
 // What is kept of one attempt at one trial. A single command is reported as such an attempt too.
 import * as z from 'zod';
 
-export const trialStatusSchema = z.enum(['passed', 'failed', 'unjudged']);
+const trialStatusSchema = z.enum(['passed', 'failed', 'unjudged']);
 export type TrialStatus = z.infer<typeof trialStatusSchema>;
 
 export const verdictSchema = z.object({

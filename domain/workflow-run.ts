@@ -6,7 +6,7 @@ export interface WorkflowStep {
   superseded: boolean;
 }
 
-const withoutLabel = (key: string): string => key.replace(/#.*/, '');
+export const withoutLabel = (key: string): string => key.replace(/#.*/, '');
 const family = (key: string): string => key.replace(/[:#].*/, '');
 
 /**

@@ -4,7 +4,7 @@ import { TESTED_VERSION } from '../activities/claude/round.js';
 import { INSTALL_SECONDS, installOnce } from '../activities/files/cache.js';
 import { packageFile } from '../activities/files/package.js';
 import { runCommand, tryCommand } from '../activities/processes/command.js';
-import { isExecutable } from '../activities/processes/failure.js';
+import { isExecutable } from '../activities/processes/programs.js';
 import { E2eError, messageOf } from '../domain/errors.js';
 import type { Environment } from '../domain/secrets.js';
 

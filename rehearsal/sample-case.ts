@@ -4,7 +4,7 @@ import { readText, writeRecord } from '../activities/files/json.js';
 import { packageFile } from '../activities/files/package.js';
 import { git } from '../activities/git/git.js';
 import { runCommand, tryCommand } from '../activities/processes/command.js';
-import { findProgram } from '../activities/processes/failure.js';
+import { findProgram } from '../activities/processes/programs.js';
 import { E2eError, messageOf } from '../domain/errors.js';
 import type { Environment } from '../domain/secrets.js';
 import { type Layout, SAMPLE } from './layout.js';

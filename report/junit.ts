@@ -1,6 +1,8 @@
 // JUnit XML: a suite for each test and arm, a case for each trial.
+
+import { cellKey } from '../domain/cells.js';
 import type { Attempt, TrialStatus } from '../domain/trial.js';
-import { cellKey, groupBy, type Report, resultsOf } from './model.js';
+import { groupBy, type Report, resultsOf } from './model.js';
 import { escapeMarkup, shorten } from './text.js';
 import { secondsOf, unfinishedNotice } from './wording.js';
 

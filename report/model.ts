@@ -1,4 +1,6 @@
 // What all formats are rendered from.
+
+import { cellKey } from '../domain/cells.js';
 import type { Cell, Summary } from '../domain/summary-model.js';
 import type { Attempt, TrialStatus } from '../domain/trial.js';
 
@@ -40,8 +42,6 @@ export function reportOf({ attempts, ...rest }: ReportInput): Report {
 }
 
 export const resultsOf = ({ trials }: Report): Attempt[] => trials.map(({ last }) => last);
-
-export const cellKey = ({ test, arm }: { test: string; arm: string }): string => JSON.stringify([test, arm]);
 
 /** For each test, its cell in each arm. An arm that does not run the test has none. */
 export function rowsOf({ tests, arms, cells }: Summary): { test: string; cells: (Cell | undefined)[] }[] {

@@ -8,7 +8,7 @@ import { ROOM_TO_BEGIN, requireRoom } from '../activities/files/disk.js';
 import { waitForLock } from '../activities/files/flock.js';
 import { packageFile } from '../activities/files/package.js';
 import { isDirectory, readExcerpt } from '../activities/files/paths.js';
-import { findProgram } from '../activities/processes/failure.js';
+import { findProgram } from '../activities/processes/programs.js';
 import { E2eError, type ErrorBody } from '../domain/errors.js';
 import type { Environment } from '../domain/secrets.js';
 import { logOf, startPart, stopPart } from './parts.js';

@@ -2,7 +2,7 @@
 import type { WorkflowStartOptions } from '@temporalio/client';
 import type { Execution } from '../activities/executions/execution.js';
 import { code, launchOf } from '../domain/launch.js';
-import { SEARCH_ATTRIBUTES } from '../domain/protocol.js';
+import { SEARCH_ATTRIBUTES, WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
 
 export function startOptions(
   execution: Execution,
@@ -22,8 +22,7 @@ export function startOptions(
       taskQueue,
       args: [input],
       workflowIdReusePolicy: 'REJECT_DUPLICATE',
-      // What a killed worker was deciding is taken up again after this long.
-      workflowTaskTimeout: '3 seconds',
+      workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
       staticSummary: summary,
       staticDetails: `${project ? `Project: ${code(project)}\n\n` : ''}Follow it with ${code(`concorde-e2e resume ${id}`)}.`,
       typedSearchAttributes: Object.entries(withAttributes ? attributes : {}).flatMap(([name, value]) =>

@@ -5,7 +5,7 @@ import { detach } from '../activities/processes/detach.js';
 import { allProcesses, identify, variableOf } from '../activities/processes/proc.js';
 import { stopProcesses } from '../activities/processes/stop.js';
 import { E2eError, messageOf } from '../domain/errors.js';
-import type { ProcessId } from '../domain/job.js';
+import type { Argv, ProcessId } from '../domain/job.js';
 import type { Environment } from '../domain/secrets.js';
 import type { Part, RuntimeFiles } from './records.js';
 
@@ -29,7 +29,7 @@ export function stopPart(files: RuntimeFiles, part: Part): Promise<void> {
 export async function startPart(
   files: RuntimeFiles,
   part: Part,
-  argv: [string, ...string[]],
+  argv: Argv,
   env: Environment,
 ): Promise<ProcessId | null> {
   await stopPart(files, part);

@@ -2,6 +2,7 @@
 import { randomInt } from 'node:crypto';
 import { createServer } from 'node:net';
 import { E2eError } from '../domain/errors.js';
+import type { Argv } from '../domain/job.js';
 import { SEARCH_ATTRIBUTES } from '../domain/protocol.js';
 
 export const LOOPBACK = '127.0.0.1';
@@ -61,11 +62,7 @@ const DYNAMIC_CONFIG = [
   'matching.numTaskqueueWritePartitions=1',
 ];
 
-export function serverCommand(
-  settings: ServerSettings,
-  { port, uiPort }: Ports,
-  database: string,
-): [string, ...string[]] {
+export function serverCommand(settings: ServerSettings, { port, uiPort }: Ports, database: string): Argv {
   return [
     settings.program,
     ...['server', 'start-dev', '--ip', LOOPBACK, '--port', String(port), '--ui-port', String(uiPort)],

@@ -1,6 +1,6 @@
 // Keeps the open executions on disk and their workflows in Temporal in step. Commands only write files: whether one
 // was killed just after that, or a workflow was terminated in the UI, the steward does what is left to do.
-import { rmSync, watch } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
@@ -16,6 +16,7 @@ import { Execution } from '../activities/executions/execution.js';
 import { executionsFolder, openFolder } from '../activities/executions/home.js';
 import { inTurn } from '../activities/executions/turns.js';
 import { isTaken, modifiedAt, namesIn } from '../activities/files/paths.js';
+import { watchAll } from '../activities/files/watch.js';
 import { cancelJobs } from '../activities/jobs/stop.js';
 import { Watcher } from '../activities/jobs/watcher.js';
 import { isAlive } from '../activities/processes/proc.js';
@@ -55,7 +56,7 @@ export class Steward {
 
   /** Resolves once every execution that is open now has been looked at. */
   async begin(): Promise<void> {
-    watch(openFolder(this.home), () => void this.#scan());
+    watchAll([openFolder(this.home)], () => void this.#scan());
     setInterval(() => void this.#scan(), TICK_MS);
     await this.#scan();
   }

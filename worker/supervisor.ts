@@ -8,6 +8,7 @@ import { tryLock } from '../activities/files/flock.js';
 import { packageFile } from '../activities/files/package.js';
 import { modifiedAt, readExcerpt } from '../activities/files/paths.js';
 import { E2eError, isDiskFull, toErrorBody } from '../domain/errors.js';
+import type { Argv } from '../domain/job.js';
 import type { Environment } from '../domain/secrets.js';
 import { logOf, startPart, stopPart } from './parts.js';
 import { type Build, RuntimeFiles } from './records.js';
@@ -60,7 +61,7 @@ async function keepWorker(address: string): Promise<void> {
   const key = [settings.build.id, address, settings.service.outside?.settingsDigest ?? ''].join(' ');
   if (files.live('worker')?.key === key) return;
   countStart('worker');
-  const argv: [string, ...string[]] = [process.execPath, packageFile('dist/worker.cjs'), settings.home, address];
+  const argv: Argv = [process.execPath, packageFile('dist/worker.cjs'), settings.home, address];
   const started = await startPart(files, 'worker', argv, process.env as Environment);
   if (started) files.write('worker', { process: started, key });
 }

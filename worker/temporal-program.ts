@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { INSTALL_SECONDS, installOnce } from '../activities/files/cache.js';
 import { expandHome, namesIn } from '../activities/files/paths.js';
 import { runCommand } from '../activities/processes/command.js';
-import { findProgram, isExecutable } from '../activities/processes/failure.js';
+import { findProgram, isExecutable } from '../activities/processes/programs.js';
 import { E2eError, isDiskFull, messageOf } from '../domain/errors.js';
 import type { Environment } from '../domain/secrets.js';
 

@@ -1,5 +1,5 @@
 import { CancellationScope, continueAsNew, executeChild, setCurrentDetails } from '@temporalio/workflow';
-import type { Launch, Ref } from '../domain/protocol.js';
+import { type Launch, type Ref, WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
 import { asExecution, type Closed } from './execution.js';
 import { runChild } from './parts.js';
 import { doChore, longStep } from './steps.js';
@@ -40,7 +40,7 @@ export function campaignRun({ id, lanes }: Ref & { lanes: number }): Promise<Clo
         workflowId: `${id}/lane-${lane}`,
         args: [{ id, lane, turn: 1 }],
         staticSummary: `Lane ${lane}`,
-        workflowTaskTimeout: '3 seconds',
+        workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
       });
     const running = Array.from({ length: lanes }, (_, index) => runLane(index + 1));
     // After a cancel, each lane first has its trial's evidence stored.

@@ -1,5 +1,5 @@
 import { executeChild, setCurrentDetails } from '@temporalio/workflow';
-import { OWNERS_PHASES, type Ref, type TakeInput } from '../domain/protocol.js';
+import { OWNERS_PHASES, type Ref, type TakeInput, WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
 import { asExecution, type Closed } from './execution.js';
 import { longStep, step } from './steps.js';
 
@@ -41,7 +41,7 @@ function playPhase(input: Ref & TakeInput, isAgain: boolean): Promise<PhaseOutco
     workflowId,
     args: [input],
     staticSummary: summary,
-    workflowTaskTimeout: '3 seconds',
+    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
   });
 }
 

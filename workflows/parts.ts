@@ -1,5 +1,5 @@
 import { CancellationScope, executeChild, TemporalFailure } from '@temporalio/workflow';
-import type { Launch, Ref } from '../domain/protocol.js';
+import { type Launch, type Ref, WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
 import { step } from './steps.js';
 
 /** Runs a child workflow to its end. Its execution's own result says why it failed. */
@@ -9,7 +9,7 @@ export async function runChild(
 ): Promise<void> {
   try {
     const options = { workflowId: input.id, taskQueue: queue, staticSummary: summary, parentClosePolicy };
-    await executeChild(type, { ...options, args: [input], workflowTaskTimeout: '3 seconds' });
+    await executeChild(type, { ...options, args: [input], workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT });
   } catch (error) {
     if (CancellationScope.current().consideredCancelled || !(error instanceof TemporalFailure)) throw error;
   }

@@ -1,5 +1,5 @@
 import { executeChild, setCurrentDetails, sleep } from '@temporalio/workflow';
-import type { Ref } from '../domain/protocol.js';
+import { type Ref, WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
 import { afterRound, type SessionEnd } from '../domain/wake-loop.js';
 import { asExecution, type Closed } from './execution.js';
 import { longStep, step } from './steps.js';
@@ -50,7 +50,7 @@ export async function holdSession(summary: string, { id, rounds }: SessionInput)
     workflowId: `${id}/session`,
     args: [{ id, rounds }],
     staticSummary: summary,
-    workflowTaskTimeout: '3 seconds',
+    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
   });
 }
 

@@ -1,10 +1,9 @@
-// Reads a campaign file, and says on which line each fault is. JSON is read as the YAML that it also is.
-import { readFileSync, statSync } from 'node:fs';
 import { closest, distance } from 'fastest-levenshtein';
 import type { YAMLError } from 'yaml';
 import type * as z from 'zod';
 import { type CampaignFile, campaignFileSchema, keysAt } from '../../domain/campaign-file.js';
 import { E2eError, messageOf } from '../../domain/errors.js';
+import { readUserText } from '../files/user-files.js';
 
 const LARGEST_MB = 2;
 const MOST_FAULTS = 10;
@@ -54,9 +53,7 @@ export async function readCampaignFile(file: string): Promise<Written> {
   let document: ReturnType<typeof parseDocument>;
   let value: unknown;
   try {
-    if (!statSync(file).isFile() || statSync(file).size > LARGEST_MB * 1e6)
-      throw new Error(`it is no file of at most ${LARGEST_MB} MB`);
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)).replace(/\r\n?/g, '\n');
+    const text = readUserText(file, LARGEST_MB).replace(/\r\n?/g, '\n');
     document = parseDocument(text, { lineCounter, prettyErrors: false });
     const [error] = document.errors;
     if (error) throw new Error(`line ${lineCounter.linePos(error.pos[0]).line}: ${syntaxFault(error)}`);

@@ -36,7 +36,7 @@ export const leaseFile = (store: string, host: string): string => join(hostFolde
 
 export const leaseOf = (store: string, host: string): Lease | null => readRecord(leaseFile(store, host), leaseSchema);
 
-export const leasesIn = (store: string): Lease[] =>
+const leasesIn = (store: string): Lease[] =>
   namesIn(join(store, 'hosts')).flatMap((host) => leaseOf(store, host) ?? []);
 
 export const isLost = (lease: Lease | null): boolean => lease === null || Date.now() > lease.expiresAt + MARGIN_MS;

@@ -16,7 +16,7 @@ import { requireIdentity } from '../git/git.js';
 import { commitOf } from '../git/listings.js';
 import { gradingOf } from '../grade/request.js';
 import { isRepositoryName, testDirectory } from '../prepare/request.js';
-import { isExecutable, requireProgram } from '../processes/failure.js';
+import { isExecutable, requireProgram } from '../processes/programs.js';
 import type { Path, Written } from './file.js';
 
 export interface Setting {

@@ -1,40 +1,16 @@
-// What is fetched once per campaign, and what is built once per host.
-import { mkdirSync, renameSync, rmSync } from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
-import { type Arm, type Assignment, outlineSchema, planSchema, type Source, sourceOf } from '../../domain/campaign.js';
+// What is fetched once per campaign.
+import { mkdirSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { outlineSchema, planSchema, type Source, sourceOf } from '../../domain/campaign.js';
 import type { Answer } from '../../domain/execution.js';
 import { newLedger, reopened } from '../../domain/ledger.js';
 import type { Environment } from '../../domain/secrets.js';
-import { BUILD_COMMAND } from '../concorde/setup.js';
-import { faultSteps } from '../dogfood/steps.js';
 import type { Execution } from '../executions/execution.js';
-import { waitForLock } from '../files/flock.js';
 import { readRecord, writeRecord } from '../files/json.js';
-import { isTaken } from '../files/paths.js';
-import { forGit } from '../git/git.js';
-import { runCommand } from '../processes/command.js';
-import { Campaign, digestOf } from './store.js';
+import { DONE, once, type Run, runner } from './once.js';
+import { Campaign } from './store.js';
 
 export const PLAN_FILE = 'plan.json';
-
-const DONE: Answer = { value: {}, outcome: 'ready' };
-
-type Run = (cwd: string, ...argv: [string, ...string[]]) => Promise<string>;
-
-const runner =
-  (caller: Environment): Run =>
-  (cwd, ...argv) =>
-    runCommand(argv, { cwd, env: forGit(caller), timeoutSeconds: 3000 });
-
-/** Makes a folder or a file unless it is there. It appears whole, or not at all. */
-async function once(target: string, make: (draft: string) => Promise<string>): Promise<void> {
-  if (isTaken(target)) return;
-  const draft = `${target}.draft`;
-  rmSync(draft, { recursive: true, force: true });
-  mkdirSync(draft, { recursive: true });
-  renameSync(await make(draft), target);
-  rmSync(draft, { recursive: true, force: true });
-}
 
 const fetchProject = (campaign: Campaign, { repository, rev }: Source, run: Run): Promise<void> =>
   once(campaign.repositoryOf({ repository, rev }), async (draft) => {
@@ -77,50 +53,4 @@ export async function stockCampaign(execution: Execution, caller: Environment): 
   writeRecord(campaign.file('campaign.json'), outlineSchema.parse(plan));
   campaign.saveLedger(newLedger(execution.id, Date.now()));
   return DONE;
-}
-
-export const buildsFolder = (home: string): string => join(home, 'builds');
-
-export const checkoutFor = (home: string, { commit }: Arm): string | null => commit && join(buildsFolder(home), commit);
-
-export const faultyCloneFor = (home: string, { arm, test }: Assignment): string =>
-  join(
-    buildsFolder(home),
-    `${arm.commit}-${digestOf(test.type === 'dogfood' && [test.scenario.fault.edits, test.scenarioPath])}`,
-  );
-
-export function isBuilt(execution: Execution): boolean {
-  const trial = execution.request('trial');
-  return isTaken(
-    trial.test.type === 'dogfood'
-      ? faultyCloneFor(execution.home, trial)
-      : (checkoutFor(execution.home, trial.arm) ?? ''),
-  );
-}
-
-/** Builds a trial's Concorde, and its faulty clone, unless an earlier trial on this host has. */
-export async function buildForTrial(execution: Execution, caller: Environment): Promise<Answer> {
-  const trial = execution.request('trial');
-  const { test, arm } = trial;
-  const [checkout, commit, run] = [checkoutFor(execution.home, arm) ?? '', arm.commit ?? '', runner(caller)];
-  mkdirSync(dirname(checkout), { recursive: true });
-  const release = await waitForLock(`${checkout}.lock`);
-  try {
-    await once(checkout, async (draft) => {
-      await run(draft, 'git', 'clone', '-q', '-b', 'pinned', Campaign.of(execution).bundleOf(commit), '.');
-      await run(draft, ...BUILD_COMMAND);
-      return draft;
-    });
-    if (test.type !== 'dogfood') return DONE;
-    await once(faultyCloneFor(execution.home, trial), async (draft) => {
-      for (const step of Object.values(faultSteps({ ...test, checkout, commit }, draft, caller))) {
-        await step.before?.();
-        await run(draft, ...step.argv);
-      }
-      return draft;
-    });
-    return DONE;
-  } finally {
-    release();
-  }
 }

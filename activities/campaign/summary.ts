@@ -7,6 +7,7 @@ import { sumKnown } from '../../domain/spending.js';
 import type { Cell, Summary } from '../../domain/summary-model.js';
 import { utcSeconds } from '../../domain/time.js';
 import type { Attempt } from '../../domain/trial.js';
+import { range } from '../../report/wording.js';
 import type { Execution } from '../executions/execution.js';
 import { closeLedger } from './settle.js';
 import { Campaign } from './store.js';
@@ -56,11 +57,10 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[] = campaign.att
   };
 }
 
-export function summaryLines({ cells, comparisons, reason, notice }: Summary): string[] {
-  const percent = (rate: number): string => `${Math.round(rate * 100)}%`;
+function summaryLines({ cells, comparisons, reason, notice }: Summary): string[] {
   const lines = cells.map(({ test, arm, passed, failed, unjudged, interval }) => {
     const apart = unjudged > 0 ? `, ${unjudged} unjudged` : '';
-    return `${test} with ${arm}: ${passed} of ${passed + failed} passed${interval ? ` (${interval.map(percent).join(' to ')})` : ''}${apart}`;
+    return `${test} with ${arm}: ${passed} of ${passed + failed} passed${interval ? ` (${range(interval)})` : ''}${apart}`;
   });
   return [
     ...lines.slice(0, 40),

@@ -3,7 +3,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { type Assignment, sourceOf } from '../../domain/campaign.js';
 import { E2eError } from '../../domain/errors.js';
-import type { Limits } from '../../domain/limits.js';
+import { type Limits, OWNERS_DEFAULTS } from '../../domain/limits.js';
 import { found, type Look, MOST_LOSSES } from '../../domain/protocol.js';
 import type { Request, RequestOf } from '../../domain/request.js';
 import type { Environment } from '../../domain/secrets.js';
@@ -22,8 +22,8 @@ import type { Watch } from '../jobs/watcher.js';
 import { claimDirectory, projectExists } from '../prepare/directory.js';
 import { testDirectory } from '../prepare/request.js';
 import { admitRun } from '../run/admit.js';
+import { checkoutFor, faultyCloneFor } from './builds.js';
 import { assignmentIn, partNameOf, takenSlots } from './hosts.js';
-import { checkoutFor, faultyCloneFor } from './stock.js';
 import { attemptName, Campaign } from './store.js';
 
 export function trialRequest(assignment: Assignment, caller: Environment): RequestOf<'trial'> {
@@ -131,7 +131,7 @@ export function trialParts(execution: Execution): Record<string, Part> {
           sessions,
           wake,
           grace,
-          limit: 600,
+          limit: OWNERS_DEFAULTS.limit,
           model,
           timeout,
           idleTimeout,

@@ -13,7 +13,7 @@ import { expandHome, isDirectory, isTaken, realPath } from '../files/paths.js';
 import { requireReference } from '../grade/request.js';
 import { projectExists } from '../prepare/directory.js';
 import { admitPrepare, isRepositoryName, testDirectory } from '../prepare/request.js';
-import { requireProgram } from '../processes/failure.js';
+import { requireProgram } from '../processes/programs.js';
 import { keptPredictions } from './prediction.js';
 
 export interface CaseOptions {

@@ -2,7 +2,7 @@ import { E2eError } from '../../domain/errors.js';
 import { answerSchema } from '../../domain/execution.js';
 import { MOST_SECONDS } from '../../domain/limits.js';
 import { CHORES, type Chore, found, type Look, MOST_LOSSES } from '../../domain/protocol.js';
-import { isBuilt } from '../campaign/stock.js';
+import { isBuilt } from '../campaign/builds.js';
 import type { Execution } from '../executions/execution.js';
 import { readRecord } from '../files/json.js';
 import { packageFile } from '../files/package.js';

@@ -1,7 +1,8 @@
+import type { Argv } from '../../domain/job.js';
 import { type Choices, choiceArgs, NO_SANDBOX, STREAM_OUTPUT } from './round.js';
 
 /** A session that stays alive, and takes its prompts as lines on stdin. */
-export function liveCommand(note: string, tools: string[], choices: Choices): [string, ...string[]] {
+export function liveCommand(note: string, tools: string[], choices: Choices): Argv {
   return [
     'claude',
     ...['-p', '--input-format', 'stream-json', ...STREAM_OUTPUT],

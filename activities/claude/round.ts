@@ -1,3 +1,4 @@
+import type { Argv } from '../../domain/job.js';
 import type { Brief } from '../../domain/request.js';
 import type { RoundDigest } from '../../domain/round-digest.js';
 import type { Environment } from '../../domain/secrets.js';
@@ -62,7 +63,7 @@ export interface RoundOptions extends Choices {
 }
 
 /** The message goes on stdin: as an argument it could read as a flag, and could not pass 128 KiB. */
-export function roundCommand(brief: Brief, { sessionId, resumes, ...choices }: RoundOptions): [string, ...string[]] {
+export function roundCommand(brief: Brief, { sessionId, resumes, ...choices }: RoundOptions): Argv {
   return [
     'claude',
     '-p',

@@ -3,7 +3,7 @@ import { lstatSync, rmdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { buildsFolder } from '../campaign/stock.js';
+import { buildsFolder } from '../campaign/builds.js';
 import { Campaign } from '../campaign/store.js';
 import { sealFolder, sealName } from '../dogfood/seal.js';
 import { Execution } from '../executions/execution.js';

@@ -1,11 +1,10 @@
 // Defect reports, and the commands of Concorde's Issue system.
 import { constants } from 'node:os';
 import { join } from 'node:path';
+import type { Argv } from '../../domain/job.js';
 import { isObject, type JsonObject, parseObject } from '../../domain/json.js';
 import type { Ran } from '../processes/failure.js';
 import { launcherOf } from './project.js';
-
-type Argv = [string, ...string[]];
 
 export const defectsOf = (project: string): string => join(project, '.concorde/runs/defects');
 

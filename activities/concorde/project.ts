@@ -10,9 +10,8 @@ import { commandFailed, commandLine, type Ran } from '../processes/failure.js';
 export const LAUNCHER = '.concorde/bin/concorde';
 export const ROOT_MODULE = 'module.project';
 export const ADOPTION_TASK = 'adopt';
-export const TASK_ID = /^[a-z0-9][a-z0-9-]{0,47}$/;
+const TASK_ID = /^[a-z0-9][a-z0-9-]{0,47}$/;
 export const MODULE_ID = /^[A-Za-z][\w.-]*$/;
-export const WORKFLOW_NAME = /^[a-z][a-z0-9_-]*$/;
 export const STEP_KEY = /^[a-z][a-z0-9_:.-]*$/;
 export const RESTART_LABEL = /^[a-z0-9-]+$/;
 

@@ -1,8 +1,8 @@
 // The command lines that set a project up, as a user types them.
+
+import type { Argv } from '../../domain/job.js';
 import { installerOf } from './checkout.js';
 import { launcherOf, ROOT_MODULE } from './project.js';
-
-type Argv = [string, ...string[]];
 
 export const BUILD_COMMAND: Argv = ['python3', 'scripts/concorde.py', 'build'];
 

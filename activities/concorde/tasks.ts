@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { E2eError, messageOf } from '../../domain/errors.js';
+import type { Argv } from '../../domain/job.js';
 import { isObject, parseObject } from '../../domain/json.js';
 import type { RepairRun } from '../../domain/protocol.js';
 import type { Environment } from '../../domain/secrets.js';
@@ -11,8 +12,6 @@ import { forGit } from '../git/git.js';
 import { tryCommand } from '../processes/command.js';
 import { commandLine, type Ran } from '../processes/failure.js';
 import { concordeFailed, launcherOf, printedObject, taskFolder } from './project.js';
-
-type Argv = [string, ...string[]];
 
 /** It also tells a task that a repair opened from any other. */
 export const REPAIR_GOAL = "Mend what review finds in the adopted Specs, ahead of the work on the case's issue";
@@ -47,7 +46,7 @@ const taskSchema = z.object({
 });
 export type Task = z.infer<typeof taskSchema>;
 
-export const isClosed = ({ state }: Task): boolean => state === 'closed' || state === 'failed';
+const isClosed = ({ state }: Task): boolean => state === 'closed' || state === 'failed';
 
 /** Moving a task's folder to the history is the last thing that its end does. */
 export const hasEnded = (project: string, id: string, task: Task): boolean =>

@@ -2,6 +2,7 @@ import { CAVEAT, diagnosisOf, type Report, reportSchema } from '../../domain/dia
 import { E2eError } from '../../domain/errors.js';
 import type { Answer } from '../../domain/execution.js';
 import type { RequestOf } from '../../domain/request.js';
+import { withoutLabel } from '../../domain/workflow-run.js';
 import { runsOfTask } from '../concorde/run-store.js';
 import type { Execution } from '../executions/execution.js';
 import type { Part } from '../executions/parts.js';
@@ -23,7 +24,7 @@ function driverFailure(answer: Answer, { project, rerun, step, taken }: RequestO
   const steps = 'value' in answer ? reportSchema.parse(answer.value).steps : recordedSteps(project, rerun.task);
   // Where no step was named, the headless run failed at the first one that it did not take.
   const reached =
-    step === null ? steps.slice(0, taken + 1).at(-1) : steps.find(({ key }) => key.split('#')[0] === step);
+    step === null ? steps.slice(0, taken + 1).at(-1) : steps.find(({ key }) => withoutLabel(key) === step);
   if (reached === undefined) return 'error' in answer ? answer.error.detail : 'the workflow ended before it';
   return reached.status === 'ok' ? null : `${reached.key} ended ${reached.status}`;
 }

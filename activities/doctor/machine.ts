@@ -8,11 +8,11 @@ import { CLAUDE_STATUS, TESTED_VERSION } from '../claude/round.js';
 import { driverOf, findCheckout, listRepositories, requireBuild } from '../concorde/checkout.js';
 import { checkWorkers, enabledModels, workerConfiguration } from '../concorde/workers.js';
 import { requireRoom } from '../files/disk.js';
-import { isDirectory, isTaken } from '../files/paths.js';
+import { isDirectory, isTaken, nearestTaken } from '../files/paths.js';
 import { requireIdentity } from '../git/git.js';
 import { testDirectory } from '../prepare/request.js';
 import { runCommand, tryCommand } from '../processes/command.js';
-import { requireProgram } from '../processes/failure.js';
+import { requireProgram } from '../processes/programs.js';
 import { demand, type Probe } from './check.js';
 
 const ROOM_GIB = 1;
@@ -94,8 +94,7 @@ export function machineProbes({ home, checkout: flag, workerModel, env, runtime 
       'root',
       'Set CONCORDE_E2E_ROOT to a directory that you can write to, outside the checkout.',
       () => {
-        let existing = root();
-        while (!isTaken(existing)) existing = dirname(existing);
+        const existing = nearestTaken(root());
         demand(isDirectory(existing), `${existing} is no directory.`);
         accessSync(existing, constants.W_OK | constants.X_OK);
         return root();

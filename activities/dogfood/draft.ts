@@ -6,9 +6,8 @@ import { E2eError } from '../../domain/errors.js';
 import { isObject, type JsonObject, parseObject } from '../../domain/json.js';
 import { type Edit, type Scenario, TODO, unfinishedFields } from '../../domain/scenario.js';
 import type { Environment } from '../../domain/secrets.js';
-import { textAt } from '../evaluation/snapshot.js';
 import { claimRecord } from '../files/json.js';
-import { isDirectory, isTaken } from '../files/paths.js';
+import { isDirectory, nearestTaken, textAt } from '../files/paths.js';
 import { entriesOf, git } from '../git/git.js';
 import { scenarioFile } from './scenarios.js';
 
@@ -53,8 +52,7 @@ async function editsOf(file: string, checkout: string, caller: Environment): Pro
 }
 
 function requireFolder(folder: string): void {
-  let existing = folder;
-  while (!isTaken(existing)) existing = dirname(existing);
+  const existing = nearestTaken(folder);
   if (!isDirectory(existing))
     throw new E2eError('invalid_input', `The scenarios need a folder at ${folder}, and ${existing} is none.`);
 }

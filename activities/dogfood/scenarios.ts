@@ -1,11 +1,10 @@
-// The scenario files of a folder.
-import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { E2eError, messageOf } from '../../domain/errors.js';
+import { REVISION } from '../../domain/names.js';
 import { fieldName, type Scenario, scenarioSchema, unfinishedFields } from '../../domain/scenario.js';
 import { namesIn } from '../files/paths.js';
-import { parseUserJson } from '../files/user-json.js';
-import { isRepositoryName, REVISION } from '../prepare/request.js';
+import { parseUserJson, readUserText } from '../files/user-files.js';
+import { isRepositoryName } from '../prepare/request.js';
 
 const LARGEST_MB = 8;
 
@@ -23,9 +22,7 @@ export const invalidScenario = (file: string, why: string): E2eError =>
 
 async function readJson(file: string): Promise<unknown> {
   try {
-    const stat = statSync(file);
-    if (!stat.isFile() || stat.size > LARGEST_MB * 1e6) throw new Error(`it is no file of at most ${LARGEST_MB} MB`);
-    return await parseUserJson(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)));
+    return await parseUserJson(readUserText(file, LARGEST_MB));
   } catch (error) {
     throw invalidScenario(file, messageOf(error));
   }

@@ -19,11 +19,12 @@ import { CLONE } from '../dogfood/directory.js';
 import { seal, sealName } from '../dogfood/seal.js';
 import type { Execution } from '../executions/execution.js';
 import { readText } from '../files/json.js';
+import { isFile } from '../files/paths.js';
 import { git, tryGit } from '../git/git.js';
 import { commitsBeside } from '../git/listings.js';
 import { commandFailed } from '../processes/failure.js';
 import { excludesOf } from './ignored.js';
-import { digestOf, entryOf, frameworkDigest, isFile, snapshotOf } from './snapshot.js';
+import { digestOf, entryOf, frameworkDigest, snapshotOf } from './snapshot.js';
 import { plainPath } from './workaround.js';
 
 const byPath = <T>(paths: string[], of: (path: string) => T): Record<string, T> =>

@@ -1,7 +1,7 @@
 // What was committed in a project since it was prepared, wherever the commit is now, even if nothing leads to it.
 import { join } from 'node:path';
 import type { Environment } from '../../domain/secrets.js';
-import { namesIn } from '../files/paths.js';
+import { namesIn, textAt } from '../files/paths.js';
 import { entriesOf, git } from '../git/git.js';
 import {
   asLines,
@@ -12,7 +12,7 @@ import {
   type TreeEntry,
   treeOf,
 } from '../git/listings.js';
-import { isCache, textAt } from './snapshot.js';
+import { isCache } from './snapshot.js';
 
 export interface History {
   /** The prepared commit was rewritten and pruned, so the rest is empty. */

@@ -2,11 +2,10 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Environment } from '../../domain/secrets.js';
-import { homeOf } from '../files/paths.js';
+import { homeOf, textAt } from '../files/paths.js';
 import { entriesOf, git } from '../git/git.js';
 import { answerOrNone } from '../git/listings.js';
 import type { Site } from './site.js';
-import { textAt } from './snapshot.js';
 
 /** The rules that no commit holds: the user's, then the repository's, which outrank them. */
 export async function excludesOf(project: string, caller: Environment): Promise<string> {

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Baselines, changeOf, firstOf, type Problem } from '../../domain/evaluation.js';
 import { FRAMEWORK, LOCAL_SETTINGS, ownPrefixes, parseReceipt, RECEIPT, shareOf } from '../concorde/installation.js';
-import { isTaken } from '../files/paths.js';
+import { isTaken, textAt } from '../files/paths.js';
 import { git } from '../git/git.js';
 import { type Site, shortDiff, type Worktree } from './site.js';
-import { changesIn, digestOf, entryOf, filesStartingWith, frameworkDigest, textAt } from './snapshot.js';
+import { changesIn, digestOf, entryOf, filesStartingWith, frameworkDigest } from './snapshot.js';
 import { changedFiles } from './worktree-files.js';
 
 /** What dogfood.json alone can show. With our baselines, those tell of the files in more detail. */

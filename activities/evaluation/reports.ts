@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Finding, omissionsOf, type Problem, type Report } from '../../domain/evaluation.js';
+import type { Argv } from '../../domain/job.js';
 import { isObject, parseObject } from '../../domain/json.js';
 import {
   blameOf,
@@ -18,12 +19,11 @@ import {
 } from '../concorde/issues.js';
 import { concordeFailed } from '../concorde/project.js';
 import { writeRecord } from '../files/json.js';
-import { isTaken, namesIn } from '../files/paths.js';
+import { isFile, isTaken, namesIn, textAt } from '../files/paths.js';
 import { asOptions, forGit, git, OUR_COMMITS } from '../git/git.js';
 import { tryCommand } from '../processes/command.js';
 import { commandFailed, type Ran } from '../processes/failure.js';
 import { relocated, type Site } from './site.js';
-import { isFile, textAt } from './snapshot.js';
 
 /** Far more than Concorde takes. A larger file is left for Concorde to refuse. */
 const LARGEST_READ = 1e6;
@@ -60,7 +60,7 @@ export async function makeIntake({ clone, record, caller, scratch }: Site): Prom
 }
 
 interface Desk {
-  program: [string, ...string[]];
+  program: Argv;
   args(file: string): string[];
   cwd: string;
 }

@@ -5,11 +5,10 @@ import type { Environment } from '../../domain/secrets.js';
 import { BASELINES } from '../dogfood/directory.js';
 import { type Prepared, requireRepositories } from '../dogfood/seal.js';
 import { readRecord } from '../files/json.js';
-import { isDirectory, isInside } from '../files/paths.js';
+import { isDirectory, isInside, textAt } from '../files/paths.js';
 import { tryGit } from '../git/git.js';
 import { commitOf, worktreesOf } from '../git/listings.js';
 import { type History, historyOf } from './history.js';
-import { textAt } from './snapshot.js';
 
 export interface Worktree {
   path: string;

@@ -1,13 +1,13 @@
 // Digests of files and folders. Python's caches are no part of any.
 import { createHash, type Hash } from 'node:crypto';
-import { closeSync, lstatSync, openSync, readdirSync, readlinkSync, readSync, statSync } from 'node:fs';
+import { closeSync, lstatSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { errnoOf } from '../../domain/errors.js';
 import { changeOf, type Snapshot } from '../../domain/evaluation.js';
 import { DIGESTED_FOLDERS } from '../concorde/installation.js';
-import { isMissing, readText } from '../files/json.js';
-import { isDirectory } from '../files/paths.js';
+import { isMissing } from '../files/json.js';
+import { isDirectory, isFile } from '../files/paths.js';
 
 const CACHE = /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|node_modules\/\.cache)(\/|$)/;
 
@@ -25,17 +25,6 @@ function feed(hash: Hash, file: string): Hash {
     closeSync(descriptor);
   }
 }
-
-/** Through a link, too. A pipe is none, and would block whoever read it. */
-export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-export const textAt = (file: string): string | null => (isFile(file) ? readText(file) : null);
 
 export const digestOf = (file: string): string | null =>
   isFile(file) ? `sha256:${feed(createHash('sha256'), file).digest('hex')}` : null;

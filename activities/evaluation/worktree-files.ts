@@ -1,11 +1,10 @@
 // A worktree's files, against the commit that the project was prepared at.
 import { lstatSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { isDirectory } from '../files/paths.js';
+import { isDirectory, isFile } from '../files/paths.js';
 import { git } from '../git/git.js';
 import { LINK_MODE } from '../git/listings.js';
 import type { Site, Worktree } from './site.js';
-import { isFile } from './snapshot.js';
 
 /** Reads the files themselves, since the index can be told to overlook one. Line ends that Git converts are no change. */
 export async function changedFiles(

@@ -1,5 +1,5 @@
 /** The rest of a longer line is dropped, so that output without line ends cannot fill our memory. */
-export const LONGEST_LINE_MB = 128;
+const LONGEST_LINE_MB = 128;
 
 /** Cuts bytes into lines at LF alone: a tool result may hold U+2028, where readline would cut an event in two. */
 export class LineSplitter {

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { E2eError, EXCERPT_LENGTH, excerpt } from '../../domain/errors.js';
 import type { Environment } from '../../domain/secrets.js';
-import { isMissing } from './json.js';
+import { isMissing, readText } from './json.js';
 
 function unlessMissing<T>(read: () => T, otherwise: T): T {
   try {
@@ -16,8 +16,22 @@ function unlessMissing<T>(read: () => T, otherwise: T): T {
 
 export const isDirectory = (path: string): boolean => unlessMissing(() => statSync(path).isDirectory(), false);
 
+/** Through a link, too. A pipe is none, and would block whoever read it. */
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export const textAt = (file: string): string | null => (isFile(file) ? readText(file) : null);
+
 /** Whether anything has this name, a dangling link included. */
 export const isTaken = (path: string): boolean => unlessMissing(() => lstatSync(path) !== undefined, false);
+
+/** The path itself, or the nearest folder above it that is taken. */
+export const nearestTaken = (path: string): string => (isTaken(path) ? path : nearestTaken(dirname(path)));
 
 export const modifiedAt = (path: string): number | null => unlessMissing(() => statSync(path).mtimeMs, null);
 

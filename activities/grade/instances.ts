@@ -6,7 +6,7 @@ import { firstOf } from '../../domain/evaluation.js';
 import { type Instance, instanceOf } from '../../domain/instance.js';
 import { isObject, type JsonObject, parseObject } from '../../domain/json.js';
 import { LineSplitter } from '../files/lines.js';
-import { parseUserJson } from '../files/user-json.js';
+import { parseUserJson } from '../files/user-files.js';
 
 /** For a file that can only be read whole. */
 const LARGEST_MB = 256;

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { constants } from 'node:os';
 import { messageOf } from '../../domain/errors.js';
+import type { Argv } from '../../domain/job.js';
 import type { Environment } from '../../domain/secrets.js';
 import { JOB_MARKER } from '../jobs/job.js';
 import { couldNotStart } from '../processes/failure.js';
@@ -15,7 +16,7 @@ const LINGER_MS = 3000;
 const LOOK_MS = 250;
 
 export interface Program {
-  argv: [string, ...string[]];
+  argv: Argv;
   cwd: string;
   env: Environment;
   stdout: string;

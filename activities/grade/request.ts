@@ -6,7 +6,7 @@ import type { Grading } from '../../domain/instance.js';
 import { invalidCase } from '../../domain/instance.js';
 import type { Environment } from '../../domain/secrets.js';
 import { expandHome } from '../files/paths.js';
-import { isExecutable } from '../processes/failure.js';
+import { isExecutable } from '../processes/programs.js';
 import { readInstance } from './instances.js';
 
 export interface GradingOptions {

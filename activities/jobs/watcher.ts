@@ -1,4 +1,5 @@
-import { type FSWatcher, watch } from 'node:fs';
+import type { FSWatcher } from 'node:fs';
+import { watchAll } from '../files/watch.js';
 
 /** Something that a workflow waits for. */
 export interface Awaited {
@@ -41,14 +42,7 @@ export class Watcher {
   add(workflowId: string, awaited: Awaited): void {
     const key = `${workflowId} ${awaited.name}`;
     this.#remove(key);
-    const watchers = awaited.folders.flatMap((folder) => {
-      try {
-        return watch(folder, { persistent: false }, () => this.#check(key)).on('error', () => {});
-      } catch {
-        // The folder has moved, or the system allows no more watches. The probe still finds the end.
-        return [];
-      }
-    });
+    const watchers = watchAll(awaited.folders, () => this.#check(key));
     const probe = awaited.probeMs === undefined ? undefined : setInterval(() => this.#check(key), awaited.probeMs);
     this.#entries.set(key, { workflowId, awaited, watchers, probe });
     this.#check(key);

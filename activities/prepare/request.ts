@@ -50,9 +50,6 @@ export function testDirectory(name: string, checkout: string | null, environment
 export const isRepositoryName = (name: string): boolean =>
   /^[\w.-]+\/[\w.-]+$/.test(name) && !/(^|\/)\.\.?(\/|$)/.test(name);
 
-// Git would take a leading dash for an option, and a colon or a leading plus for part of a refspec.
-export const REVISION = /^[^-+:*\s][^:*\s]*$/;
-
 function requireRepository(repository: string, known: string[] | null): void {
   if (known && !known.includes(repository)) {
     const detail = `"${repository}" is not among SWE-bench's repositories. Pass --any to prepare it all the same.`;

@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { E2eError } from '../../domain/errors.js';
+import type { Argv } from '../../domain/job.js';
 import type { CloneStep, PrepareStep, ProjectStep } from '../../domain/protocol.js';
 import type { RequestOf } from '../../domain/request.js';
 import type { Environment } from '../../domain/secrets.js';
@@ -16,7 +17,7 @@ import type { Ran } from '../processes/failure.js';
 import { noteFetched } from './directory.js';
 
 export interface Step {
-  argv: [string, ...string[]];
+  argv: Argv;
   /** The project, unless another is given. */
   cwd?: string;
   /** Safe to repeat. */

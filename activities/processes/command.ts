@@ -1,5 +1,6 @@
 // Short commands that are safe to repeat. All else is a job.
 import { constants } from 'node:os';
+import type { Argv } from '../../domain/job.js';
 import type { Environment } from '../../domain/secrets.js';
 import { commandFailed, couldNotStart, type Ran } from './failure.js';
 
@@ -13,7 +14,7 @@ export interface CommandOptions {
 }
 
 /** Runs a command to its end, whatever its status. */
-export async function tryCommand(argv: readonly [string, ...string[]], options: CommandOptions): Promise<Ran> {
+export async function tryCommand(argv: Readonly<Argv>, options: CommandOptions): Promise<Ran> {
   const { cwd, env, input = '', timeoutSeconds = 120, raw = false } = options;
   const [program, ...args] = argv;
   // Loaded on first use, since most command lines run no command of their own.
@@ -34,7 +35,7 @@ export async function tryCommand(argv: readonly [string, ...string[]], options: 
 }
 
 /** The output of a command that must succeed, without its last line end. */
-export async function runCommand(argv: readonly [string, ...string[]], options: CommandOptions): Promise<string> {
+export async function runCommand(argv: Readonly<Argv>, options: CommandOptions): Promise<string> {
   const ran = await tryCommand(argv, options);
   if (ran.status !== 0) throw commandFailed(ran);
   return ran.stdout;

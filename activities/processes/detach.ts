@@ -1,9 +1,10 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
+import type { Argv } from '../../domain/job.js';
 import type { Environment } from '../../domain/secrets.js';
 
 /** Starts a process of ours that outlives this one and its terminal, with its output added to a log. */
-export function detach(argv: readonly [string, ...string[]], env: Environment, log: string): ChildProcess {
+export function detach(argv: Readonly<Argv>, env: Environment, log: string): ChildProcess {
   const [program, ...args] = argv;
   const output = openSync(log, 'a');
   try {

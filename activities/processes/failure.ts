@@ -1,7 +1,4 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { E2eError, excerpt } from '../../domain/errors.js';
-import type { Environment } from '../../domain/secrets.js';
 import { isDirectory } from '../files/paths.js';
 
 const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
@@ -36,25 +33,4 @@ export function commandFailed(ran: Ran, cause = '', extras: Record<string, unkno
     stderr: excerpt(ran.stderr),
     ...extras,
   });
-}
-
-export function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
-
-export function findProgram(name: string, environment: Environment): string | null {
-  const candidates = (environment.PATH ?? '').split(':').map((folder) => resolve(folder, name));
-  return candidates.find(isExecutable) ?? null;
-}
-
-/** Refuses before any work begins when a program that it needs is not on the caller's PATH. */
-export function requireProgram(name: string, cwd: string, environment: Environment): string {
-  const program = findProgram(name, environment);
-  if (program === null) throw couldNotStart([name], cwd, 'no such program (ENOENT)');
-  return program;
 }

@@ -25,7 +25,7 @@ function bootId(): string {
 }
 
 /** The process with this pid, unless there is none or only its zombie. */
-export function liveProcess(pid: number): LiveProcess | null {
+function liveProcess(pid: number): LiveProcess | null {
   const thisBoot = bootId();
   const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
   if (!stat) return null;

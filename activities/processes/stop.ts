@@ -6,7 +6,7 @@ const GRACE_MS = 5000;
 /** A process that outlasts SIGKILL by this long is stuck in the kernel, or is not ours to signal. */
 const GIVE_UP_MS = 5000;
 
-export function signalProcess(id: ProcessId, signal: NodeJS.Signals): void {
+function signalProcess(id: ProcessId, signal: NodeJS.Signals): void {
   try {
     if (isAlive(id)) process.kill(id.pid, signal);
   } catch {

@@ -7,7 +7,7 @@ import { driverOf } from '../concorde/checkout.js';
 import { storeOf, workflowScript } from '../concorde/project.js';
 import { taskWorkflowRecord } from '../concorde/workflow-record.js';
 import { readText } from '../files/json.js';
-import { requireProgram } from '../processes/failure.js';
+import { requireProgram } from '../processes/programs.js';
 
 /** Refuses a run that could not work, before anything is paid for. */
 export function admitRun(request: RequestOf<'run'>, environment: Environment): void {

@@ -13,6 +13,7 @@ import {
   withFollowOptions,
   withGradingOptions,
   withLimitOptions,
+  workerModelOption,
 } from '../options.js';
 import { replying } from '../reply.js';
 
@@ -34,7 +35,7 @@ export function addCase(program: Command): void {
       ]),
     )
     .addOption(new Option('--via <way>', 'how the adoption runs').choices(['claude', 'driver']).default('claude'))
-    .option('--worker-model <model>', "run every worker on this model (default: the checkout's own configuration)")
+    .addOption(workerModelOption())
     .option('--predictions <file>', "the JSON Lines file that gets the change (default: one among the project's logs)")
     .option('--label <name>', "the prediction's model_name_or_path")
     .option('--grade-timeout <seconds>', 'how long one run of the tests may take', seconds, GRADE_SECONDS);

@@ -10,7 +10,7 @@ import { admitScenario, type ScenarioOptions, scenarioRequest } from '../../acti
 import { loadScenario, scenarioNames } from '../../activities/dogfood/scenarios.js';
 import { openPrepared, requireRepositories } from '../../activities/dogfood/seal.js';
 import { isDirectory, realPath } from '../../activities/files/paths.js';
-import { requireProgram } from '../../activities/processes/failure.js';
+import { requireProgram } from '../../activities/processes/programs.js';
 import { MOST_TRIALS } from '../../domain/campaign.js';
 import { campaignFileSchema } from '../../domain/campaign-file.js';
 import { E2eError } from '../../domain/errors.js';
@@ -28,6 +28,7 @@ import {
   withExample,
   withFollowOptions,
   withLimitOptions,
+  workerModelOption,
 } from '../options.js';
 import { type Reply, replying, success } from '../reply.js';
 
@@ -101,7 +102,7 @@ function addPrepare(group: Command): void {
   )
     .argument('<scenario>')
     .option('--name <name>', "the directory is test-<name> (default: the scenario's name)")
-    .option('--worker-model <model>', "run every worker on this model (default: the checkout's own configuration)");
+    .addOption(workerModelOption());
   withExample(withFollowOptions(command), 'dogfood prepare write-hook-rw-directories --name a').action(
     replying(async (context, name: string, options: ScenarioOptions & FolderOptions & FollowOptions) => {
       const { environment } = context;

@@ -4,6 +4,7 @@ import { realPath } from '../../activities/files/paths.js';
 import { primaryRoot } from '../../activities/git/primary-root.js';
 import { evidenceIn, keptFacts } from '../../activities/owners/record.js';
 import { E2eError } from '../../domain/errors.js';
+import { MOST_SESSIONS, OWNERS_DEFAULTS } from '../../domain/limits.js';
 import { judgeCase } from '../../domain/owners-judge.js';
 import type { RequestOf } from '../../domain/request.js';
 import type { Context } from '../context.js';
@@ -28,8 +29,6 @@ interface OwnersOptions
   claudeModel?: string;
   judge?: string;
 }
-
-const MOST_SESSIONS = 50;
 
 function wholeNumber(value: string): number {
   if (/^-?\d+$/.test(value)) return Number(value);
@@ -100,19 +99,29 @@ export function addOwners(program: Command): void {
     .description('check with live sessions that a run wakes only the session that owns it')
     .argument('[project]', 'a project that `prepare` made')
     .option('--task <task>', 'the task in which the runs are played', 't1')
-    .option('--claude <count>', 'how many sessions', wholeNumber, 2)
+    .option('--claude <count>', 'how many sessions', wholeNumber, OWNERS_DEFAULTS.sessions)
     .option('--claude-model <model>', "the sessions' model (default: Claude Code's own)", modelName)
     .addOption(new Option('--model <model>', 'the same').argParser(modelName).conflicts('claudeModel'))
     .option('--timeout <seconds>', 'how long the sessions may live', seconds)
     .option('--idle-timeout <seconds>', 'how long a turn may be silent with no tool at work', seconds)
     .option('--max-cost <dollars>', "a cap on the sessions' cost, of which each gets an equal share", dollars)
-    .option('--wake <seconds>', "how long after the run's end the owner may take to be woken", secondsOrNone, 180)
-    .option('--grace <seconds>', 'how long after that a wake of another session still counts', secondsOrNone, 20)
+    .option(
+      '--wake <seconds>',
+      "how long after the run's end the owner may take to be woken",
+      secondsOrNone,
+      OWNERS_DEFAULTS.wake,
+    )
+    .option(
+      '--grace <seconds>',
+      'how long after that a wake of another session still counts',
+      secondsOrNone,
+      OWNERS_DEFAULTS.grace,
+    )
     .option(
       '--limit <seconds>',
       'how long a turn, a launch or the wait for the lock may take; a run gets twice that',
       seconds,
-      600,
+      OWNERS_DEFAULTS.limit,
     )
     .addOption(new Option('--judge <directory>', 'judge a kept case again, and start nothing').conflicts(playing))
     .hook('preAction', (self) => {

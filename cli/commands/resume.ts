@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { Execution } from '../../activities/executions/execution.js';
 import { E2eError } from '../../domain/errors.js';
-import { type BudgetOptions, continueCampaign, latestOf, raiseBudget } from '../campaigning.js';
+import { type BudgetOptions, continueCampaign, latestOf, raiseBudget } from '../campaign-resume.js';
 import type { Context } from '../context.js';
 import { follow, resultReply } from '../follow.js';
 import { allEntries } from '../listing.js';

@@ -1,16 +1,17 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { findCheckout } from '../../activities/concorde/checkout.js';
 import {
+  ADOPTION_TASK,
   MODULE_ID,
   RESTART_LABEL,
   ROOT_MODULE,
   STEP_KEY,
   taskWorktree,
-  WORKFLOW_NAME,
 } from '../../activities/concorde/project.js';
 import { realPath } from '../../activities/files/paths.js';
 import { primaryRoot } from '../../activities/git/primary-root.js';
 import { admitRun } from '../../activities/run/admit.js';
+import { WORKFLOW_NAME } from '../../domain/names.js';
 import type { RequestOf, WorkflowArgs } from '../../domain/request.js';
 import { execute } from '../execute.js';
 import {
@@ -53,7 +54,7 @@ export function addRun(program: Command): void {
         .default('claude'),
     )
     .option('--workflow <name>', 'the workflow', matching(WORKFLOW_NAME, "a workflow's name"), 'brownfield')
-    .option('--task <task>', 'the task in whose worktree it runs', 'adopt')
+    .option('--task <task>', 'the task in whose worktree it runs', ADOPTION_TASK)
     .option('--module <id>', 'the Module that it works on', matching(MODULE_ID, "a Module's id"), ROOT_MODULE)
     .addOption(
       new Option('--mode <mode>', 'interactive ends at the first decision')

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { storeOf } from '../../activities/concorde/project.js';
 import { existingProject } from '../../activities/files/paths.js';
 import { primaryRoot } from '../../activities/git/primary-root.js';
-import { requireProgram } from '../../activities/processes/failure.js';
+import { requireProgram } from '../../activities/processes/programs.js';
 import { continueRequest, PAST_FILE } from '../../activities/session/continue.js';
 import { readPrompt } from '../../activities/session/prompt.js';
 import { showSession } from '../../activities/session/show.js';

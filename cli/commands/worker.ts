@@ -5,7 +5,7 @@ import { findStore } from '../../activities/campaign/store.js';
 import { hostHome } from '../../activities/executions/home.js';
 import { packageFile } from '../../activities/files/package.js';
 import { isDirectory } from '../../activities/files/paths.js';
-import { requireProgram } from '../../activities/processes/failure.js';
+import { requireProgram } from '../../activities/processes/programs.js';
 import { E2eError } from '../../domain/errors.js';
 import type * as hosting from '../../worker/host.js';
 import { findService } from '../../worker/service.js';

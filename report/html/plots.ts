@@ -1,6 +1,8 @@
 // Each row of a plot is an SVG of its own, placed in percentages, so labels wrap and marks keep their size at any width.
+
+import { cellKey } from '../../domain/cells.js';
 import type { Cell, Summary } from '../../domain/summary-model.js';
-import { cellKey, groupBy, type Report, resultsOf, rowsOf } from '../model.js';
+import { groupBy, type Report, resultsOf, rowsOf } from '../model.js';
 import { dollars, percent, range } from '../wording.js';
 import { html, type Markup, section } from './markup.js';
 

@@ -1,5 +1,13 @@
-// JSON that a person wrote.
+// Files that a person wrote.
+import { readFileSync, statSync } from 'node:fs';
 import { messageOf } from '../../domain/errors.js';
+
+/** Without its byte order mark. Throws if it is too large, or not UTF-8. */
+export function readUserText(file: string, largestMb: number): string {
+  const stat = statSync(file);
+  if (!stat.isFile() || stat.size > largestMb * 1e6) throw new Error(`it is no file of at most ${largestMb} MB`);
+  return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+}
 
 /** Throws an error that names the line, which Node's own often does not. */
 export async function parseUserJson(text: string): Promise<unknown> {

@@ -1,0 +1,27 @@
+// Long work whose product many trials share.
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import type { Answer } from '../../domain/execution.js';
+import type { Argv } from '../../domain/job.js';
+import type { Environment } from '../../domain/secrets.js';
+import { isTaken } from '../files/paths.js';
+import { forGit } from '../git/git.js';
+import { runCommand } from '../processes/command.js';
+
+export const DONE: Answer = { value: {}, outcome: 'ready' };
+
+export type Run = (cwd: string, ...argv: Argv) => Promise<string>;
+
+export const runner =
+  (caller: Environment): Run =>
+  (cwd, ...argv) =>
+    runCommand(argv, { cwd, env: forGit(caller), timeoutSeconds: 3000 });
+
+/** Makes a folder or a file unless it is there. It appears whole, or not at all. */
+export async function once(target: string, make: (draft: string) => Promise<string>): Promise<void> {
+  if (isTaken(target)) return;
+  const draft = `${target}.draft`;
+  rmSync(draft, { recursive: true, force: true });
+  mkdirSync(draft, { recursive: true });
+  renameSync(await make(draft), target);
+  rmSync(draft, { recursive: true, force: true });
+}
