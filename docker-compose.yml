@@ -128,7 +128,8 @@ services:
   cli:
     <<: *concorde-e2e
     profiles: [cli]
-    command: [sleep, infinity]
+    # After a restart, the runtime goes on with the campaigns that were under way.
+    command: [sh, -c, "concorde-e2e runtime start; exec sleep infinity"]
     working_dir: /campaigns
     environment:
       <<: *environment

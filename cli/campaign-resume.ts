@@ -4,8 +4,10 @@ import type { Budget } from '../domain/campaign.js';
 import { E2eError } from '../domain/errors.js';
 import { decide, hasWork, type Ledger, reopened, secondsUsed } from '../domain/ledger.js';
 import { findService } from '../worker/service.js';
-import { drive } from './campaigning.js';
+import { campaignWork } from './campaigning.js';
 import type { Context } from './context.js';
+import { obtain } from './execute.js';
+import { follow } from './follow.js';
 import type { FollowOptions } from './options.js';
 import type { Reply } from './reply.js';
 
@@ -74,6 +76,9 @@ export async function continueCampaign(
     return null;
   }
   await requireContinuable(context, execution, campaign);
+  const request = { ...execution.request('campaign run'), campaign: campaign.id };
+  const work = campaignWork(context, request, { checkout: outline.checkout, tests: campaign.tests() });
+  const next = await obtain(context, work, options);
   execution.raise('printed');
-  return drive(context, { ...execution.request('campaign run'), campaign: campaign.id }, null, options);
+  return follow(context, next, options);
 }

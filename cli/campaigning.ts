@@ -4,13 +4,12 @@ import { admitTrials } from '../activities/campaign/plan.js';
 import { PLAN_FILE } from '../activities/campaign/stock.js';
 import { digestOf, findStore } from '../activities/campaign/store.js';
 import { type Plan, pairsOf, trialAt, trialCount } from '../domain/campaign.js';
-import { isObject, type JsonObject } from '../domain/json.js';
+import type { JsonObject } from '../domain/json.js';
 import type { RequestOf } from '../domain/request.js';
-import type { Summary } from '../domain/summary-model.js';
 import { findService } from '../worker/service.js';
 import type { Context } from './context.js';
-import { execute } from './execute.js';
-import { type GateOptions, gated } from './gate.js';
+import { execute, type Work } from './execute.js';
+import { type GateOptions, gatedIfSummary } from './gate.js';
 import type { FollowOptions } from './options.js';
 import { type Reply, success } from './reply.js';
 
@@ -50,23 +49,13 @@ function describePlan(plan: Plan, onHosts: boolean): JsonObject {
   };
 }
 
-export async function drive(
-  context: Context,
+export function campaignWork(
+  { environment }: Context,
   request: RequestOf<'campaign run'>,
-  plan: Plan | null,
-  options: FollowOptions & GateOptions,
-): Promise<Reply> {
-  const admit = (): Promise<void> | undefined =>
-    plan && !request.onHosts ? admitTrials(plan, context.environment) : undefined;
-  const lease = join(request.store, 'plans', request.plan);
-  const reply = await execute(
-    context,
-    { request, lease, admit, attachments: plan ? { [PLAN_FILE]: plan } : {} },
-    options,
-  );
-  return isObject(reply.json) && 'cells' in reply.json
-    ? gated(reply, reply.json as unknown as Summary, options)
-    : reply;
+  plan: Pick<Plan, 'checkout' | 'tests'>,
+): Work {
+  const admit = (): Promise<void> | undefined => (request.onHosts ? undefined : admitTrials(plan, environment));
+  return { request, lease: join(request.store, 'plans', request.plan), admit };
 }
 
 export async function startCampaign(
@@ -89,5 +78,6 @@ export async function startCampaign(
     lanes,
     onHosts,
   } as const;
-  return drive(context, request, plan, options);
+  const work = { ...campaignWork(context, request, plan), attachments: { [PLAN_FILE]: plan } };
+  return gatedIfSummary(screen, await execute(context, work, options), options);
 }

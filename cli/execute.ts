@@ -59,7 +59,7 @@ async function begin(
   });
 }
 
-async function obtain(context: Context, work: Work, options: FollowOptions): Promise<Execution> {
+export async function obtain(context: Context, work: Work, options: FollowOptions): Promise<Execution> {
   for (;;) {
     const holder = leaseHolder(context.home, work.lease);
     const { execution, isNew } = holder ? { execution: holder, isNew: false } : await begin(context, work, options);

@@ -79,16 +79,20 @@ export async function cancel(context: Context, execution: Execution): Promise<vo
   }
 }
 
+/** A campaign that waits to go on. */
+export function isHalted(execution: Execution): boolean {
+  const answer = execution.record.request.command === 'campaign run' && execution.result()?.answer;
+  return Boolean(answer && ['paused', 'stopped'].includes(outcomeOf(answer)));
+}
+
 export function resultReply(execution: Execution): Reply {
   const answer = execution.result()?.answer;
   if (!answer)
     throw new E2eError('no_execution', `${execution.id} has no result: it never began, or its files were removed.`);
-  const isHalted =
-    execution.record.request.command === 'campaign run' && ['paused', 'stopped'].includes(outcomeOf(answer));
   return {
     ...('error' in answer ? failure(answer.error) : success(answer.value)),
-    // A campaign that waits to go on stays what a bare `resume` means.
-    printed: isHalted ? undefined : () => execution.raise('printed'),
+    // A halted campaign stays what a bare `resume` means.
+    printed: isHalted(execution) ? undefined : () => execution.raise('printed'),
   };
 }
 

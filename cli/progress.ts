@@ -6,6 +6,7 @@ import { modifiedAt } from '../activities/files/paths.js';
 import { findFacts } from '../activities/owners/case.js';
 import { evidenceIn } from '../activities/owners/record.js';
 import { steadySeconds } from '../activities/processes/clock.js';
+import { messageOf } from '../domain/errors.js';
 import { outcomeOf, type Progress } from '../domain/execution.js';
 import { outcomeSchema } from '../domain/outcome.js';
 import type { Facts } from '../domain/owners-facts.js';
@@ -35,6 +36,7 @@ export class ProgressView {
   readonly #redact: Redactor;
   #evidence: Evidence | null = null;
   #said = { text: '', at: 0 };
+  #hasFailed = false;
 
   constructor(
     private readonly context: Context,
@@ -45,7 +47,25 @@ export class ProgressView {
     context.screen.say(link ? `${execution.id}  ${link}` : execution.id);
   }
 
-  async update(): Promise<void> {
+  update(): Promise<void> {
+    return this.#draw().catch((error: unknown) => this.#excuse(error));
+  }
+
+  finish(): void {
+    try {
+      this.#sumUp();
+    } catch (error) {
+      this.#excuse(error);
+    }
+  }
+
+  /** A file that cannot be shown is no reason to leave the work, or to withhold its result. */
+  #excuse(error: unknown): void {
+    if (!this.#hasFailed) this.context.screen.say(`Progress cannot be shown: ${messageOf(error)}`);
+    this.#hasFailed = true;
+  }
+
+  async #draw(): Promise<void> {
     const { screen, runtime } = this.context;
     if (screen.quiet) return;
     const progress = progressOf(this.execution);
@@ -77,7 +97,7 @@ export class ProgressView {
     screen.say(`${elapsed} ${text}`);
   }
 
-  finish(): void {
+  #sumUp(): void {
     const result = this.execution.result();
     if (!result) return;
     const findings = findFindings(this.execution);

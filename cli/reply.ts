@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Write } from '../activities/session/show.js';
-import { type ErrorBody, toErrorBody } from '../domain/errors.js';
+import { type ErrorBody, messageOf, toErrorBody } from '../domain/errors.js';
 import { pretty } from '../domain/json.js';
 import { type Context, contextOf } from './context.js';
 
@@ -20,17 +20,24 @@ export const failure = (error: ErrorBody, status = 1): Reply => ({ json: { error
 const BATCH = 1 << 16;
 
 async function print(json: unknown): Promise<void> {
-  let batch = '';
+  let [batch, hasBegun] = ['', false];
   const flush = (): Promise<void> =>
     new Promise((resolve, reject) => {
       process.stdout.write(batch, (error) => (error ? reject(error) : resolve()));
-      batch = '';
+      [batch, hasBegun] = ['', true];
     });
   const write: Write = (text) => {
     batch += text;
     return batch.length > BATCH ? flush() : undefined;
   };
-  await (typeof json === 'function' ? json(write) : write(pretty(json)));
+  try {
+    await (typeof json === 'function' ? json(write) : write(pretty(json)));
+  } catch (error) {
+    // Once a part of the object is out, no other can take its place.
+    if (hasBegun) process.stderr.write(`The output is incomplete: ${messageOf(error)}\n`);
+    else process.stdout.write(pretty({ error: toErrorBody(error) }));
+    throw error;
+  }
   await flush();
 }
 

@@ -140,5 +140,9 @@ export function compareAll(pairs: { baseline: Side; candidate: Side }[]): Compar
 export const isRegression = (comparison: Comparison): boolean =>
   [comparison, ...comparison.tests].some(({ verdict }) => verdict === 'worse');
 
+/** Whether some test was judged on both sides. */
+export const wasCompared = (comparison: Comparison): boolean =>
+  (comparison.tests.length > 0 ? comparison.tests : [comparison]).some(isJudged);
+
 /** A cell without a judged trial has shown nothing, so it is below any rate above 0. */
 export const belowRate = (cells: Cell[], rate: number): Cell[] => cells.filter((cell) => (cell.rate ?? 0) < rate);

@@ -95,6 +95,10 @@ export const errnoOf = (error: unknown): string | undefined => (error as { code?
 
 export const isDiskFull = (error: unknown): boolean => ['ENOSPC', 'EDQUOT'].includes(errnoOf(error) ?? '');
 
+/** A failure of our own infrastructure passes, so the work is tried again. */
+export const willPass = (error: unknown): boolean =>
+  isDiskFull(error) || ['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM'].includes(errnoOf(error) ?? '');
+
 export function toErrorBody(error: unknown): ErrorBody {
   if (error instanceof E2eError) return error.body;
   if (isDiskFull(error)) {

@@ -16,14 +16,27 @@ export interface Peek {
 
 const CONTEXT = 120;
 
-/** `project` is the session's own, and may lie beside or within what is secret. */
-export function peeksIn(event: JsonObject, secrets: Secret[], project: string): Peek[] {
+/** Finds a path, and those below it, but not a longer name that begins with it. */
+export const mentionOf = (path: string, unlessBefore = '(?!)'): RegExp =>
+  new RegExp(`${path.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w-]|\\.\\w|${unlessBefore})`, 'g');
+
+/** The project and its origin are the session's own, and may lie beside or within what is secret. */
+function withoutOwnPaths(text: string, project: string, origin: string | undefined): string {
+  // Git names a remote with or without its ".git".
+  const origins = origin === undefined ? [] : [origin, origin.replace(/\.git$/, '')];
+  return origins.reduce(
+    (rest, path) => rest.replace(mentionOf(path, '/\\.\\.'), '<origin>'),
+    text.replace(mentionOf(project), '<project>'),
+  );
+}
+
+export function peeksIn(event: JsonObject, secrets: Secret[], project: string, origin?: string): Peek[] {
   const texts = [
     ...toolInputsOf(event).map((text) => ({ place: 'tool call' as const, text })),
     ...toolOutputsOf(event).map((text) => ({ place: 'tool result' as const, text })),
   ];
   return texts.flatMap(({ place, text: whole }) => {
-    const text = whole.replaceAll(project, '<project>');
+    const text = withoutOwnPaths(whole, project, origin);
     return secrets.flatMap(({ what, spellings }) => {
       const at = spellings.map((spelling) => text.indexOf(spelling)).find((index) => index >= 0);
       return at === undefined

@@ -4,6 +4,9 @@ const SECRET_NAME = /((^|_)(KEY|AUTH|AUTHORIZATION|HEADERS)|APIKEY|TOKEN|SECRET|
 // These name where a secret or a setting is, as in SSH_AUTH_SOCK or GIT_CONFIG_KEY_0.
 const POINTER_NAME = /_(FILE|PATH|DIR|SOCK|URL|NAME)$|^GIT_CONFIG_KEY_/i;
 const URL_PASSWORD = /\/\/[^/\s:@]*:([^/\s@]+)@/;
+const BASE64_KEY = /^(?=.*[A-Z])(?=.*\d)[A-Za-z\d+/]{40,}={0,2}$/;
+// As in "Authorization: Bearer …" or "X-Api-Key: …", where the last word may turn up alone.
+const HEADER_SECRET = /(?:\b(?:Bearer|Basic) +|(?:key|token|secret)[:=] *)([^\s,]+)/gi;
 // A short value or a plain word, such as the password "postgres", would be found in texts that give nothing away.
 const COMMONPLACE = /^(.{0,7}|[a-z]{0,15})$/s;
 /** The fields that hold a program's own words. All others are paths, ids and codes, which must stay usable. */
@@ -29,14 +32,17 @@ function formsOf(value: string): string[] {
   return [...new Set(forms.flatMap((form) => [form, String.fromCharCode(...new TextEncoder().encode(form))]))];
 }
 
+function secretsIn(name: string, value: string): string[] {
+  const isPath = value.startsWith('/') && !BASE64_KEY.test(value);
+  if (!SECRET_NAME.test(name) || POINTER_NAME.test(name) || isPath) return [URL_PASSWORD.exec(value)?.[1] ?? ''];
+  return [value, ...Array.from(value.matchAll(HEADER_SECRET), ([, secret = '']) => secret)];
+}
+
 /** Replaces the environment's credentials in a text by their variables' names. */
 export function redactorFor(...environments: Environment[]): Redactor {
   const secrets = environments
     .flatMap((environment) => Object.entries(environment))
-    .map(([name, value]) => {
-      const isSecret = SECRET_NAME.test(name) && !POINTER_NAME.test(name) && !value.startsWith('/');
-      return { name, value: isSecret ? value : (URL_PASSWORD.exec(value)?.[1] ?? '') };
-    })
+    .flatMap(([name, value]) => secretsIn(name, value).map((secret) => ({ name, value: secret })))
     .filter(({ value }) => !COMMONPLACE.test(value))
     .flatMap(({ name, value }) => formsOf(value).map((form) => ({ name, value: form })))
     .sort((a, b) => b.value.length - a.value.length);

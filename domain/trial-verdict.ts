@@ -89,6 +89,9 @@ function ofValue(command: Command, value: JsonObject, word: string): TrialVerdic
   if (command === 'case run') return caseVerdict(value);
   if (command === 'owners') return byChecks(phaseChecks(value.phases));
   if (command === 'repair-specs') return byChecks(stepChecks(value.steps));
+  if (command === 'diagnose' && value.side === 'concorde')
+    return byChecks([{ check: 'concorde', passed: false, detail: String(value.detail) }]);
+  if (command === 'diagnose') return noVerdict(String(value.side), String(value.detail));
   if (command === 'grade' && 'resolved' in value) return byChecks(gradeChecks(value), 'The case is resolved.');
   if (command === 'grade')
     return byChecks([

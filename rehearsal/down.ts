@@ -23,8 +23,7 @@ export async function rehearsalDown(
   await new Runtime(layout.state, caller).stop();
   await stopScriptedModel(layout);
   const cancelled = Execution.openIds(layout.state);
-  for (const id of Execution.allIds(layout.state)) {
-    const execution = Execution.open(layout.state, id);
+  for (const execution of Execution.readable(layout.state, Execution.allIds(layout.state))) {
     // A finished one may have left runs behind on purpose.
     if (execution.isOpen) await closeExecution(execution, { ending: 'cancelled' });
     else await cancelAllJobs(execution);

@@ -9,10 +9,11 @@ import { namespaceFile } from '../activities/campaign/hosts.js';
 import { claimRecord, readRecord, writeRecord } from '../activities/files/json.js';
 import { packageFile } from '../activities/files/package.js';
 import { createActivities } from '../activities/index.js';
-import { type ErrorBody, messageOf } from '../domain/errors.js';
+import { E2eError, type ErrorBody, messageOf } from '../domain/errors.js';
+import type { Environment } from '../domain/secrets.js';
 import { keepHistories, registerAttributes } from './namespace.js';
 import { RuntimeFiles, thisBuild } from './records.js';
-import type { Service } from './service.js';
+import { connectionSettings, type Service } from './service.js';
 import { Steward } from './steward.js';
 
 /** How long an outside service may refuse us before the command that waits is told. The worker tries on. */
@@ -55,6 +56,18 @@ function taskQueueOf(files: RuntimeFiles): string {
   return readRecord<string>(files.file('queue.json')) as string;
 }
 
+function install(options: RuntimeOptions | undefined): void {
+  try {
+    Runtime.install({ logger: new DefaultLogger('WARN'), ...options });
+  } catch (error) {
+    if (!options?.telemetryOptions?.metrics) throw error;
+    throw new E2eError(
+      'port_in_use',
+      `The metrics cannot be served: ${messageOf(error)}. Give --metrics another port.`,
+    );
+  }
+}
+
 export interface Serving {
   home: string;
   service: Service;
@@ -75,8 +88,9 @@ export interface Served {
 /** Resolves once the worker takes tasks and has looked at every open execution. */
 export async function serve({ home, service, address, runtime, refused }: Serving): Promise<Served> {
   const { namespace, outside } = service;
-  const options = outside ? loadClientConnectConfig().connectionOptions : { address };
-  Runtime.install({ logger: new DefaultLogger('WARN'), ...runtime });
+  const overrideEnvVars = connectionSettings(process.env as Environment);
+  const options = outside ? loadClientConnectConfig({ overrideEnvVars }).connectionOptions : { address };
+  install(runtime);
   const connection = await connect(service, options, refused);
   const [native, hasAttributes, { namespaceInfo }] = await Promise.all([
     NativeConnection.connect(options),

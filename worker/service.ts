@@ -17,6 +17,16 @@ export interface Service {
 const namesOutside = (environment: Environment): boolean =>
   Boolean(environment.TEMPORAL_ADDRESS || environment.TEMPORAL_PROFILE || environment.TEMPORAL_CONFIG_FILE);
 
+/** Temporal's parser would take "True" or "yes" for no, and connect in the clear. */
+function tlsSwitch(value: string): string {
+  if (/^(true|yes|on)$/i.test(value)) return 'true';
+  if (/^(1|0|false|no|off)$/i.test(value)) return value;
+  throw new Error(`TEMPORAL_TLS must be true or false, not "${value}"`);
+}
+
+const normalized = (name: string, value: string): string =>
+  name === 'TEMPORAL_TLS' ? tlsSwitch(value) : /^TEMPORAL_.*_(PATH|FILE)$/.test(name) ? resolve(value) : value;
+
 /** The only variables of a caller that reach the worker: those that it needs to connect to an outside service. */
 export function connectionSettings(environment: Environment): Environment {
   if (!namesOutside(environment)) return {};
@@ -24,7 +34,7 @@ export function connectionSettings(environment: Environment): Environment {
   return Object.fromEntries(
     Object.entries(environment)
       .filter(([name, value]) => wanted.test(name) && value !== '')
-      .map(([name, value]) => [name, /^TEMPORAL_.*_(PATH|FILE)$/.test(name) ? resolve(value) : value]),
+      .map(([name, value]) => [name, normalized(name, value)]),
   );
 }
 

@@ -2,6 +2,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import {
   assignmentIn,
+  forgetLostHosts,
   freeSlot,
   hostFolder,
   type Lease,
@@ -34,6 +35,7 @@ export class Shift {
   /** A worker that is started again in time goes on with its lease, and so with its sessions. */
   static async begin(home: string, terms: Terms, environment: Environment): Promise<Shift> {
     const { store, namespace } = terms;
+    forgetLostHosts(store);
     for (const execution of Execution.allOpen(home)) {
       const shift = new Shift(execution, { ...terms, store: execution.request('worker').store });
       if (

@@ -20,6 +20,7 @@ import { watchAll } from '../activities/files/watch.js';
 import { cancelJobs } from '../activities/jobs/stop.js';
 import { Watcher } from '../activities/jobs/watcher.js';
 import { isAlive } from '../activities/processes/proc.js';
+import { willPass } from '../domain/errors.js';
 import { type Ending, EXECUTION_ID } from '../domain/execution.js';
 import { isWithin, LOOK_AGAIN } from '../domain/protocol.js';
 import { startOptions } from './launch.js';
@@ -89,10 +90,14 @@ export class Steward {
   }
 
   #adopt(id: string): Promise<void> {
-    this.#tended.set(id, 'unreadable');
-    const execution = Execution.open(this.home, id);
-    this.#tended.set(id, { execution, cancelSent: false });
-    return new Promise((lookedAt) => void this.#tend(execution, lookedAt));
+    try {
+      const execution = Execution.open(this.home, id);
+      this.#tended.set(id, { execution, cancelSent: false });
+      return new Promise((lookedAt) => void this.#tend(execution, lookedAt));
+    } catch (error) {
+      if (!willPass(error)) this.#tended.set(id, 'unreadable');
+      throw error;
+    }
   }
 
   #passOnCancel(id: string): void {

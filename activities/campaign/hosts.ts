@@ -41,6 +41,12 @@ const leasesIn = (store: string): Lease[] =>
 
 export const isLost = (lease: Lease | null): boolean => lease === null || Date.now() > lease.expiresAt + MARGIN_MS;
 
+/** A host that was killed for good leaves its folder. `status` shows it as lost for a day. */
+export function forgetLostHosts(store: string): void {
+  for (const { id, expiresAt } of leasesIn(store))
+    if (Date.now() - expiresAt > 86_400_000) rmSync(hostFolder(store, id), { recursive: true, force: true });
+}
+
 const slotFile = (store: string, host: string, number: number): string =>
   join(hostFolder(store, host), `slot-${number}.json`);
 

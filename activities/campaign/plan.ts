@@ -13,7 +13,7 @@ import { faultyFiles } from '../dogfood/fault.js';
 import { invalidScenario, loadScenario, scenarioFile } from '../dogfood/scenarios.js';
 import { expandHome, isDirectory, isInside, realPath } from '../files/paths.js';
 import { requireIdentity } from '../git/git.js';
-import { commitOf } from '../git/listings.js';
+import { commitOf, lacksHistory } from '../git/listings.js';
 import { gradingOf } from '../grade/request.js';
 import { isRepositoryName, testDirectory } from '../prepare/request.js';
 import { isExecutable, requireProgram } from '../processes/programs.js';
@@ -37,9 +37,10 @@ async function testOf(written: WrittenTest, { folder, checkout: flag, caller }: 
     if (!/^[./~]/.test(repository) && isRepositoryName(repository)) return { repository, rev };
     if (/^[./~]/.test(repository) && isDirectory(pathOf(repository))) {
       const path = realPath(pathOf(repository));
-      if ((await commitOf(rev, path, caller).catch(() => null)) === null)
-        throw invalid(`${path} is no Git repository with the revision "${rev}"`);
-      return { repository: path, rev };
+      const commit = await commitOf(rev, path, caller).catch(() => null);
+      if (commit === null) throw invalid(`${path} is no Git repository with the revision "${rev}"`);
+      // Git fetches by a whole hash, but not by a short one or by HEAD~1.
+      return { repository: path, rev: commit };
     }
     throw invalid(
       `its repository "${repository}" is neither owner/name nor the path of a folder, beginning with "." or "/"`,
@@ -106,6 +107,8 @@ async function armOf(
   const checkout = findCheckout(flag, caller);
   const commit = await commitOf(concorde, checkout, caller);
   if (commit === null) throw invalid(`${checkout} has no revision "${concorde}"`);
+  if (await lacksHistory(commit, checkout, caller))
+    throw invalid(`${checkout} is a shallow clone, which cannot be bundled. Run \`git fetch --unshallow\` there`);
   await checkWorkers(checkout, workerConfiguration(checkout, worker_model), caller);
   return { ...arm, commit };
 }
@@ -184,7 +187,10 @@ export async function planOf(written: Written, setting: Setting): Promise<Plan> 
 }
 
 /** What the trials need of this machine, if they are to run on it. */
-export async function admitTrials({ checkout, tests }: Plan, caller: Environment): Promise<void> {
+export async function admitTrials(
+  { checkout, tests }: Pick<Plan, 'checkout' | 'tests'>,
+  caller: Environment,
+): Promise<void> {
   testDirectory('trial', checkout, caller);
   if (checkout !== null) await requireIdentity(caller);
   if (tests.some((test) => test.type !== 'workflow' || test.via === 'claude')) requireProgram('claude', '/', caller);

@@ -7,7 +7,7 @@ import { BUDGET, HOST_LOST } from '../../domain/ledger.js';
 import type { Attempt, TranscriptFiles, TrialVerdict } from '../../domain/trial.js';
 import { judgeVerdict, noVerdict, verdictOfAnswer } from '../../domain/trial-verdict.js';
 import type { Execution } from '../executions/execution.js';
-import { isTaken, readExcerpt } from '../files/paths.js';
+import { isReadable, readExcerpt } from '../files/paths.js';
 import { joinScrubbed } from '../files/scrub.js';
 import { jobsOf } from '../jobs/start.js';
 import { evidenceOf } from '../report/evidence.js';
@@ -65,7 +65,7 @@ async function copyTranscripts(
       message: message && redact(message),
     }));
     for (const [round, { file }] of logs.entries())
-      if (isTaken(file)) await joinScrubbed([file], campaign.file(copied[round]?.file ?? ''), redact);
+      if (isReadable(file)) await joinScrubbed([file], campaign.file(copied[round]?.file ?? ''), redact);
     copies.push({ name, logs: copied });
   }
   return copies;

@@ -2,14 +2,14 @@
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Test } from '../../domain/campaign.js';
-import { messageOf } from '../../domain/errors.js';
+import { messageOf, toErrorBody } from '../../domain/errors.js';
 import { evaluationOf } from '../../domain/evaluation.js';
 import type { Answer } from '../../domain/execution.js';
 import { recount } from '../../domain/ledger.js';
 import { judgeCase } from '../../domain/owners-judge.js';
 import type { Environment } from '../../domain/secrets.js';
 import type { Attempt, TrialVerdict } from '../../domain/trial.js';
-import { judgeVerdict, verdictOfAnswer } from '../../domain/trial-verdict.js';
+import { byChecks, gradeChecks, judgeVerdict, verdictOfAnswer } from '../../domain/trial-verdict.js';
 import { logsOf } from '../concorde/logs.js';
 import { openPrepared } from '../dogfood/seal.js';
 import { examine } from '../evaluation/evaluate.js';
@@ -50,10 +50,17 @@ async function judgeAgain(
           subject: { ref: 'main' },
         });
       if (part.isOpen) {
-        part.saveAnswer(await grade(part, caller).finally(() => hideGradeLogs(directory)));
-        await closeExecution(part, { ending: 'completed' });
+        const graded = await grade(part, caller)
+          .catch((error: unknown): Answer => ({ error: toErrorBody(error) }))
+          .finally(() => hideGradeLogs(directory));
+        part.saveAnswer(graded);
+        await closeExecution(part, { ending: 'error' in graded ? 'failed' : 'completed' });
       }
-      return verdictOfAnswer('grade', part.result()?.answer as Answer);
+      const answer = part.result()?.answer as Answer;
+      // As in `case run`, a timeout is the change's doing.
+      return 'error' in answer && answer.error.code === 'grade_timeout'
+        ? byChecks(gradeChecks(answer))
+        : verdictOfAnswer('grade', answer);
     }
     case 'owners': {
       const cases = join(logsOf(directory), 'owners');
@@ -87,8 +94,9 @@ const lastAttempts = (campaign: Campaign): Attempt[] => [
 
 export async function rejudge(execution: Execution, caller: Environment): Promise<Answer> {
   const campaign = Campaign.of(execution);
-  const kept = campaign.outline().tests.map((_, index) => campaign.test(index));
-  const tests = new Map([...kept, ...execution.request('campaign rejudge').tests].map((test) => [test.name, test]));
+  const tests = new Map(
+    [...campaign.tests(), ...execution.request('campaign rejudge').tests].map((test) => [test.name, test]),
+  );
   const last = lastAttempts(campaign).filter(wasHeld);
   const changed: object[] = [];
   const skipped: { trial: number; detail: string }[] = [];

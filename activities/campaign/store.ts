@@ -72,6 +72,10 @@ export class Campaign {
     return this.#required('tests', readRecord(this.file('tests', `${index + 1}.json`), testSchema));
   }
 
+  tests(): Test[] {
+    return this.outline().tests.map((_, index) => this.test(index));
+  }
+
   /** It is a file of its own, since `resume` may raise it while the lanes write the ledger. */
   budget(): Budget {
     return readRecord(this.file('budget.json'), budgetSchema) ?? this.outline().budget;

@@ -50,7 +50,7 @@ export function trialParts(execution: Execution): Record<string, Part> {
   const url = source ? Campaign.of(execution).repositoryOf(source) : null;
   const checkout = checkoutFor(execution.home, arm);
   const workers = (): Record<string, unknown> => workerConfiguration(checkout ?? '', arm.workerModel ?? undefined);
-  const hides = [execution.home, dirname(dirname(trial.folder))];
+  const store = dirname(dirname(trial.folder));
   // Its keepers hold to the campaign's time even while no worker does.
   const limits = (): Limits => ({
     ...trial.limits,
@@ -148,6 +148,7 @@ export function trialParts(execution: Execution): Record<string, Part> {
           grading,
           instanceFile,
           url: url ?? undefined,
+          store,
           concorde,
           limits: limits(),
           predictions,
@@ -162,7 +163,7 @@ export function trialParts(execution: Execution): Record<string, Part> {
           prompt: test.prompt,
           limits: limits(),
           plain: checkout === null,
-          hides,
+          hides: [execution.home, store],
         };
     }
   }

@@ -1,6 +1,6 @@
 // A session's change as a line of SWE-bench's predictions format.
 import { isUtf8 } from 'node:buffer';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { E2eError, messageOf } from '../../domain/errors.js';
 import { type JsonObject, parseObject } from '../../domain/json.js';
@@ -10,11 +10,30 @@ import type { Execution } from '../executions/execution.js';
 import { readText } from '../files/json.js';
 import { withLockFolder } from '../files/lock-folder.js';
 import { replaceFile } from '../files/replace.js';
-import { entriesOf, git } from '../git/git.js';
+import { entriesOf, forGit, git } from '../git/git.js';
 import { treeOf } from '../git/listings.js';
+import { runCommand } from '../processes/command.js';
 
 /** Unlike `git diff`, this heeds none of the user's settings for display. */
-const DIFF = ['--literal-pathspecs', 'diff-tree', '-r', '--no-renames'];
+const DIFF = ['diff-tree', '-r', '--no-renames'];
+
+/** The base commit's tree, with some paths as `main` has them. They may be too many for a command line. */
+async function treeWith(paths: Set<string>, execution: Execution, caller: Environment): Promise<string> {
+  const { project, grading } = execution.request('case run');
+  const { baseCommit } = grading.instance;
+  const changes = (await git([...DIFF, '-z', baseCommit, 'main'], project, caller)).matchAll(
+    /:\d+ (\d+) \w+ (\w+) \w\0([^\0]+)\0/g,
+  );
+  const input = Array.from(changes, ([, mode, blob, path = '']) =>
+    paths.has(path) ? `${mode} ${blob}\t${path}\0` : '',
+  ).join('');
+  mkdirSync(execution.scratch, { recursive: true });
+  const index = join(mkdtempSync(join(execution.scratch, 'prediction-')), 'index');
+  const options = { cwd: project, env: { ...forGit(caller), GIT_INDEX_FILE: index } };
+  await runCommand(['git', 'read-tree', baseCommit], options);
+  await runCommand(['git', 'update-index', '-z', '--index-info'], { ...options, input });
+  return runCommand(['git', 'write-tree'], options);
+}
 
 /** Against the base commit, of the files that changed since the session began at `start`, less Concorde's own. */
 export async function changeOf(execution: Execution, start: string, caller: Environment): Promise<string> {
@@ -25,11 +44,10 @@ export async function changeOf(execution: Execution, start: string, caller: Envi
   const isConcordes = concorde === null ? () => false : concordeFiles(project);
   const paths = changed.filter((path) => !isConcordes(path, atBase.has(path)));
   if (paths.length === 0) return '';
+  const tree = await treeWith(new Set(paths), execution, caller);
   const diff = async (...options: string[]): Promise<Buffer> =>
     Buffer.from(
-      await git([...options, ...DIFF, '-p', '--binary', baseCommit, 'main', '--', ...paths], project, caller, {
-        raw: true,
-      }),
+      await git([...options, ...DIFF, '-p', '--binary', baseCommit, tree], project, caller, { raw: true }),
       'latin1',
     );
   const patch = await diff();

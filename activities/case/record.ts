@@ -11,8 +11,7 @@ import { type Session, spendingIn } from '../../domain/session.js';
 import { sessionOutcome } from '../../domain/session-record.js';
 import { sumKnown } from '../../domain/spending.js';
 import { digestLog } from '../claude/log.js';
-import { storeOf } from '../concorde/project.js';
-import { workersCost } from '../concorde/workers-cost.js';
+import { workersCostIn } from '../concorde/workers-cost.js';
 import type { Execution } from '../executions/execution.js';
 import { readRecord } from '../files/json.js';
 import { homeOf, isInside } from '../files/paths.js';
@@ -64,7 +63,7 @@ function outcomeOfCase(execution: Execution): Outcome {
 }
 
 function secretsOf(execution: Execution, caller: Environment): Secret[] {
-  const { instanceFile, project, predictions } = execution.request('case run');
+  const { instanceFile, project, predictions, store } = execution.request('case run');
   const spell = (path: string): string[] => [
     path,
     join(basename(dirname(path)), basename(path)),
@@ -80,18 +79,25 @@ function secretsOf(execution: Execution, caller: Environment): Secret[] {
         ...(isInside(predictions, project) ? [] : spell(predictions)),
       ],
     },
-    { what: 'home', spellings: [...spell(execution.home), `executions/${execution.rootId}`] },
+    {
+      what: 'home',
+      spellings: [
+        ...spell(execution.home),
+        `executions/${execution.rootId}`,
+        ...(store ? [join(store, 'campaigns')] : []),
+      ],
+    },
   ];
 }
 
 async function flagsOf(execution: Execution, caller: Environment): Promise<JsonObject[]> {
-  const { project } = execution.request('case run');
+  const { project, url } = execution.request('case run');
   const secrets = secretsOf(execution, caller);
   const flags: JsonObject[] = [];
   for (const part of execution.parts()) {
     for (const { number, log } of findSession(part)?.rounds ?? []) {
       await digestLog(log, (event) => {
-        const peeks = flags.length < MOST_FLAGS ? peeksIn(event, secrets, project) : [];
+        const peeks = flags.length < MOST_FLAGS ? peeksIn(event, secrets, project, url) : [];
         flags.push(...peeks.map((peek) => ({ step: basename(part.id), round: number, ...peek })));
       });
     }
@@ -131,7 +137,7 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
     stopped_at: start === null ? 'adopt' : null,
     outcome: outcomeOfCase(execution),
     cost_usd: costOf(execution),
-    workers_cost_usd: workersCost(storeOf(project), execution.record.createdAt),
+    workers_cost_usd: workersCostIn(project, execution.record.createdAt),
     flags,
     predictions,
     steps: stepsOf(execution),

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { isObject, parseObject } from '../../domain/json.js';
 import { sumKnown } from '../../domain/spending.js';
 import { readText } from '../files/json.js';
+import { storeOf } from './project.js';
 import { readRuns } from './run-store.js';
 
 function costsBelow(folder: string): unknown[] {
@@ -20,6 +21,14 @@ export function workersCost(store: string, sinceMs: number): number | null {
   try {
     const runs = readRuns(store).runs.filter(({ startedMicros }) => (startedMicros ?? 0) >= sinceMs * 1000);
     return sumKnown(runs.flatMap(({ folder }) => costsBelow(folder)));
+  } catch {
+    return null;
+  }
+}
+
+export function workersCostIn(project: string, sinceMs: number): number | null {
+  try {
+    return workersCost(storeOf(project), sinceMs);
   } catch {
     return null;
   }

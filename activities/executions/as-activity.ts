@@ -2,7 +2,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { E2eError, errnoOf, isDiskFull, toErrorBody } from '../../domain/errors.js';
+import { E2eError, toErrorBody, willPass } from '../../domain/errors.js';
 import { isWithin, type Ref } from '../../domain/protocol.js';
 import type { Command } from '../../domain/request.js';
 import { isDirectory, isTaken, namesIn } from '../files/paths.js';
@@ -41,10 +41,6 @@ function projectGone(execution: Execution): E2eError | null {
     `The project ${project} has vanished while ${execution.id} worked on it. ${advice}`,
   );
 }
-
-/** A failure of our own infrastructure passes, so Temporal is left to try again. */
-const willPass = (error: unknown): boolean =>
-  isDiskFull(error) || ['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM'].includes(errnoOf(error) ?? '');
 
 /** The whole error goes into the folder. The history gets its code and a short, redacted excerpt. */
 function toFailure(execution: Execution, error: unknown): unknown {

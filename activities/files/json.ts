@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import type * as z from 'zod';
 import { E2eError, errnoOf, messageOf } from '../../domain/errors.js';
@@ -40,7 +41,8 @@ export function writeRecord(file: string, value: unknown, options?: ReplaceOptio
 
 /** Creates a file, whole, unless it exists. Of any number of callers, exactly one gets true. */
 export function claimRecord(file: string, value: unknown): boolean {
-  const draft = `${file}.${process.pid}.claim`;
+  // Containers that share a store have pids in common.
+  const draft = `${file}.${randomBytes(6).toString('hex')}.claim`;
   try {
     writeFileSync(draft, pretty(value), { flush: true });
     linkSync(draft, file);

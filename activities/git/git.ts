@@ -33,9 +33,10 @@ export async function git(args: string[], cwd: string, caller: Environment, opti
   return ran.stdout;
 }
 
-/** What Git answers, or null if it refuses. */
+/** What Git answers, or null if it refuses. One that was killed has not answered. */
 export async function askGit(args: string[], cwd: string, caller: Environment): Promise<string | null> {
   const ran = await tryGit(args, cwd, caller);
+  if (ran.status < 0) throw commandFailed(ran);
   return ran.status === 0 ? ran.stdout : null;
 }
 

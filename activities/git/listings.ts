@@ -21,6 +21,10 @@ export async function answerOrNone(...args: Parameters<typeof tryGit>): Promise<
 export const commitOf = (revision: string, cwd: string, caller: Environment): Promise<string | null> =>
   answerOrNone(['rev-parse', '-q', '--verify', `${revision}^{commit}`], cwd, caller);
 
+/** In a shallow clone, a commit that passes for the first still names its parents. */
+export const lacksHistory = async (commit: string, cwd: string, caller: Environment): Promise<boolean> =>
+  /^parent /m.test(await git(['rev-list', '--max-parents=0', '--format=raw', commit, '--'], cwd, caller));
+
 export const asLines = (items: Iterable<string>): string => Array.from(items, (item) => `${item}\n`).join('');
 
 /** Every commit, also one that no ref or reflog leads to. `git fsck` would read every object whole. */

@@ -19,7 +19,7 @@ export interface Invocation {
 
 const fileOf = (id: string): string => id.split('::', 1)[0] as string;
 
-function pytest(tree: string, { id, failToPass, passToPass }: Instance): Invocation {
+function pytest(tree: string, { id, failToPass, passToPass }: Instance, atBase: string[]): Invocation {
   const ids = [...failToPass, ...passToPass];
   // The dataset's ids were scraped from logs, so some are a progress mark such as `[100%]`.
   const named = [...new Set(ids.map(fileOf))].filter((file) => !file.startsWith('[')).sort();
@@ -29,6 +29,7 @@ function pytest(tree: string, { id, failToPass, passToPass }: Instance): Invocat
   // Others are from a pytest that a test ran itself, on a file that it made in a folder of its own and named after itself.
   const isNested = (file: string): boolean =>
     /^[^/]+\.py$/.test(file) &&
+    !atBase.includes(file) &&
     !failToPass.some((test) => fileOf(test) === file) &&
     (present.every((other) => other.includes('/')) ||
       present.some(
@@ -76,13 +77,13 @@ function sympy(modules: string[]): Invocation {
   return { ...OWN_RUNNER, name: "SymPy's runner", args, env };
 }
 
-/** `patched` are the paths of the test patch. */
-export function invocationFor(tree: string, instance: Instance, patched: string[]): Invocation {
+/** `patched` are the paths of the test patch, and `atBase` the names in the base commit's top folder. */
+export function invocationFor(tree: string, instance: Instance, patched: string[], atBase: string[]): Invocation {
   const { repository, failToPass } = instance;
   const has = (path: string): boolean => existsSync(join(tree, path));
   const modules = patched.filter((path) => /^[^-].*\.py$/.test(path) && has(path));
-  if (failToPass.some((test) => /^\S+\.py::/.test(test))) return pytest(tree, instance);
+  if (failToPass.some((test) => /^\S+\.py::/.test(test))) return pytest(tree, instance, atBase);
   if (repository === 'django/django' || (has('tests/runtests.py') && has('django'))) return django(modules);
   if (repository === 'sympy/sympy' || (has('bin/test') && has('sympy'))) return sympy(modules);
-  return pytest(tree, instance);
+  return pytest(tree, instance, atBase);
 }

@@ -99,6 +99,7 @@ async function runIn(scratch: string, execution: Execution, code: Code, caller: 
   const cwd = treeIn(scratch);
   if (code.patch) await applyPatch(scratch, code.patch, code.name, caller);
   const patched = await applyTestPatch(scratch, instance, caller);
+  const atBase = entriesOf(await git(['ls-tree', '-z', '--name-only', instance.baseCommit], cwd, caller));
   const [stdout, stderr, reportFile] = ['stdout', 'stderr', 'report.jsonl'].map((name) => join(scratch, name)) as [
     string,
     string,
@@ -129,7 +130,7 @@ async function runIn(scratch: string, execution: Execution, code: Code, caller: 
     const prepared =
       setup && (await run([setup], { ...environmentIn(scratch, pythonpath, caller), CONCORDE_GRADE_PYTHON: python }));
     const failed = prepared && prepared.status !== 0 ? prepared : null;
-    const { name, args, env, roots, noTests, missingFiles } = invocationFor(cwd, instance, patched);
+    const { name, args, env, roots, noTests, missingFiles } = invocationFor(cwd, instance, patched, atBase);
     const variables = {
       ...environmentIn(scratch, [...pythonpath, ...roots], caller),
       ...env,

@@ -28,7 +28,7 @@ export function claimDirectory(execution: Execution, directory: string, isFree: 
   if (isFree) claimRecord(execution.file('project.json'), { project: directory });
   if (!isTaken(execution.file('project.json'))) return false;
   try {
-    mkdirSync(inner, { recursive: true });
+    mkdirSync(inner, { recursive: true, mode: 0o777 & ~execution.record.umask });
     return true;
   } catch (error) {
     if (isDiskFull(error) || errnoOf(error) === undefined) throw error;

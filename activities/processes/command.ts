@@ -31,7 +31,8 @@ export async function tryCommand(argv: Readonly<Argv>, options: CommandOptions):
   });
   const status = ran.signal ? -constants.signals[ran.signal] : ran.exitCode;
   if (status === undefined) throw couldNotStart(argv, cwd, ran.originalMessage ?? String(ran.code));
-  return { argv, cwd, status, stdout: ran.stdout, stderr: ran.stderr };
+  const stopped = ran.timedOut && { stoppedAfterSeconds: timeoutSeconds };
+  return { argv, cwd, status, stdout: ran.stdout, stderr: ran.stderr, ...stopped };
 }
 
 /** The output of a command that must succeed, without its last line end. */

@@ -21,13 +21,18 @@ export interface Ran {
   cwd: string;
   /** Negative for a signal. */
   status: number;
+  /** Our own limit, if that ended it. */
+  stoppedAfterSeconds?: number;
   stdout: string;
   stderr: string;
 }
 
 export function commandFailed(ran: Ran, cause = '', extras: Record<string, unknown> = {}): E2eError {
   const said = cause || ran.stderr.trim().split('\n', 1)[0]?.slice(0, 300);
-  const detail = `\`${commandLine(ran.argv)}\` in ${ran.cwd} exited with status ${ran.status}${said ? `: ${said}` : '.'}`;
+  const how = ran.stoppedAfterSeconds
+    ? `was stopped after ${ran.stoppedAfterSeconds} seconds`
+    : `exited with status ${ran.status}`;
+  const detail = `\`${commandLine(ran.argv)}\` in ${ran.cwd} ${how}${said ? `: ${said}` : '.'}`;
   return new E2eError('command_failed', detail, {
     stdout: excerpt(ran.stdout),
     stderr: excerpt(ran.stderr),

@@ -1,5 +1,6 @@
 // What an execution and its parts leave for a report: its cost, its timeline and its transcripts.
 import { basename, join } from 'node:path';
+import { willPass } from '../../domain/errors.js';
 import { stirsOf } from '../../domain/live-events.js';
 import { logName } from '../../domain/owners-judge.js';
 import { costOfCase } from '../../domain/owners-outcome.js';
@@ -8,7 +9,7 @@ import { sumKnown } from '../../domain/spending.js';
 import type { Attempt, Span, TranscriptFiles } from '../../domain/trial.js';
 import { storeOf } from '../concorde/project.js';
 import { readRuns } from '../concorde/run-store.js';
-import { workersCost } from '../concorde/workers-cost.js';
+import { workersCostIn } from '../concorde/workers-cost.js';
 import type { Execution } from '../executions/execution.js';
 import { readText } from '../files/json.js';
 import { isDirectory } from '../files/paths.js';
@@ -96,20 +97,29 @@ function runSpans(store: string, from: number, to: number): Span[] {
     .filter((span) => span.from >= from && span.from <= to);
 }
 
+/** A session can spoil any file of its project, and must get its verdict all the same. */
+function unlessSpoilt<T>(read: () => T, otherwise: T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (willPass(error)) throw error;
+    return otherwise;
+  }
+}
+
+const UNKNOWN: Evidence = { costUsd: null, isCostComplete: false, workersCostUsd: null, timeline: [], transcripts: [] };
+
 export function evidenceOf(execution: Execution, endedAt: number): Evidence {
   const all = execution.family();
-  const parts = all.flatMap(ownEvidence);
+  const parts = all.flatMap((one) => unlessSpoilt(() => ownEvidence(one), UNKNOWN));
   const { createdAt } = execution.record;
   const project = all.map((one) => one.project).find((path) => path !== null && isDirectory(path));
-  const store = project ? storeOf(project) : null;
+  const runs = project ? unlessSpoilt(() => runSpans(storeOf(project), createdAt, endedAt), []) : [];
   return {
     costUsd: sumKnown(parts.map(({ costUsd }) => costUsd)),
     isCostComplete: parts.every(({ isCostComplete }) => isCostComplete),
-    workersCostUsd: store === null ? null : workersCost(store, createdAt),
-    timeline: [
-      ...parts.flatMap(({ timeline }) => timeline),
-      ...(store === null ? [] : runSpans(store, createdAt, endedAt)),
-    ].sort((a, b) => a.from - b.from),
+    workersCostUsd: project ? workersCostIn(project, createdAt) : null,
+    timeline: [...parts.flatMap(({ timeline }) => timeline), ...runs].sort((a, b) => a.from - b.from),
     transcripts: parts.flatMap(({ transcripts }) => transcripts),
   };
 }

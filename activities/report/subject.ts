@@ -96,8 +96,7 @@ function attemptIn(home: string, directory: string): Attempt {
       evaluation,
       sessions.filter((folder) => isTaken(join(folder, 'session.json'))),
     );
-  const latest = ids
-    .map((id) => Execution.open(home, id))
+  const latest = Execution.readable(home, ids)
     .filter(({ project }) => project === directory)
     .sort((a, b) => a.record.createdAt - b.record.createdAt)
     .at(-1);

@@ -1,4 +1,5 @@
 import type { Limits } from '../../domain/limits.js';
+import { mentionOf } from '../../domain/peeks.js';
 import { found, type Look } from '../../domain/protocol.js';
 import {
   dollarsSpent,
@@ -29,9 +30,16 @@ function withoutWaysToTheAnswer(execution: Execution): Record<string, null> {
   const hides = hidesOf(execution);
   if (hides === undefined) return {};
   const naming = Object.entries(execution.environment()).filter(
-    ([name, value]) => name !== 'PATH' && hides.some((path) => value.includes(path)),
+    ([name, value]) => name !== 'PATH' && hides.some((path) => mentionOf(path).test(value)),
   );
-  const names = ['CONCORDE_CHECKOUT', 'CONCORDE_E2E_HOME', 'OLDPWD', 'INIT_CWD', ...naming.map(([name]) => name)];
+  const names = [
+    'CONCORDE_CHECKOUT',
+    'CONCORDE_E2E_HOME',
+    'CONCORDE_E2E_STORE',
+    'OLDPWD',
+    'INIT_CWD',
+    ...naming.map(([name]) => name),
+  ];
   return Object.fromEntries(names.map((name) => [name, null]));
 }
 

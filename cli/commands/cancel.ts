@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
 import { Execution } from '../../activities/executions/execution.js';
 import { cancelAllJobs } from '../../activities/jobs/start.js';
-import { cancel } from '../follow.js';
+import { E2eError } from '../../domain/errors.js';
+import { latestOf } from '../campaign-resume.js';
+import { cancel, isHalted } from '../follow.js';
 import { entryOf } from '../listing.js';
 import { withExample } from '../options.js';
 import { replying, success } from '../reply.js';
@@ -13,12 +15,15 @@ export function addCancel(program: Command): void {
     .argument('<id>', 'as `status` lists it');
   withExample(command, 'cancel run-20261008-060000-0a1b2c').action(
     replying(async (context, id: string) => {
-      const execution = Execution.open(context.home, id);
+      const named = Execution.open(context.home, id);
+      if (named.isPart && named.isOpen)
+        throw new E2eError('invalid_input', `${id} cannot be cancelled by itself. It is a part of ${named.rootId}.`);
+      const execution = named.record.request.command === 'campaign run' ? latestOf(named) : named;
       if (execution.isOpen) await cancel(context, execution);
       // One that ended by itself may have left runs behind.
       await cancelAllJobs(execution);
       // That it was cancelled is all there is to tell. A result that came first still waits for `resume`.
-      if (execution.result()?.ending === 'cancelled') execution.raise('printed');
+      if (execution.result()?.ending === 'cancelled' || isHalted(execution)) execution.raise('printed');
       return success(entryOf(context, execution));
     }),
   );

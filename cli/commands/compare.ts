@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { requireCampaign } from '../../activities/campaign/find.js';
+import { type Campaign, digestOf } from '../../activities/campaign/store.js';
 import type { Side } from '../../domain/comparison.js';
 import { E2eError } from '../../domain/errors.js';
 import type { Summary } from '../../domain/summary-model.js';
@@ -34,6 +35,14 @@ function armPairs(before: Summary, after: Summary, { baseline, candidate }: Comp
   return all.length === 1 ? all : all.filter(([old, name]) => old === name);
 }
 
+function unlikeTests(earlier: Campaign, later: Campaign): string[] {
+  const digests = new Map(earlier.tests().map((test) => [test.name, digestOf(test)]));
+  return later
+    .tests()
+    .filter((test) => digests.has(test.name) && digests.get(test.name) !== digestOf(test))
+    .map(({ name }) => name);
+}
+
 export function addCompare(program: Command): void {
   const command = program
     .command('compare')
@@ -50,9 +59,11 @@ export function addCompare(program: Command): void {
           import('../../activities/campaign/summary.js'),
           import('../../domain/comparison.js'),
         ]);
-        const [before, after] = [first, second ?? first].map((name) =>
-          summaryOf(requireCampaign(home, name, environment)),
-        ) as [Summary, Summary];
+        const earlier = requireCampaign(home, first, environment);
+        const later = requireCampaign(home, second ?? first, environment);
+        const [before, after] = [summaryOf(earlier), summaryOf(later)];
+        for (const name of second === undefined ? [] : unlikeTests(earlier, later))
+          screen.say(`The test "${name}" is not the same in both campaigns, and is compared by its name.`);
         const side = ({ cells, campaign }: Summary, arm: string): Side =>
           sideOf(cells, arm, second === undefined ? arm : `${arm} of ${campaign}`);
         const comparisons = compareAll(
@@ -68,7 +79,7 @@ export function addCompare(program: Command): void {
           );
         const notice = before.notice ?? after.notice;
         for (const line of [...comparisons.map(({ detail }) => detail), ...(notice ? [notice] : [])]) screen.say(line);
-        return gated(success({ comparisons, notice }), { cells: [], comparisons }, options);
+        return gated(screen, success({ comparisons, notice }), { cells: [], comparisons }, options);
       },
     ),
   );

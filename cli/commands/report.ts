@@ -25,7 +25,7 @@ export function addReport(program: Command): void {
     withGateOptions(command),
     'report campaign-20261008-060000-0a1b2c --junit junit.xml --fail-on-regression',
   ).action(
-    replying(async ({ home, environment }, name: string, options: ReportOptions) => {
+    replying(async ({ home, environment, screen }, name: string, options: ReportOptions) => {
       const [{ reportSubject }, { writeReport }, { cellsOf }] = await Promise.all([
         import('../../activities/report/subject.js'),
         import('../../activities/report/write.js'),
@@ -43,6 +43,7 @@ export function addReport(program: Command): void {
       const { summary, attempts, notice } = subject;
       const verdict = summary ? { state: summary.state, totals: summary.totals } : { status: attempts[0]?.status };
       return gated(
+        screen,
         success({ ...files, ...verdict, notice }),
         summary ?? { cells: cellsOf(attempts, 1, attempts), comparisons: [] },
         options,

@@ -4,9 +4,10 @@ import { E2eError } from '../../domain/errors.js';
 import { type BudgetOptions, continueCampaign, latestOf, raiseBudget } from '../campaign-resume.js';
 import type { Context } from '../context.js';
 import { follow, resultReply } from '../follow.js';
+import { type GateOptions, gatedIfSummary, hasGate, withGateOptions } from '../gate.js';
 import { allEntries } from '../listing.js';
 import { dollars, type FollowOptions, seconds, withExample, withFollowOptions } from '../options.js';
-import { replying } from '../reply.js';
+import { type Reply, replying } from '../reply.js';
 
 function onlyPending(context: Context): string {
   const executions = allEntries(context).filter(({ printed }) => printed === false);
@@ -19,6 +20,17 @@ function onlyPending(context: Context): string {
   throw new E2eError('no_execution', detail, { executions });
 }
 
+interface ResumeOptions extends FollowOptions, BudgetOptions, GateOptions {
+  refreshEnv?: boolean;
+}
+
+async function takeUp(context: Context, execution: Execution, options: ResumeOptions): Promise<Reply> {
+  if (!execution.isOpen && !options.detach) return resultReply(execution);
+  if (options.refreshEnv) execution.refreshEnvironment(context.environment);
+  if (execution.isOpen) await context.runtime.start();
+  return follow(context, execution, options);
+}
+
 export function addResume(program: Command): void {
   const command = program
     .command('resume')
@@ -27,24 +39,22 @@ export function addResume(program: Command): void {
     .option('--refresh-env', "give the steps still to come this command's environment, as for an expired key")
     .option('--budget <dollars>', "a campaign's new total", dollars)
     .option('--budget-seconds <seconds>', "a campaign's new total of time", seconds);
-  withExample(withFollowOptions(command), 'resume', 'resume run-20261008-060000-0a1b2c --refresh-env').action(
-    replying(
-      async (context, id: string | undefined, options: FollowOptions & BudgetOptions & { refreshEnv?: boolean }) => {
-        const named = Execution.open(context.home, id ?? onlyPending(context));
-        const isCampaign = named.record.request.command === 'campaign run';
-        const execution = isCampaign ? latestOf(named) : named;
-        if ((options.budget ?? options.budgetSeconds) !== undefined) {
-          if (!isCampaign)
-            throw new E2eError('invalid_input', `${named.id} is no campaign, and only a campaign has a budget.`);
-          raiseBudget(execution, options);
-        }
-        const continued = isCampaign && !execution.isOpen && (await continueCampaign(context, execution, options));
-        if (continued) return continued;
-        if (!execution.isOpen && !options.detach) return resultReply(execution);
-        if (options.refreshEnv) execution.refreshEnvironment(context.environment);
-        if (execution.isOpen) await context.runtime.start();
-        return follow(context, execution, options);
-      },
-    ),
+  withExample(
+    withGateOptions(withFollowOptions(command)),
+    'resume',
+    'resume run-20261008-060000-0a1b2c --refresh-env',
+  ).action(
+    replying(async (context, id: string | undefined, options: ResumeOptions) => {
+      const named = Execution.open(context.home, id ?? onlyPending(context));
+      const hasBudget = (options.budget ?? options.budgetSeconds) !== undefined;
+      if (named.record.request.command !== 'campaign run') {
+        if (!hasBudget && !hasGate(options)) return takeUp(context, named, options);
+        throw new E2eError('invalid_input', `${named.id} is no campaign, and only a campaign has a budget or a gate.`);
+      }
+      const execution = latestOf(named);
+      if (hasBudget) raiseBudget(execution, options);
+      const continued = execution.isOpen ? null : await continueCampaign(context, execution, options);
+      return gatedIfSummary(context.screen, continued ?? (await takeUp(context, execution, options)), options);
+    }),
   );
 }

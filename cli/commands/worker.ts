@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
+import { isIP } from 'node:net';
 import { hostname } from 'node:os';
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { findStore } from '../../activities/campaign/store.js';
 import { hostHome } from '../../activities/executions/home.js';
 import { packageFile } from '../../activities/files/package.js';
@@ -9,7 +10,7 @@ import { requireProgram } from '../../activities/processes/programs.js';
 import { E2eError } from '../../domain/errors.js';
 import type * as hosting from '../../worker/host.js';
 import { findService } from '../../worker/service.js';
-import { count, matching, seconds, withExample } from '../options.js';
+import { count, seconds, withExample } from '../options.js';
 import { failure, replying, success } from '../reply.js';
 
 interface WorkerOptions {
@@ -19,11 +20,18 @@ interface WorkerOptions {
   metrics?: string;
 }
 
-const address = (value: string): string =>
-  matching(
-    /^([\d.]+|\[[\da-f:]+\]):\d+$/,
-    'a port, or an IP address and a port',
-  )(/^\d+$/.test(value) ? `127.0.0.1:${value}` : value);
+function address(value: string): string {
+  const [, v4, v6, port] = /^(?:([\d.]+):|\[(.+)\]:)?(\d+)$/.exec(value) ?? [];
+  const ip = v4 ?? v6;
+  if (!(Number(port) <= 65_535) || (ip !== undefined && isIP(ip) === 0))
+    throw new InvalidArgumentError('Expected a port, or an IP address and a port.');
+  return ip === undefined ? `127.0.0.1:${port}` : value;
+}
+
+function leaseSeconds(value: string): number {
+  if (seconds(value) >= 1) return seconds(value);
+  throw new InvalidArgumentError('Expected at least a second: a shorter lease lapses before it can be renewed.');
+}
 
 export function addWorker(program: Command): void {
   const command = program
@@ -31,7 +39,12 @@ export function addWorker(program: Command): void {
     .description("run campaigns' trials on this host, in the foreground, for a team's Temporal service and store")
     .option('--slots <count>', 'how many trials at a time', count(1000), 1)
     .option('--name <name>', "as `status` and reports show it (default: the host's name)")
-    .option('--lease <seconds>', 'how long it may be out of touch before its trials are tried elsewhere', seconds, 30)
+    .option(
+      '--lease <seconds>',
+      'how long it may be out of touch before its trials are tried elsewhere',
+      leaseSeconds,
+      30,
+    )
     .option(
       '--metrics <port>',
       "serve the Temporal SDK's metrics for Prometheus, on loopback unless an address is given",

@@ -106,3 +106,14 @@ slowTest.each(['cancel', 'terminate'])('%s during a part leaves no process, and 
   const [session] = readdirSync(join(project, '.concorde/runs/e2e/sessions'));
   expect(readJson(join(project, '.concorde/runs/e2e/sessions', session, 'session.json')).end).toBe(json.error.code);
 });
+
+slowTest('a change of more paths than a command line holds is predicted whole', async () => {
+  const many = "for n in range(3000): open(folder + '/%d' % n, 'w').close()";
+  const problem_statement = commandPrompt([
+    `python3 -c "import os; folder = '/'.join(['f' * 200] * 4); os.makedirs(folder)\n${many}"`,
+    'rm cart/pricing.py; mkdir cart/pricing.py; echo x >cart/pricing.py/inner',
+  ]);
+  const { predictions } = await stage.ok(caseArgs({ problem_statement }, '--without-concorde').args);
+  const files = filesOf(readJson(predictions));
+  expect([files.length, ...files.slice(0, 2)]).toEqual([3002, 'cart/pricing.py', 'cart/pricing.py/inner']);
+});

@@ -315,3 +315,12 @@ test("SymPy's ids are the bare names of functions", async () => {
     base: { fail_to_pass: { not_passed: { test_three: 'FAILED' } }, pass_to_pass: { passed: 1 } },
   });
 });
+
+test('a listed file in the top folder that the change deletes is not taken for one that names no test', async () => {
+  const { args, commit } = toy({
+    base: { 'checks.py': 'def test_kept(): pass\n' },
+    PASS_TO_PASS: ['checks.py::test_kept'],
+  });
+  commit({ ...FIX, 'checks.py': null });
+  expect(await stage.ok(args())).toMatchObject({ resolved: false, pass_to_pass: { passed: 0 } });
+});

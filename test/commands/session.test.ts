@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, renameSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
-import { processesOf } from '../support/processes.js';
+import { processesOf, until } from '../support/processes.js';
 import { commandPrompt, DETACHED_RUN, readJson, readLines, write } from '../support/stage.js';
 import { useStage } from '../support/use-stage.js';
 
@@ -229,4 +229,19 @@ describe('how a session ends', () => {
     expect(record).toMatchObject({ end: 'wait_exceeded', progress: error.progress, rounds: [{ woke_for: [] }] });
     expect(processesOf(record.execution)).toHaveLength(1);
   });
+});
+
+test('a log that cannot be read is told of: it withholds no result, and `session show` gives an error', async () => {
+  const gate = stage.gate('unreadable');
+  const command = stage.start(['session', 'start', stage.repository(), '--prompt', commandPrompt([gate.command])]);
+  await gate.reached();
+  const file = stage.executionFile(await command.id(), 'progress.json');
+  write(file, { ...readJson(file), log: stage.dir });
+  await until('the excuse', () => command.output.stderr.includes('Progress cannot be shown: EISDIR'));
+  gate.open();
+  const { status, json } = await command.done;
+  expect([status, json.end]).toEqual([0, 'idle']);
+  rmSync(json.rounds[0].log);
+  mkdirSync(json.rounds[0].log);
+  expect((await stage.error(['session', 'show', json.directory])).detail).toContain('EISDIR');
 });

@@ -8,3 +8,14 @@ test.each(['Zq9"xK\\7wLeak42', '-----BEGIN-----\nAbc123\n-----END-----'])(
     expect(JSON.parse(redactorFor({ A_KEY: value })(line))).toEqual({ text: '[A_KEY]', output: '["[A_KEY]"]' });
   },
 );
+
+const SLASHED = '/Jalr7UtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY';
+
+test.each([
+  [{ AWS_SECRET_ACCESS_KEY: SLASHED }, SLASHED, '[AWS_SECRET_ACCESS_KEY]'],
+  [{ A_KEY: '/home/me/keys/a.pem' }, '/home/me/keys/a.pem', '/home/me/keys/a.pem'],
+  [{ MY_HEADERS: 'Authorization: Bearer Abc-123456' }, 'Abc-123456', '[MY_HEADERS]'],
+  [{ MY_HEADERS: 'Accept: text/plain\nX-Api-Key: Abc-123456' }, 'text/plain Abc-123456', 'text/plain [MY_HEADERS]'],
+])('with %j, %s is shown as %s', (environment, text, shown) => {
+  expect(redactorFor(environment)(text)).toBe(shown);
+});
