@@ -1,4 +1,5 @@
 # yaml-language-server: $schema=../schemas/campaign.schema.json
+# In a copy, point that line at a file saved from `concorde-e2e campaign schema`, or remove it.
 # Compares the checked-out commit of Concorde with its main branch. github-actions.yml runs it.
 name: Is this change worse than main?
 

@@ -4,6 +4,7 @@
 # 2. Set the variable CONCORDE_E2E_PACKAGE to a Git URL of concorde-e2e, or to the URL of its tarball.
 # 3. Set the variable CONCORDE_MODELS to the JSON of your model map, and the secret ANTHROPIC_API_KEY.
 #    Give the campaign's step whatever other keys the models in that map need.
+# 4. If Concorde's workers run on pi, as they do by default, add a step that installs and configures it.
 name: End-to-end campaign
 
 on: workflow_dispatch
