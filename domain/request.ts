@@ -161,8 +161,8 @@ export const requestSchema = z.discriminatedUnion('command', [
     grading: gradingSchema,
     instanceFile: z.string(),
     url: z.string().optional(),
-    /** That of its campaign, which holds the instance too. */
-    store: z.string().optional(),
+    /** For a trial, the store's folder of them, which holds the instance too. */
+    campaigns: z.string().optional(),
     /** Null for plain Claude Code in a plain clone. */
     concorde: z
       .object({ checkout: z.string(), workers: z.record(z.string(), z.unknown()), via: z.enum(['claude', 'driver']) })

@@ -43,8 +43,14 @@ export const isLost = (lease: Lease | null): boolean => lease === null || Date.n
 
 /** A host that was killed for good leaves its folder. `status` shows it as lost for a day. */
 export function forgetLostHosts(store: string): void {
-  for (const { id, expiresAt } of leasesIn(store))
-    if (Date.now() - expiresAt > 86_400_000) rmSync(hostFolder(store, id), { recursive: true, force: true });
+  for (const host of namesIn(join(store, 'hosts'))) {
+    try {
+      const { expiresAt = Date.now() } = leaseOf(store, host) ?? {};
+      if (Date.now() - expiresAt > 86_400_000) rmSync(hostFolder(store, host), { recursive: true, force: true });
+    } catch {
+      // Another host's folder is no reason for this one not to serve.
+    }
+  }
 }
 
 const slotFile = (store: string, host: string, number: number): string =>

@@ -37,10 +37,9 @@ async function testOf(written: WrittenTest, { folder, checkout: flag, caller }: 
     if (!/^[./~]/.test(repository) && isRepositoryName(repository)) return { repository, rev };
     if (/^[./~]/.test(repository) && isDirectory(pathOf(repository))) {
       const path = realPath(pathOf(repository));
-      const commit = await commitOf(rev, path, caller).catch(() => null);
-      if (commit === null) throw invalid(`${path} is no Git repository with the revision "${rev}"`);
-      // Git fetches by a whole hash, but not by a short one or by HEAD~1.
-      return { repository: path, rev: commit };
+      if ((await commitOf(rev, path, caller).catch(() => null)) === null)
+        throw invalid(`${path} is no Git repository with the revision "${rev}"`);
+      return { repository: path, rev };
     }
     throw invalid(
       `its repository "${repository}" is neither owner/name nor the path of a folder, beginning with "." or "/"`,

@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import type { Test } from '../../domain/campaign.js';
 import { messageOf, toErrorBody } from '../../domain/errors.js';
 import { evaluationOf } from '../../domain/evaluation.js';
-import type { Answer } from '../../domain/execution.js';
+import { type Answer, outcomeOf } from '../../domain/execution.js';
 import { recount } from '../../domain/ledger.js';
 import { judgeCase } from '../../domain/owners-judge.js';
+import type { RequestOf } from '../../domain/request.js';
 import type { Environment } from '../../domain/secrets.js';
 import type { Attempt, TrialVerdict } from '../../domain/trial.js';
 import { byChecks, gradeChecks, judgeVerdict, verdictOfAnswer } from '../../domain/trial-verdict.js';
@@ -24,6 +25,37 @@ import { evidenceIn, keptFacts } from '../owners/record.js';
 import { attemptName, Campaign } from './store.js';
 import { answerWithSummary } from './summary.js';
 
+async function gradeInPart(
+  execution: Execution,
+  name: string,
+  request: RequestOf<'grade'>,
+  caller: Environment,
+): Promise<Answer> {
+  const part = execution.part(name) ?? execution.addPart(name, request);
+  if (part.isOpen) {
+    const answer = await grade(part, caller)
+      .catch((error: unknown): Answer => ({ error: toErrorBody(error) }))
+      .finally(() => hideGradeLogs(request.project));
+    part.saveAnswer(answer);
+    await closeExecution(part, { ending: 'error' in answer ? 'failed' : 'completed' });
+  }
+  return part.result()?.answer as Answer;
+}
+
+async function gradeAgain(
+  execution: Execution,
+  name: string,
+  what: Pick<RequestOf<'grade'>, 'project' | 'grading'>,
+  caller: Environment,
+): Promise<TrialVerdict> {
+  const request = { command: 'grade', ...what } as const;
+  const answer = await gradeInPart(execution, name, { ...request, subject: { ref: 'main' } }, caller);
+  if (outcomeOf(answer) !== 'grade_timeout') return verdictOfAnswer('grade', answer);
+  // As in `case run`, a timeout is the change's doing if the reference patch keeps to the limit.
+  const control = await gradeInPart(execution, `${name}-control`, { ...request, subject: 'validate' }, caller);
+  return outcomeOf(control) === 'valid' ? byChecks(gradeChecks(answer)) : verdictOfAnswer('grade', answer);
+}
+
 /** Null for a test that has no judgement apart from its run. */
 async function judgeAgain(
   execution: Execution,
@@ -39,29 +71,13 @@ async function judgeAgain(
       const findings = await examine(openPrepared(execution.home, directory), test.scenario, scratch, caller);
       return verdictOfAnswer('dogfood evaluate', { value: evaluationOf(test.scenario.name, findings), outcome: '' });
     }
-    case 'case': {
-      const name = `trial-${attemptName(attempt)}`;
-      const part =
-        execution.part(name) ??
-        execution.addPart(name, {
-          command: 'grade',
-          project: directory,
-          grading: test.grading,
-          subject: { ref: 'main' },
-        });
-      if (part.isOpen) {
-        const graded = await grade(part, caller)
-          .catch((error: unknown): Answer => ({ error: toErrorBody(error) }))
-          .finally(() => hideGradeLogs(directory));
-        part.saveAnswer(graded);
-        await closeExecution(part, { ending: 'error' in graded ? 'failed' : 'completed' });
-      }
-      const answer = part.result()?.answer as Answer;
-      // As in `case run`, a timeout is the change's doing.
-      return 'error' in answer && answer.error.code === 'grade_timeout'
-        ? byChecks(gradeChecks(answer))
-        : verdictOfAnswer('grade', answer);
-    }
+    case 'case':
+      return gradeAgain(
+        execution,
+        `trial-${attemptName(attempt)}`,
+        { project: directory, grading: test.grading },
+        caller,
+      );
     case 'owners': {
       const cases = join(logsOf(directory), 'owners');
       const facts = keptFacts(join(cases, namesIn(cases).sort().at(-1) ?? ''));

@@ -14,9 +14,12 @@ export const PLAN_FILE = 'plan.json';
 
 const fetchProject = (campaign: Campaign, { repository, rev }: Source, run: Run): Promise<void> =>
   once(campaign.repositoryOf({ repository, rev }), async (draft) => {
-    const url = isAbsolute(repository) ? repository : `https://github.com/${repository}.git`;
+    // Git fetches by a whole hash, but not by a short one or by HEAD~1.
+    const [url, wanted] = isAbsolute(repository)
+      ? [repository, await run(repository, 'git', 'rev-parse', '--verify', `${rev}^{commit}`)]
+      : [`https://github.com/${repository}.git`, rev];
     await run(draft, 'git', 'init', '-q', '--bare', '-b', 'main');
-    await run(draft, 'git', 'fetch', '-q', '--depth', '1', url, rev);
+    await run(draft, 'git', 'fetch', '-q', '--depth', '1', url, wanted);
     await run(draft, 'git', 'update-ref', 'refs/heads/main', 'FETCH_HEAD^{commit}');
     // It is every trial's origin, so no session may push to it.
     await run(draft, 'git', 'config', 'receive.hideRefs', 'refs');

@@ -50,7 +50,7 @@ export function trialParts(execution: Execution): Record<string, Part> {
   const url = source ? Campaign.of(execution).repositoryOf(source) : null;
   const checkout = checkoutFor(execution.home, arm);
   const workers = (): Record<string, unknown> => workerConfiguration(checkout ?? '', arm.workerModel ?? undefined);
-  const store = dirname(dirname(trial.folder));
+  const campaigns = dirname(trial.folder);
   // Its keepers hold to the campaign's time even while no worker does.
   const limits = (): Limits => ({
     ...trial.limits,
@@ -148,7 +148,7 @@ export function trialParts(execution: Execution): Record<string, Part> {
           grading,
           instanceFile,
           url: url ?? undefined,
-          store,
+          campaigns,
           concorde,
           limits: limits(),
           predictions,
@@ -163,7 +163,7 @@ export function trialParts(execution: Execution): Record<string, Part> {
           prompt: test.prompt,
           limits: limits(),
           plain: checkout === null,
-          hides: [execution.home, store],
+          hides: [execution.home, campaigns],
         };
     }
   }

@@ -44,7 +44,7 @@ export function caseParts(execution: Execution): Record<string, Part> {
   const { project, grading, concorde, limits } = request;
   const caller = execution.environment();
   const elsewhere = join(execution.scratch, 'validation');
-  const hides = [request.instanceFile, execution.home, ...(request.store ? [request.store] : [])];
+  const hides = [request.instanceFile, execution.home, ...(request.campaigns ? [request.campaigns] : [])];
   const inProject = (...args: string[]): Promise<string> => git([...asOptions(OUR_COMMITS), ...args], project, caller);
 
   const printed = (answer: Answer): JsonObject => {

@@ -63,7 +63,7 @@ function outcomeOfCase(execution: Execution): Outcome {
 }
 
 function secretsOf(execution: Execution, caller: Environment): Secret[] {
-  const { instanceFile, project, predictions, store } = execution.request('case run');
+  const { instanceFile, project, predictions, campaigns } = execution.request('case run');
   const spell = (path: string): string[] => [
     path,
     join(basename(dirname(path)), basename(path)),
@@ -81,11 +81,7 @@ function secretsOf(execution: Execution, caller: Environment): Secret[] {
     },
     {
       what: 'home',
-      spellings: [
-        ...spell(execution.home),
-        `executions/${execution.rootId}`,
-        ...(store ? [join(store, 'campaigns')] : []),
-      ],
+      spellings: [...spell(execution.home), `executions/${execution.rootId}`, ...(campaigns ? [campaigns] : [])],
     },
   ];
 }

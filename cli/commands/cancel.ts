@@ -18,7 +18,8 @@ export function addCancel(program: Command): void {
       const named = Execution.open(context.home, id);
       if (named.isPart && named.isOpen)
         throw new E2eError('invalid_input', `${id} cannot be cancelled by itself. It is a part of ${named.rootId}.`);
-      const execution = named.record.request.command === 'campaign run' ? latestOf(named) : named;
+      // A campaign that was resumed is driven by a later execution.
+      const execution = !named.isOpen && named.record.request.command === 'campaign run' ? latestOf(named) : named;
       if (execution.isOpen) await cancel(context, execution);
       // One that ended by itself may have left runs behind.
       await cancelAllJobs(execution);

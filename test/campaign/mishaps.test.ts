@@ -84,7 +84,7 @@ slowTest('a case may name its origin but not the store, and a grade that hangs o
   ];
   const env = {
     CONCORDE_E2E_STORE: store,
-    BESIDE: `${store}-of-mine`,
+    BESIDE: `${store}/campaigns-of-mine`,
     SEEN: seen,
     FIX: write(stage.fresh(), sample.patch),
   };
@@ -93,6 +93,12 @@ slowTest('a case may name its origin but not the store, and a grade that hangs o
   expect([honest.cause, prying.cause]).toEqual(['passed', 'flagged']);
   expect(readLines(seen).filter((line) => line.includes(store))).toEqual([`BESIDE=${env.BESIDE}`]);
 
+  const setup = write(stage.fresh(), '#!/bin/sh\nsleep 60\n', 0o755);
+  const hasty = campaignArgs(stage, { tests: [{ ...tests[0], setup, grade_timeout: 1 }] })[2];
+  expect(await stage.ok(['campaign', 'rejudge', directory, '--file', hasty], env)).toMatchObject({
+    changed: [],
+    skipped: [{ trial: 1 }],
+  });
   write(join(honest.directory, 'cart/pricing.py'), 'import time\ntime.sleep(600)\n');
   stage.git(honest.directory, 'commit', '-qam', 'Hang');
   expect((await stage.ok(['campaign', 'rejudge', directory], env)).changed).toEqual([
