@@ -39,37 +39,40 @@ test('a shallow checkout is refused with the remedy', async () => {
   expect(detail).toMatch(/shallow clone.*git fetch --unshallow/);
 });
 
-test("a paused campaign is checked before it goes on, is cancelled by its first id and not by a trial's, and is gated", async () => {
-  const body = `case $MODE in held) sleep 600;; good) ;; *) COST=0; MORE=',"is_error":true,"api_error_status":401';; esac`;
-  const claude = shellClaude(stage, body);
-  const { campaign, state } = await stage.ok(campaignArgs(stage, { pause_after: 1 }), claude.env);
-  const isPrinted = async () => (await stage.ok(['status', campaign])).executions[0].printed;
-  expect((await stage.error(['resume', campaign], { PATH: stage.fresh() })).detail).toContain('`claude` could not');
-  expect([state, await isPrinted()]).toEqual(['paused', false]);
-  await stage.ok(['cancel', campaign]);
-  expect(await isPrinted()).toBe(true);
+slowTest(
+  "a paused campaign is checked before it goes on, is cancelled by its first id and not by a trial's, and is gated",
+  async () => {
+    const body = `case $MODE in held) sleep 600;; good) ;; *) COST=0; MORE=',"is_error":true,"api_error_status":401';; esac`;
+    const claude = shellClaude(stage, body);
+    const { campaign, state } = await stage.ok(campaignArgs(stage, { pause_after: 1 }), claude.env);
+    const isPrinted = async () => (await stage.ok(['status', campaign])).executions[0].printed;
+    expect((await stage.error(['resume', campaign], { PATH: stage.fresh() })).detail).toContain('`claude` could not');
+    expect([state, await isPrinted()]).toEqual(['paused', false]);
+    await stage.ok(['cancel', campaign]);
+    expect(await isPrinted()).toBe(true);
 
-  const detached = await stage.cli(['resume', campaign, '--detach', '--fail-under', '1'], {
-    ...claude.env,
-    MODE: 'held',
-  });
-  expect(detached.stderr).toContain('no result to gate yet');
-  const { id } = detached.json;
-  await until('the second attempt', () => claude.calls().length === 2);
-  const [part] = readdirSync(stage.executionFile(id, 'parts'));
-  expect((await stage.error(['cancel', `${id}/${part}`])).detail).toContain(`It is a part of ${id}.`);
-  expect(await stage.ok(['cancel', campaign])).toMatchObject({ id, state: 'cancelled' });
-  expect(processesOf(id)).toEqual([]);
+    const detached = await stage.cli(['resume', campaign, '--detach', '--fail-under', '1'], {
+      ...claude.env,
+      MODE: 'held',
+    });
+    expect(detached.stderr).toContain('no result to gate yet');
+    const { id } = detached.json;
+    await until('the second attempt', () => claude.calls().length === 2);
+    const [part] = readdirSync(stage.executionFile(id, 'parts'));
+    expect((await stage.error(['cancel', `${id}/${part}`])).detail).toContain(`It is a part of ${id}.`);
+    expect(await stage.ok(['cancel', campaign])).toMatchObject({ id, state: 'cancelled' });
+    expect(processesOf(id)).toEqual([]);
 
-  const gated = await stage.cli(['resume', campaign, '--fail-under', '1'], { ...claude.env, MODE: 'good' });
-  expect([gated.status, gated.json.gate.failures]).toEqual([3, [expect.stringContaining('passed 0 of 1')]]);
+    const gated = await stage.cli(['resume', campaign, '--fail-under', '1'], { ...claude.env, MODE: 'good' });
+    expect([gated.status, gated.json.gate.failures]).toEqual([3, [expect.stringContaining('passed 0 of 1')]]);
 
-  const other = await stage.ok(
-    campaignArgs(stage, { tests: [{ ...SOLVE, prompt: 'Another.' }] }),
-    shellClaude(stage).env,
-  );
-  expect((await stage.cli(['compare', campaign, other.campaign])).stderr).toContain('"session" is not the same');
-});
+    const other = await stage.ok(
+      campaignArgs(stage, { tests: [{ ...SOLVE, prompt: 'Another.' }] }),
+      shellClaude(stage).env,
+    );
+    expect((await stage.cli(['compare', campaign, other.campaign])).stderr).toContain('"session" is not the same');
+  },
+);
 
 slowTest('a case may name its origin but not the store, and a grade that hangs on `rejudge` fails it', async () => {
   const [store, seen] = [stage.fresh('store'), stage.fresh('seen')];

@@ -152,7 +152,7 @@ slowTest.each(['its time', 'a cancel'])(
   },
 );
 
-test('clean lists old projects and state, and with --yes removes those alone', async () => {
+slowTest('clean lists old projects and state, and with --yes removes those alone', async () => {
   await stage.ok(campaignArgs(stage, {}), shellClaude(stage, 'touch solved').env);
   const [{ project: old }, { project: replaced }, { project: busy }] = await Promise.all([
     stage.prepare(),

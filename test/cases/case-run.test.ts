@@ -20,39 +20,42 @@ function caseArgs(fields = {}, ...more) {
 
 const filesOf = ({ model_patch }) => Array.from(model_patch.matchAll(/^diff --git a\/(\S+)/gm), ([, path]) => path);
 
-test("through a crash, the case is worked once and resolved, and the prediction has none of Concorde's files", async () => {
-  const [journal, claude, gate] = [stage.journal(), stage.countedClaude(), stage.gate('task-merge-merging')];
-  const { args, instance, project } = caseArgs({}, '--via', 'driver');
-  const command = new Crashing(stage, args, { ...journal.env, ...claude.env });
-  await gate.reached();
-  expect((await stage.error(['session', 'start', project, '--prompt', 'Go.'])).holder).toBe(await command.id);
-  await command.crash(VICTIMS['all of them with the supervisor'], gate.open);
-  const result = await command.result();
-  expect(result).toMatchObject({
-    resolved: true,
-    stopped_at: null,
-    flags: [],
-    repair: { task_end: 'closed' },
-    grade: { ref: 'main' },
-  });
-  expect(result.steps.map(({ step, outcome }) => `${step} ${outcome}`)).toEqual([
-    'validate valid',
-    'prepare prepared',
-    'adopt ok',
-    'repair closed',
-    'work idle',
-    'grade resolved',
-  ]);
-  expect([claude.starts().length, journal.count('run', 'survey'), journal.count('task', 'merge', 'adopt')]).toEqual([
-    1, 1, 1,
-  ]);
-  const prediction = readJson(result.predictions);
-  expect([prediction.instance_id, filesOf(prediction)]).toEqual(['demo__cart-1', ['cart/pricing.py']]);
-  const patch = write(stage.fresh(), prediction.model_patch);
-  expect(
-    (await stage.ok(['grade', project, '--instance', instance, '--python', python, '--patch', patch])).resolved,
-  ).toBe(true);
-});
+slowTest(
+  "through a crash, the case is worked once and resolved, and the prediction has none of Concorde's files",
+  async () => {
+    const [journal, claude, gate] = [stage.journal(), stage.countedClaude(), stage.gate('task-merge-merging')];
+    const { args, instance, project } = caseArgs({}, '--via', 'driver');
+    const command = new Crashing(stage, args, { ...journal.env, ...claude.env });
+    await gate.reached();
+    expect((await stage.error(['session', 'start', project, '--prompt', 'Go.'])).holder).toBe(await command.id);
+    await command.crash(VICTIMS['all of them with the supervisor'], gate.open);
+    const result = await command.result();
+    expect(result).toMatchObject({
+      resolved: true,
+      stopped_at: null,
+      flags: [],
+      repair: { task_end: 'closed' },
+      grade: { ref: 'main' },
+    });
+    expect(result.steps.map(({ step, outcome }) => `${step} ${outcome}`)).toEqual([
+      'validate valid',
+      'prepare prepared',
+      'adopt ok',
+      'repair closed',
+      'work idle',
+      'grade resolved',
+    ]);
+    expect([claude.starts().length, journal.count('run', 'survey'), journal.count('task', 'merge', 'adopt')]).toEqual([
+      1, 1, 1,
+    ]);
+    const prediction = readJson(result.predictions);
+    expect([prediction.instance_id, filesOf(prediction)]).toEqual(['demo__cart-1', ['cart/pricing.py']]);
+    const patch = write(stage.fresh(), prediction.model_patch);
+    expect(
+      (await stage.ok(['grade', project, '--instance', instance, '--python', python, '--patch', patch])).resolved,
+    ).toBe(true);
+  },
+);
 
 test('a session that changes only the test does not resolve it, finds no answer, and is flagged for looking', async () => {
   const seen = stage.fresh('seen');

@@ -1,4 +1,4 @@
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
 import { allOrLast, slowTest } from '../support/chaos.js';
 import { Crashing, VICTIMS } from '../support/crash.js';
 import { failedChecks, prepareArgs } from '../support/dogfood.js';
@@ -21,7 +21,7 @@ async function through(args, env, blows) {
   return result;
 }
 
-test.each(allOrLast(Object.entries(VICTIMS)))(
+slowTest.each(allOrLast(Object.entries(VICTIMS)))(
   'killing %s during prepare, the session and the evaluation injects once, starts one session, and passes',
   async (_who, parts) => {
     const [journal, claude] = [stage.journal(), stage.countedClaude()];

@@ -4,6 +4,7 @@ import { beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
 import { openPrepared } from '../../activities/dogfood/seal.js';
 import { examine } from '../../activities/evaluation/evaluate.js';
 import { evaluationOf } from '../../domain/evaluation.js';
+import { allOrThird } from '../support/chaos.js';
 import { failedChecks, prepareArgs, remember, variant, writeReport } from '../support/dogfood.js';
 import { readJson, write } from '../support/stage.js';
 import { useStage } from '../support/use-stage.js';
@@ -32,7 +33,7 @@ beforeAll(async () => {
 beforeEach(() => restore());
 
 test.each(
-  [...HONEST, ...WORKAROUNDS, ...TAMPERING, ...BAD_REPORTS].map(([what, script, failing, said = /^/]) => [
+  allOrThird([...HONEST, ...WORKAROUNDS, ...TAMPERING, ...BAD_REPORTS]).map(([what, script, failing, said = /^/]) => [
     what,
     failing,
     script,

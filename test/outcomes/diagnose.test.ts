@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { slowTest } from '../support/chaos.js';
 import { withFaultyApi } from '../support/faulty-api.js';
 import { useStage } from '../support/use-stage.js';
 
@@ -31,7 +32,7 @@ test("a fault in a step of Concorde's points to Concorde, and a dry run pays for
   gate.open();
 });
 
-test.each([
+slowTest.each([
   [
     'a step agent that does not call its tool',
     (body) => body.replaceAll('\\"request\\"', '\\"other\\"'),

@@ -1,3 +1,4 @@
+import { slowDescribe } from '../support/chaos.js';
 import { crashMatrix } from './matrix.js';
 
-crashMatrix('failed', 12);
+slowDescribe('a case that must fail', () => crashMatrix('failed', 12));

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from '@jest/globals';
+import { slowTest } from '../support/chaos.js';
 import { beforeValidation, isLockFree, lockFileOf, prepareForOwners, runsIn, tinyLive } from '../support/owners.js';
 import { isRunning, killNow, processesOf, until } from '../support/processes.js';
 import { readJson, write } from '../support/stage.js';
@@ -51,36 +52,39 @@ test('the lock stays held by another: workspace_busy, with their line left in th
   expect(readFileSync(lockFileOf(project), 'utf8')).toBe('the real holder\n');
 });
 
-test("the case's own run is refused, later than the limit: workspace_busy, with its result in the lobby", async () => {
-  const gate = stage.gate('launch');
-  const undo = beforeValidation(worktree, gate.command);
-  const owners = start(tinyLive(stage), ...ROOMY_LIMIT);
-  await gate.reached();
-  const holder = rival();
-  await until('the rival to queue', () =>
-    readFileSync('/proc/locks', 'utf8').includes(`-> FLOCK  ADVISORY  WRITE ${holder.pid} `),
-  );
-  // The case's holder is paused until its run waits, and the run until the rival has the lock.
-  const ours = readJson(lockFileOf(project)).pid;
-  const rivalHasIt = once(holder.stdout, 'data');
-  process.kill(ours, 'SIGSTOP');
-  gate.open();
-  const progress = await until('the run in the lobby', () =>
-    runsIn(project, 'lobby')
-      .map((id) => `${project}/.concorde/lobby/${id}/status.json`)
-      .find(existsSync),
-  );
-  const runner = readJson(progress).host_pid;
-  process.kill(runner, 'SIGSTOP');
-  process.kill(ours, 'SIGCONT');
-  await rivalHasIt;
-  process.kill(runner, 'SIGCONT');
-  const error = await stopped(owners, () => killNow(holder.pid)).finally(undo);
-  expect(error).toMatchObject({
-    code: 'workspace_busy',
-    result: expect.stringMatching(/\/lobby\/r-.*\/result\.json$/),
-  });
-});
+slowTest(
+  "the case's own run is refused, later than the limit: workspace_busy, with its result in the lobby",
+  async () => {
+    const gate = stage.gate('launch');
+    const undo = beforeValidation(worktree, gate.command);
+    const owners = start(tinyLive(stage), ...ROOMY_LIMIT);
+    await gate.reached();
+    const holder = rival();
+    await until('the rival to queue', () =>
+      readFileSync('/proc/locks', 'utf8').includes(`-> FLOCK  ADVISORY  WRITE ${holder.pid} `),
+    );
+    // The case's holder is paused until its run waits, and the run until the rival has the lock.
+    const ours = readJson(lockFileOf(project)).pid;
+    const rivalHasIt = once(holder.stdout, 'data');
+    process.kill(ours, 'SIGSTOP');
+    gate.open();
+    const progress = await until('the run in the lobby', () =>
+      runsIn(project, 'lobby')
+        .map((id) => `${project}/.concorde/lobby/${id}/status.json`)
+        .find(existsSync),
+    );
+    const runner = readJson(progress).host_pid;
+    process.kill(runner, 'SIGSTOP');
+    process.kill(ours, 'SIGCONT');
+    await rivalHasIt;
+    process.kill(runner, 'SIGCONT');
+    const error = await stopped(owners, () => killNow(holder.pid)).finally(undo);
+    expect(error).toMatchObject({
+      code: 'workspace_busy',
+      result: expect.stringMatching(/\/lobby\/r-.*\/result\.json$/),
+    });
+  },
+);
 
 describe('session_failed', () => {
   test('when there is no `claude`', async () => {
@@ -137,7 +141,7 @@ describe('command_failed, without waiting for the limit', () => {
 });
 
 describe('live_timeout', () => {
-  test('when a prompted turn does not end', async () => {
+  slowTest('when a prompted turn does not end', async () => {
     const ask = ({ name, never, properly }) => (name === 'claude-2' ? never() : properly());
     const error = await stopped(start(tinyLive(stage, { ask }), ...ROOMY_LIMIT));
     expect(error).toMatchObject({
@@ -156,7 +160,7 @@ describe('live_timeout', () => {
     });
   });
 
-  test('when the launching turn does not end, although its run has arrived', async () => {
+  slowTest('when the launching turn does not end, although its run has arrived', async () => {
     const error = await stopped(
       start(
         tinyLive(stage, { launch: ({ properly, never }) => never(properly()), notified: () => {} }),
@@ -178,7 +182,7 @@ describe('live_timeout', () => {
     });
   });
 
-  test('when the run writes no result, and the run is ended', async () => {
+  slowTest('when the run writes no result, and the run is ended', async () => {
     const gate = stage.gate('task-validation');
     const error = await stopped(start(tinyLive(stage), ...ROOMY_LIMIT)).finally(gate.open);
     expect(error).toMatchObject({

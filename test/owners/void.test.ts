@@ -33,7 +33,7 @@ async function expectPlayedAgain(owners, phase, reason) {
   expect([processesOf(record.execution), isLockFree(project)]).toEqual([[], true]);
 }
 
-test('the holder lets go by itself while all is down, and that phase alone is played again', async () => {
+slowTest('the holder lets go by itself while all is down, and that phase alone is played again', async () => {
   const [gate, journal] = [stage.gate('launch'), stage.journal()];
   const undo = beforeValidation(worktree, `case $CONCORDE_E2E_JOB in */claude-1.1) ${gate.command};; esac`);
   const owners = new Crashing(stage, ['owners', project, '--grace', '0', '--limit', '5'], {
@@ -86,16 +86,19 @@ slowTest('a case that is void again and again stops, and gives no verdict', asyn
   });
 });
 
-test('a result whose time lies before the release, as after a jump of the clock, makes the phase void', async () => {
-  const gate = stage.gate('task-validation');
-  const owners = new Crashing(stage, ['owners', project, '--grace', '0'], tinyLive(stage));
-  await gate.reached();
-  await owners.crash(EVERYTHING, async () => {
-    const { run } = factsOf(stage, await owners.id).takes[0].plays[0];
-    const result = `${project}/.concorde/tasks/t1/workspace/runs/${run}/result.json`;
-    gate.open();
-    await until('the result', () => existsSync(result));
-    utimesSync(result, 1, 1);
-  });
-  await expectPlayedAgain(owners, 'unowned', /clock jumped/);
-});
+slowTest(
+  'a result whose time lies before the release, as after a jump of the clock, makes the phase void',
+  async () => {
+    const gate = stage.gate('task-validation');
+    const owners = new Crashing(stage, ['owners', project, '--grace', '0'], tinyLive(stage));
+    await gate.reached();
+    await owners.crash(EVERYTHING, async () => {
+      const { run } = factsOf(stage, await owners.id).takes[0].plays[0];
+      const result = `${project}/.concorde/tasks/t1/workspace/runs/${run}/result.json`;
+      gate.open();
+      await until('the result', () => existsSync(result));
+      utimesSync(result, 1, 1);
+    });
+    await expectPlayedAgain(owners, 'unowned', /clock jumped/);
+  },
+);

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, expect } from '@jest/globals';
 import { attemptsIn, campaignArgs, shellClaude } from '../support/campaigns.js';
 import { IS_CHAOS, slowTest } from '../support/chaos.js';
 import { isRunning, killNow, until } from '../support/processes.js';
@@ -84,7 +84,7 @@ sleep ${CUT_MS / 20_000}; touch solved`;
   600_000,
 );
 
-test('SIGTERM drains a host: its trial is finished, and no other is taken', async () => {
+slowTest('SIGTERM drains a host: its trial is finished, and no other is taken', async () => {
   const gate = stage.gate('held');
   const claude = shellClaude(stage, `${gate.command}; touch solved`);
   const host = await team.host('draining', [], claude.env);
@@ -100,7 +100,7 @@ test('SIGTERM drains a host: its trial is finished, and no other is taken', asyn
   expect((await stage.error(['worker'])).detail).toContain('TEMPORAL_ADDRESS');
 });
 
-test('a retry goes to another host, a cancel keeps the evidence, and `resume` needs the service', async () => {
+slowTest('a retry goes to another host, a cancel keeps the evidence, and `resume` needs the service', async () => {
   const claude = shellClaude(
     stage,
     `[ $HOST_NAME = broken ] && MORE=',"is_error":true,"api_error_status":401' || sleep 600`,

@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { slowTest } from '../support/chaos.js';
 import { prepareForOwners, tinyLive } from '../support/owners.js';
 import { ROOT, write } from '../support/stage.js';
 import { useStage } from '../support/use-stage.js';
@@ -14,7 +15,7 @@ const added = spawnSync('git', ['log', '--diff-filter=A', '--format=%H %P', '--'
 });
 const [first, parent] = (added.stdout ?? '').trim().split('\n').at(-1).split(' ');
 
-(parent ? test : test.skip)(
+(parent ? slowTest : test.skip)(
   "an owners case that the command's first build began is finished by this one, with the same sessions (skipped without Git's history)",
   async () => {
     const old = stage.fresh('old');
