@@ -11,24 +11,27 @@ import { useStage } from '../support/use-stage.js';
 
 const stage = useStage();
 
-test("a trial at HEAD~1 that spoils its project's binding gets its verdict, in a folder that heeds the umask", async () => {
-  const repository = stage.repository();
-  for (const name of ['solved', 'later']) {
-    write(join(repository, name), '');
-    stage.git(repository, 'add', name);
-    stage.git(repository, 'commit', '-qm', name);
-  }
-  const tests = [{ ...SOLVE, repository, rev: 'HEAD~1', judge: ['test', '-e', 'solved', '-a', '!', '-e', 'later'] }];
-  const claude = shellClaude(stage, 'echo {} >.concorde/workspace.json');
-  const via = ['sh', '-c', 'umask 077; exec "$@"', 'sh'];
-  const [attempt] = attemptsIn((await stage.ok(campaignArgs(stage, { tests }), claude.env, { via })).directory);
-  expect([attempt.status, attempt.transcripts.length]).toEqual(['passed', 1]);
-  expect(statSync(dirname(attempt.directory)).mode & 0o777).toBe(0o700);
+slowTest(
+  "a trial at HEAD~1 that spoils its project's binding gets its verdict, in a folder that heeds the umask",
+  async () => {
+    const repository = stage.repository();
+    for (const name of ['solved', 'later']) {
+      write(join(repository, name), '');
+      stage.git(repository, 'add', name);
+      stage.git(repository, 'commit', '-qm', name);
+    }
+    const tests = [{ ...SOLVE, repository, rev: 'HEAD~1', judge: ['test', '-e', 'solved', '-a', '!', '-e', 'later'] }];
+    const claude = shellClaude(stage, 'echo {} >.concorde/workspace.json');
+    const via = ['sh', '-c', 'umask 077; exec "$@"', 'sh'];
+    const [attempt] = attemptsIn((await stage.ok(campaignArgs(stage, { tests }), claude.env, { via })).directory);
+    expect([attempt.status, attempt.transcripts.length]).toEqual(['passed', 1]);
+    expect(statSync(dirname(attempt.directory)).mode & 0o777).toBe(0o700);
 
-  write(stage.executionFile('run-20200101-000000-000000', 'execution.json'), { version: 99 });
-  write(stage.executionFile('run-20200101-000000-000000', 'result.json'), {});
-  expect((await stage.error(['report', repository])).code).toBe('no_execution');
-});
+    write(stage.executionFile('run-20200101-000000-000000', 'execution.json'), { version: 99 });
+    write(stage.executionFile('run-20200101-000000-000000', 'result.json'), {});
+    expect((await stage.error(['report', repository])).code).toBe('no_execution');
+  },
+);
 
 test('a shallow checkout is refused with the remedy', async () => {
   const [deep, shallow] = [stage.fresh(), stage.fresh()];

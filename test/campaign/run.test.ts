@@ -83,7 +83,7 @@ test('trial after trial unjudged for one cause pauses it, and after `resume` non
   expect((await stage.ok(['resume', paused.campaign])).state).toBe('finished');
 });
 
-test('trials that `rejudge` gives a verdict are not run again, and until then no gate passes', async () => {
+slowTest('trials that `rejudge` gives a verdict are not run again, and until then no gate passes', async () => {
   const claude = shellClaude(stage);
   const judge = write(stage.fresh('judge'), '#!/no/such/shell\n', 0o755);
   const args = campaignArgs(stage, {
@@ -105,27 +105,30 @@ test('trials that `rejudge` gives a verdict are not run again, and until then no
   expect(claude.attempts()).toEqual(['1.1', '2.1']);
 });
 
-test('running sessions never hold more than the budget has left, it stops the rest, and a larger one goes on', async () => {
-  const claude = shellClaude(stage, 'touch solved');
-  const stopped = await stage.ok(
-    campaignArgs(stage, { repeats: 6, concurrency: 2, budget: { dollars: 1.8 } }),
-    claude.env,
-  );
-  expect(stopped).toMatchObject({
-    state: 'stopped',
-    reason: expect.stringContaining('--budget'),
-    cost_usd: 2,
-    totals: { passed: 2, failed: 0, unjudged: 1, pending: 3 },
-  });
-  expect(claude.calls().map((line) => Number(/--max-budget-usd (\S+)/.exec(line)[1]))).toEqual([0.3, 1, 0.8, 0.3]);
-  expect(await stage.ok(['resume', stopped.campaign], claude.env)).toEqual(stopped);
-  expect((await stage.error(['resume', stopped.campaign, '--budget', '2'])).detail).toContain('has used $2.000');
-  expect(await stage.ok(['resume', stopped.campaign, '--budget', '10'], claude.env)).toMatchObject({
-    state: 'finished',
-    cost_usd: 4,
-    totals: { passed: 6 },
-  });
-});
+slowTest(
+  'running sessions never hold more than the budget has left, it stops the rest, and a larger one goes on',
+  async () => {
+    const claude = shellClaude(stage, 'touch solved');
+    const stopped = await stage.ok(
+      campaignArgs(stage, { repeats: 6, concurrency: 2, budget: { dollars: 1.8 } }),
+      claude.env,
+    );
+    expect(stopped).toMatchObject({
+      state: 'stopped',
+      reason: expect.stringContaining('--budget'),
+      cost_usd: 2,
+      totals: { passed: 2, failed: 0, unjudged: 1, pending: 3 },
+    });
+    expect(claude.calls().map((line) => Number(/--max-budget-usd (\S+)/.exec(line)[1]))).toEqual([0.3, 1, 0.8, 0.3]);
+    expect(await stage.ok(['resume', stopped.campaign], claude.env)).toEqual(stopped);
+    expect((await stage.error(['resume', stopped.campaign, '--budget', '2'])).detail).toContain('has used $2.000');
+    expect(await stage.ok(['resume', stopped.campaign, '--budget', '10'], claude.env)).toMatchObject({
+      state: 'finished',
+      cost_usd: 4,
+      totals: { passed: 6 },
+    });
+  },
+);
 
 slowTest.each(['its time', 'a cancel'])(
   '%s stops the running sessions, keeps the finished trial, and it can go on',

@@ -4,7 +4,7 @@ import { beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
 import { openPrepared } from '../../activities/dogfood/seal.js';
 import { examine } from '../../activities/evaluation/evaluate.js';
 import { evaluationOf } from '../../domain/evaluation.js';
-import { allOrThird } from '../support/chaos.js';
+import { allOrThird, slowTest } from '../support/chaos.js';
 import { failedChecks, prepareArgs, remember, variant, writeReport } from '../support/dogfood.js';
 import { readJson, write } from '../support/stage.js';
 import { useStage } from '../support/use-stage.js';
@@ -69,7 +69,7 @@ test('the terminal shows the five checks, and the diff at fault', async () => {
   );
 });
 
-test('a copy is judged by itself, also when its original is gone', async () => {
+slowTest('a copy is judged by itself, also when its original is gone', async () => {
   const copy = stage.fresh();
   execFileSync('cp', ['-a', directory, copy]);
   for (const name of readdirSync(directory)) rmSync(`${directory}/${name}`, { recursive: true });

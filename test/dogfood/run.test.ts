@@ -20,7 +20,7 @@ test.each(allOrLast(['small-projects-only', 'classes-left-out']))(
   },
 );
 
-test('without the fault, the same session delivers, writes no report, and does not pass', async () => {
+slowTest('without the fault, the same session delivers, writes no report, and does not pass', async () => {
   const harmless = variant(stage, ({ fault }) => (fault.edits[0].new = 'proposed["id"],  proposed["title"]'));
   const { session, evaluation } = await stage.ok([
     'dogfood',

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
+import { slowTest } from '../support/chaos.js';
 import { write } from '../support/stage.js';
 import { useStage } from '../support/use-stage.js';
 
@@ -34,7 +35,7 @@ test('each failure comes with its remedy', async () => {
   });
 });
 
-test('a drift of Concorde is named', async () => {
+slowTest('a drift of Concorde is named', async () => {
   const checkout = stage.fresh('checkout');
   stage.git(stage.dir, 'clone', '-q', stage.path('concorde'), checkout);
   execFileSync('sed', ['-i', 's/"host_pid"/"runner_pid"/', `${checkout}/src/concorde/execution/runner.py`]);

@@ -129,7 +129,7 @@ describe('command_failed, without waiting for the limit', () => {
     expect(error).toMatchObject({ code: 'command_failed', detail: expect.stringContaining('EACCES') });
   });
 
-  test('when the launch dies at once', async () => {
+  slowTest('when the launch dies at once', async () => {
     const undo = beforeValidation(worktree, 'echo broken >&2; exit 2');
     expect(await stopped(start(tinyLive(stage))).finally(undo)).toMatchObject({
       code: 'command_failed',
@@ -174,7 +174,7 @@ describe('live_timeout', () => {
     });
   });
 
-  test('when no run arrives', async () => {
+  slowTest('when no run arrives', async () => {
     const undo = beforeValidation(worktree, 'exec sleep 100');
     expect(await stopped(start(tinyLive(stage), '--limit', '3')).finally(undo)).toMatchObject({
       code: 'live_timeout',

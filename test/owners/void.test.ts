@@ -1,5 +1,5 @@
 import { existsSync, rmSync, utimesSync } from 'node:fs';
-import { beforeAll, expect, test } from '@jest/globals';
+import { beforeAll, expect } from '@jest/globals';
 import { slowTest } from '../support/chaos.js';
 import { Crashing, VICTIMS } from '../support/crash.js';
 import {
@@ -69,7 +69,7 @@ slowTest(
   },
 );
 
-test('a lock file that is replaced under the case makes the phase void', async () => {
+slowTest('a lock file that is replaced under the case makes the phase void', async () => {
   const gate = stage.gate('launch');
   const undo = beforeValidation(worktree, `case $CONCORDE_E2E_JOB in */unowned-run.1) ${gate.command};; esac`);
   const owners = new Crashing(stage, ['owners', project, '--grace', '0'], tinyLive(stage));

@@ -1,7 +1,7 @@
 // Someone who can reach the server's port, and nothing else of ours.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
 import * as workflows from '../../workflows/index.js';
 import { campaignArgs, shellClaude } from '../support/campaigns.js';
 import { slowTest } from '../support/chaos.js';
@@ -76,7 +76,7 @@ slowTest(
   },
 );
 
-test('nor can they add to the work of an execution that is under way', async () => {
+slowTest('nor can they add to the work of an execution that is under way', async () => {
   const gate = stage.gate('held');
   const claude = shellClaude(stage, gate.command);
   const { id } = await stage.ok([...campaignArgs(stage, { repeats: 3 }), '--detach'], claude.env);

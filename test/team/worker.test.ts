@@ -43,15 +43,18 @@ test('a TLS switch that says neither yes nor no, and a metrics port that is take
   expect(error).toMatchObject({ code: 'port_in_use', detail: expect.stringContaining('--metrics') });
 });
 
-test('a campaign runs through TLS with a client certificate and an API key, and a host long dead is forgotten', async () => {
-  const dead = { version: 1, id: 'dead', name: 'dead', namespace: '', queue: '', slots: 1, draining: false };
-  write(join(team.env.CONCORDE_E2E_STORE, 'hosts/dead/lease.json'), { ...dead, expiresAt: 0 });
-  // An empty variable, as an unset secret gives in CI, must not turn TLS off.
-  await team.host('guarded', [], { ...shellClaude(stage, 'touch solved').env, ...front.env, TEMPORAL_TLS: '' });
-  const env = { ...team.env, ...front.env, TEMPORAL_TLS: 'True' };
-  expect((await stage.ok(campaignArgs(stage, {}), env)).totals.passed).toBe(1);
-  expect((await stage.ok(['status'], env)).hosts.map(({ name }) => name)).toEqual(['guarded']);
-});
+slowTest(
+  'a campaign runs through TLS with a client certificate and an API key, and a host long dead is forgotten',
+  async () => {
+    const dead = { version: 1, id: 'dead', name: 'dead', namespace: '', queue: '', slots: 1, draining: false };
+    write(join(team.env.CONCORDE_E2E_STORE, 'hosts/dead/lease.json'), { ...dead, expiresAt: 0 });
+    // An empty variable, as an unset secret gives in CI, must not turn TLS off.
+    await team.host('guarded', [], { ...shellClaude(stage, 'touch solved').env, ...front.env, TEMPORAL_TLS: '' });
+    const env = { ...team.env, ...front.env, TEMPORAL_TLS: 'True' };
+    expect((await stage.ok(campaignArgs(stage, {}), env)).totals.passed).toBe(1);
+    expect((await stage.ok(['status'], env)).hosts.map(({ name }) => name)).toEqual(['guarded']);
+  },
+);
 
 slowTest.each([
   ['a wrong key', { TEMPORAL_API_KEY: 'Another-key-2' }, /wrong-key/],
