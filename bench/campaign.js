@@ -25,15 +25,15 @@ export async function manyTrials(stage) {
     while (claude.calls().length < trials && running.child.exitCode === null) await sleep(1000);
     return megabytes(worker.pid, 'status', 'VmRSS');
   };
-  let [early, late] = [];
+  let [early, late, campaign] = [];
   const time = await seconds(async () => {
     [early, late] = [await memoryAt(500), await memoryAt(1990)];
-    await finished(running, 2000);
+    ({ campaign } = await finished(running, 2000));
   });
   const longest = await stage.temporal(async (client) => {
     let most = 0;
-    for await (const { historyLength } of client.workflow.list({ query: 'HistoryLength > 50' }))
-      most = Math.max(most, historyLength);
+    for await (const { workflowId, historyLength } of client.workflow.list({ query: 'HistoryLength > 50' }))
+      if (workflowId.startsWith(campaign)) most = Math.max(most, historyLength);
     return most;
   });
   return [
