@@ -1,4 +1,4 @@
-import { CancellationScope, continueAsNew, executeChild, setCurrentDetails } from '@temporalio/workflow';
+import { CancellationScope, continueAsNew, executeChild, setCurrentDetails, sleep } from '@temporalio/workflow';
 import { type Launch, type Ref, WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
 import { asExecution, type Closed } from './execution.js';
 import { runChild } from './parts.js';
@@ -7,10 +7,16 @@ import { doChore, longStep } from './steps.js';
 export interface LaneInput extends Ref {
   lane: number;
   turn: number;
+  /** Before its first trial. */
+  delayMs?: number;
 }
 
 /** After this many trials a lane goes on in a new history. */
 const TURNS = 25;
+
+/** Lanes that begin together stay in step, and queue for the processor and the server at every trial's start and end. */
+const LANE_GAP_MS = 300;
+const LONGEST_RAMP_MS = 10_000;
 
 /** A host that is gone never ends its workflow, so its lease is watched beside it, also while a cancel reaches it. */
 async function runOnHost(launch: Launch, input: LaneInput): Promise<void> {
@@ -20,7 +26,8 @@ async function runOnHost(launch: Launch, input: LaneInput): Promise<void> {
 }
 
 /** Runs one trial after another. A campaign has as many lanes as its concurrency. */
-export async function campaignLane(first: LaneInput): Promise<void> {
+export async function campaignLane({ delayMs, ...first }: LaneInput): Promise<void> {
+  if (delayMs) await sleep(delayMs, { summary: 'Let the lanes before this one begin' });
   for (let { turn } = first; turn < first.turn + TURNS; turn += 1) {
     const input = { ...first, turn };
     const launch = await longStep('Count the last trial, and take the next', 'nextTrial', input);
@@ -35,10 +42,11 @@ export function campaignRun({ id, lanes }: Ref & { lanes: number }): Promise<Clo
   return asExecution({ id }, async () => {
     await doChore({ id }, 'stock');
     setCurrentDetails('The trials run');
+    const gapMs = Math.min(LANE_GAP_MS, Math.floor(LONGEST_RAMP_MS / lanes));
     const runLane = (lane: number): Promise<void> =>
       executeChild(campaignLane, {
         workflowId: `${id}/lane-${lane}`,
-        args: [{ id, lane, turn: 1 }],
+        args: [{ id, lane, turn: 1, delayMs: (lane - 1) * gapMs }],
         staticSummary: `Lane ${lane}`,
         workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
       });

@@ -155,6 +155,30 @@ slowTest.each(['its time', 'a cancel'])(
   },
 );
 
+slowTest('lanes begin one after another within ten seconds, and a cancel reaches those that still wait', async () => {
+  const running = stage.start(
+    campaignArgs(stage, { repeats: 40, concurrency: 40 }),
+    shellClaude(stage, 'sleep 600').env,
+  );
+  const id = await running.id();
+  const firstTimers = await stage.temporal(async (client) => {
+    const timerOf = async (lane) => {
+      const { events } = await client.workflow
+        .getHandle(`${id}/lane-${lane}`)
+        .fetchHistory()
+        .catch(() => ({ events: [] }));
+      return events.find((event) => event.timerStartedEventAttributes)?.timerStartedEventAttributes.startToFireTimeout;
+    };
+    return Promise.all([2, 3, 40].map((lane) => until(`the timer of lane ${lane}`, () => timerOf(lane))));
+  });
+  expect(firstTimers.map(({ seconds, nanos }) => Number(seconds) + nanos / 1e9)).toEqual([0.25, 0.5, 9.75]);
+  await stage.ok(['cancel', id]);
+  await running.done;
+  expect(processesOf(id)).toEqual([]);
+  const { state, totals } = await stage.ok(['report', id, '--out', stage.fresh()]);
+  expect([state, totals.pending + totals.unjudged]).toEqual(['stopped', 40]);
+});
+
 slowTest('clean lists old projects and state, and with --yes removes those alone', async () => {
   await stage.ok(campaignArgs(stage, {}), shellClaude(stage, 'touch solved').env);
   const [{ project: old }, { project: replaced }, { project: busy }] = await Promise.all([

@@ -16,8 +16,11 @@ export function saverFor(stage, target) {
       .replaceAll(`concorde-e2e-${hostname()}-`, 'concorde-e2e-host-')
       .replace(/(\\?"boot\\?": \\?")[0-9a-f-]+/g, '$1another-boot');
 
-  /** Saves a history once it is closed, or, with `waiting`, once it waits on a timer. `cut` leaves off its last events. */
-  async function saveHistory(name, id, { waiting = false, cut = 0 } = {}) {
+  /**
+   * Saves a history once it is closed, or, with `waiting`, once it waits on a timer. `cut` leaves off its last events,
+   * and `keep` all but its first.
+   */
+  async function saveHistory(name, id, { waiting = false, cut = 0, keep } = {}) {
     const events = await stage.temporal((client) =>
       until(`the history of ${id}`, async () => {
         const handle = client.workflow.getHandle(id);
@@ -29,7 +32,7 @@ export function saverFor(stage, target) {
         return (waiting ? isAtRest : !isRunning) && history;
       }),
     );
-    const lines = events.slice(0, events.length - cut).map((event) => JSON.stringify(event));
+    const lines = events.slice(0, keep ?? events.length - cut).map((event) => JSON.stringify(event));
     write(
       join(target, 'histories', `${name}.json`),
       neutral(`{"workflowId": "${id}", "events": [\n${lines.join(',\n')}\n]}\n`),

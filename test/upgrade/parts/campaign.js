@@ -17,3 +17,11 @@ export async function campaign({ stage, saveHistory, saveRecords, finish }) {
   const { id: rejudging } = await finish('campaign-rejudge', stage.start(['campaign', 'rejudge', id]));
   await saveHistory('campaign-rejudge-in-flight', rejudging, { cut: 6 });
 }
+
+/** A lane that waits for those before it to begin. Its first five events end with that timer. */
+export async function lanes({ stage, saveHistory, finish }) {
+  const args = campaignArgs(stage, { repeats: 2, concurrency: 2 });
+  const { id } = await finish('campaign', stage.start(args, shellClaude(stage, 'sleep 2; touch solved').env));
+  await saveHistory('later-lane', `${id}/lane-2`);
+  await saveHistory('later-lane-in-flight', `${id}/lane-2`, { keep: 5 });
+}
