@@ -1,5 +1,6 @@
-import { CancellationScope, continueAsNew, executeChild, setCurrentDetails, sleep } from '@temporalio/workflow';
-import { type Launch, type Ref, WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
+import { CancellationScope, setCurrentDetails, sleep } from '@temporalio/workflow';
+import type { Launch, Ref } from '../domain/protocol.js';
+import { goOnAnew, playChild } from './children.js';
 import { asExecution, type Closed } from './execution.js';
 import { runChild } from './parts.js';
 import { doChore, longStep } from './steps.js';
@@ -35,7 +36,7 @@ export async function campaignLane({ delayMs, ...first }: LaneInput): Promise<vo
     setCurrentDetails(launch.summary);
     await (launch.queue === undefined ? runChild(launch, 'REQUEST_CANCEL') : runOnHost(launch, input));
   }
-  await continueAsNew<typeof campaignLane>({ ...first, turn: first.turn + TURNS });
+  await goOnAnew<typeof campaignLane>({ ...first, turn: first.turn + TURNS });
 }
 
 export function campaignRun({ id, lanes }: Ref & { lanes: number }): Promise<Closed> {
@@ -44,11 +45,9 @@ export function campaignRun({ id, lanes }: Ref & { lanes: number }): Promise<Clo
     setCurrentDetails('The trials run');
     const gapMs = Math.min(LANE_GAP_MS, Math.floor(LONGEST_RAMP_MS / lanes));
     const runLane = (lane: number): Promise<void> =>
-      executeChild(campaignLane, {
+      playChild(campaignLane, [{ id, lane, turn: 1, delayMs: (lane - 1) * gapMs }], {
         workflowId: `${id}/lane-${lane}`,
-        args: [{ id, lane, turn: 1, delayMs: (lane - 1) * gapMs }],
         staticSummary: `Lane ${lane}`,
-        workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
       });
     const running = Array.from({ length: lanes }, (_, index) => runLane(index + 1));
     // After a cancel, each lane first has its trial's evidence stored.

@@ -1,5 +1,6 @@
-import { executeChild, setCurrentDetails } from '@temporalio/workflow';
-import { OWNERS_PHASES, type Ref, type TakeInput, WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
+import { setCurrentDetails } from '@temporalio/workflow';
+import { OWNERS_PHASES, type Ref, type TakeInput } from '../domain/protocol.js';
+import { playChild } from './children.js';
 import { asExecution, type Closed } from './execution.js';
 import { longStep, step } from './steps.js';
 
@@ -37,12 +38,7 @@ function playPhase(input: Ref & TakeInput, isAgain: boolean): Promise<PhaseOutco
   const summary = `Phase ${input.phase}${isAgain ? ', again' : ''}: ${what}`;
   setCurrentDetails(summary);
   const workflowId = `${input.id}/${input.phase}.${input.take}`;
-  return executeChild(ownersPhase, {
-    workflowId,
-    args: [input],
-    staticSummary: summary,
-    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
-  });
+  return playChild(ownersPhase, [input], { workflowId, staticSummary: summary });
 }
 
 /** Plays both phases. One that a failure of ours makes void is played again, with new sessions. Returns the story. */

@@ -1,5 +1,6 @@
-import { CancellationScope, executeChild, TemporalFailure } from '@temporalio/workflow';
-import { type Launch, type Ref, WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
+import { CancellationScope, TemporalFailure } from '@temporalio/workflow';
+import type { Launch, Ref } from '../domain/protocol.js';
+import { playChild } from './children.js';
 import { step } from './steps.js';
 
 /** Runs a child workflow to its end. Its execution's own result says why it failed. */
@@ -8,8 +9,12 @@ export async function runChild(
   parentClosePolicy?: 'REQUEST_CANCEL',
 ): Promise<void> {
   try {
-    const options = { workflowId: input.id, taskQueue: queue, staticSummary: summary, parentClosePolicy };
-    await executeChild(type, { ...options, args: [input], workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT });
+    await playChild(type, [input], {
+      workflowId: input.id,
+      taskQueue: queue,
+      staticSummary: summary,
+      parentClosePolicy,
+    });
   } catch (error) {
     if (CancellationScope.current().consideredCancelled || !(error instanceof TemporalFailure)) throw error;
   }

@@ -1,6 +1,7 @@
-import { executeChild, setCurrentDetails, sleep } from '@temporalio/workflow';
-import { type Ref, WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
+import { setCurrentDetails, sleep } from '@temporalio/workflow';
+import type { Ref } from '../domain/protocol.js';
 import { afterRound, type SessionEnd } from '../domain/wake-loop.js';
+import { playChild } from './children.js';
 import { asExecution, type Closed } from './execution.js';
 import { longStep, step } from './steps.js';
 
@@ -46,12 +47,7 @@ export async function headlessSession(input: SessionInput): Promise<SessionEnd> 
 /** A session as one step of a longer command. */
 export async function holdSession(summary: string, { id, rounds }: SessionInput): Promise<void> {
   setCurrentDetails(summary);
-  await executeChild(headlessSession, {
-    workflowId: `${id}/session`,
-    args: [{ id, rounds }],
-    staticSummary: summary,
-    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
-  });
+  await playChild(headlessSession, [{ id, rounds }], { workflowId: `${id}/session`, staticSummary: summary });
 }
 
 export function sessionStart(input: SessionInput): Promise<Closed> {

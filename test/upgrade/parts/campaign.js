@@ -1,4 +1,5 @@
 import { campaignArgs, shellClaude } from '../../support/campaigns.js';
+import { cancelAsLanesStart, cancelDuringTurn } from '../../support/cancel-races.js';
 
 export async function campaign({ stage, saveHistory, saveRecords, finish }) {
   const gate = stage.gate('held');
@@ -24,4 +25,13 @@ export async function lanes({ stage, saveHistory, finish }) {
   const { id } = await finish('campaign', stage.start(args, shellClaude(stage, 'sleep 2; touch solved').env));
   await saveHistory('later-lane', `${id}/lane-2`);
   await saveHistory('later-lane-in-flight', `${id}/lane-2`, { keep: 5 });
+}
+
+/** Cancels that Temporal would have dropped. */
+export async function cancels({ stage, saveHistory }) {
+  await stage.ok(['runtime', 'start']);
+  await cancelAsLanesStart(stage, 'starting', 15);
+  await saveHistory('as-lanes-start', 'starting');
+  await cancelDuringTurn(stage, 'last-turn', 25);
+  await saveHistory('before-a-new-history', 'last-turn/lane-1');
 }

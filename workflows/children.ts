@@ -1,0 +1,42 @@
+// Child workflows and new histories that no cancel can slip past.
+import {
+  CancellationScope,
+  type ChildWorkflowOptions,
+  continueAsNew,
+  getExternalWorkflowHandle,
+  patched,
+  startChild,
+  TemporalFailure,
+  type Workflow,
+  type WorkflowResultType,
+} from '@temporalio/workflow';
+import { WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
+
+async function cancelAgain(workflowId: string): Promise<void> {
+  try {
+    await CancellationScope.nonCancellable(() => getExternalWorkflowHandle(workflowId).cancel());
+  } catch (error) {
+    // The child has ended meanwhile.
+    if (!(error instanceof TemporalFailure)) throw error;
+  }
+}
+
+/** Runs a child to its end. The server drops a cancel for a child that it has yet to start, so that one is sent again. */
+export async function playChild<W extends Workflow>(
+  type: W | string,
+  args: Parameters<W>,
+  options: ChildWorkflowOptions,
+): Promise<WorkflowResultType<W>> {
+  const name = typeof type === 'string' ? type : type.name;
+  const child = await startChild<Workflow>(name, { ...options, args, workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT });
+  if (CancellationScope.current().consideredCancelled && patched('cancel-started-child'))
+    await cancelAgain(child.workflowId);
+  return child.result();
+}
+
+/** Goes on in a new history, unless this one was cancelled: the new one would not know of that. */
+export async function goOnAnew<W extends Workflow>(...args: Parameters<W>): Promise<never> {
+  const scope = CancellationScope.current();
+  if (scope.consideredCancelled && patched('cancel-before-new-history')) await scope.cancelRequested;
+  return continueAsNew<W>(...args);
+}
