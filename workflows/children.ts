@@ -4,6 +4,7 @@ import {
   type ChildWorkflowOptions,
   continueAsNew,
   getExternalWorkflowHandle,
+  isCancellation,
   patched,
   startChild,
   TemporalFailure,
@@ -29,9 +30,16 @@ export async function playChild<W extends Workflow>(
 ): Promise<WorkflowResultType<W>> {
   const name = typeof type === 'string' ? type : type.name;
   const child = await startChild<Workflow>(name, { ...options, args, workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT });
-  if (CancellationScope.current().consideredCancelled && patched('cancel-started-child'))
-    await cancelAgain(child.workflowId);
-  return child.result();
+  const scope = CancellationScope.current();
+  if (scope.consideredCancelled && patched('cancel-started-child')) await cancelAgain(child.workflowId);
+  try {
+    return await child.result();
+  } catch (error) {
+    // A child that was failing already does not turn the cancel into a failure.
+    if (scope.consideredCancelled && !isCancellation(error) && patched('cancel-over-failure'))
+      await scope.cancelRequested;
+    throw error;
+  }
 }
 
 /** Goes on in a new history, unless this one was cancelled: the new one would not know of that. */

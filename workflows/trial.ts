@@ -1,4 +1,4 @@
-import { CancellationScope } from '@temporalio/workflow';
+import { CancellationScope, isCancellation, patched } from '@temporalio/workflow';
 import type { TrialInput } from '../domain/protocol.js';
 import { asExecution, type Closed } from './execution.js';
 import { runPart } from './parts.js';
@@ -13,11 +13,22 @@ async function play({ id, withConcorde, prepares, hasJudge }: TrialInput): Promi
     );
 }
 
+async function accept(id: string): Promise<void> {
+  const [host = '', part = ''] = id.split('/');
+  const take = (): Promise<void> => step('The host takes the trial', 'acceptTrial', { id: host, part });
+  try {
+    await take();
+  } catch (error) {
+    if (!isCancellation(error) || !patched('close-cancelled-acceptance')) throw error;
+    // Only a trial that was taken can be closed. One that is never closed would be charged as lost with its host.
+    await CancellationScope.nonCancellable(take);
+  }
+}
+
 /** One attempt at a trial. Closing its execution, however it ends, puts its verdict and evidence into the store. */
 export async function trial(input: TrialInput): Promise<Closed> {
   const { id, isRemote, deadline } = input;
-  const [host = '', part = ''] = id.split('/');
-  if (isRemote) await step('The host takes the trial', 'acceptTrial', { id: host, part });
+  if (isRemote) await accept(id);
   return asExecution({ id }, () =>
     deadline === null
       ? play(input)

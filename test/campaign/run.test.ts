@@ -155,7 +155,7 @@ slowTest.each(['its time', 'a cancel'])(
   },
 );
 
-slowTest('lanes begin one after another within ten seconds, and a cancel reaches those that still wait', async () => {
+slowTest('lanes begin one after another within ten seconds, and a cancel ends them all', async () => {
   const running = stage.start(
     campaignArgs(stage, { repeats: 40, concurrency: 40 }),
     shellClaude(stage, 'sleep 600').env,

@@ -1,6 +1,7 @@
-// Moments at which Temporal itself drops a cancel. The built workflows run on a stage's server, and scripted activities
+// Moments at which a cancel is easily lost. The built workflows run on a stage's server, and scripted activities
 // hold them at those moments.
 import { join } from 'node:path';
+import { ApplicationFailure } from '@temporalio/common';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { until } from './processes.js';
 import { ROOT } from './stage.js';
@@ -9,8 +10,17 @@ Runtime.install({ logger: new DefaultLogger('ERROR') });
 
 const found = (value) => ({ pending: false, found: value });
 
-/** The status in which a campaign's workflow ends. Its lanes wait for ever, unless `activitiesFor` says otherwise. */
-async function endOfCampaign(stage, input, { play = () => {}, activitiesFor = () => ({}) }) {
+/** Cancels a workflow, and waits until the cancel has come down to `reached`. */
+async function cancelDownTo(client, id, reached) {
+  await client.workflow.getHandle(id).cancel();
+  await until(`the cancel at ${reached}`, async () => {
+    const { events } = await client.workflow.getHandle(reached).fetchHistory();
+    return events.some((event) => event.workflowExecutionCancelRequestedEventAttributes);
+  });
+}
+
+/** The status in which a workflow ends. A campaign's lanes wait for ever, unless `activitiesFor` says otherwise. */
+async function endOf(stage, type, input, { play = () => {}, activitiesFor = () => ({}) }) {
   const connection = await NativeConnection.connect({ address: (await stage.runtime()).server.address });
   const taskQueue = input.id;
   const run = async (client) => {
@@ -23,9 +33,9 @@ async function endOfCampaign(stage, input, { play = () => {}, activitiesFor = ()
     const workflowBundle = { codePath: join(ROOT, 'dist/workflows.js') };
     const worker = await Worker.create({ connection, taskQueue, workflowBundle, activities });
     return worker.runUntil(async () => {
-      const handle = await client.workflow.start('campaignRun', { workflowId: input.id, taskQueue, args: [input] });
+      const handle = await client.workflow.start(type, { workflowId: input.id, taskQueue, args: [input] });
       await play(handle);
-      return until('the end of the campaign', async () => {
+      return until(`the end of ${input.id}`, async () => {
         const { name } = (await handle.describe()).status;
         return name !== 'RUNNING' && name;
       });
@@ -34,12 +44,13 @@ async function endOfCampaign(stage, input, { play = () => {}, activitiesFor = ()
   return stage.temporal(run).finally(() => connection.close());
 }
 
+/** The server starts children and sends cancels side by side. The more lanes, the surer it is that a cancel wins. */
 export function cancelAsLanesStart(stage, id, lanes) {
   async function play(handle) {
     await until('the lanes', async () => (await handle.describe()).raw.pendingChildren.length > 0);
     await handle.cancel();
   }
-  return endOfCampaign(stage, { id, lanes }, { play });
+  return endOf(stage, 'campaignRun', { id, lanes }, { play });
 }
 
 /** Each trial's host is lost, and that of `lastTurn` just after the cancel has reached the lane. */
@@ -53,14 +64,50 @@ export async function cancelDuringTurn(stage, id, lastTurn) {
     },
     async watchHost({ turn }) {
       if (turn < lastTurn) return found(null);
-      await client.workflow.getHandle(id).cancel();
-      await until('the cancel at the lane', async () => {
-        const { events } = await client.workflow.getHandle(`${id}/lane-1`).fetchHistory();
-        return events.some((event) => event.workflowExecutionCancelRequestedEventAttributes);
-      });
+      await cancelDownTo(client, id, `${id}/lane-1`);
       return found(null);
     },
   });
-  const status = await endOfCampaign(stage, { id, lanes: 1 }, { activitiesFor });
+  const status = await endOf(stage, 'campaignRun', { id, lanes: 1 }, { activitiesFor });
   return { status, turns };
+}
+
+/** A trial is cancelled while its part, which has failed, cleans up. Gives the endings that the two are closed with. */
+export async function cancelAsPartFails(stage, id) {
+  const [part, endings] = [`${id}/test`, []];
+  const activitiesFor = (client) => ({
+    async beginPart(input) {
+      if (input.id === part) throw ApplicationFailure.nonRetryable('The part fails.');
+      return { type: 'trial', input: { id: part, deadline: null }, summary: 'A part' };
+    },
+    async closeExecution(input) {
+      if (input.id === part) await cancelDownTo(client, id, part);
+      endings.push(input.ending);
+      return { outcome: input.ending };
+    },
+  });
+  return { status: await endOf(stage, 'trial', { id, deadline: null }, { activitiesFor }), endings };
+}
+
+/** A trial is cancelled while its host takes it. */
+export async function cancelAsHostAccepts(stage, id, deadline = null) {
+  const endings = [];
+  let wasCancelled = false;
+  const activitiesFor = (client) => ({
+    async acceptTrial() {
+      if (wasCancelled) return;
+      wasCancelled = true;
+      await client.workflow.getHandle(id).cancel();
+      await until('the cancel at the activity', async () => {
+        const { events } = await client.workflow.getHandle(id).fetchHistory();
+        return events.some((event) => event.activityTaskCancelRequestedEventAttributes);
+      });
+      throw new Error('The first attempt does not get through.');
+    },
+    async closeExecution({ ending }) {
+      endings.push(ending);
+      return { outcome: ending };
+    },
+  });
+  return { status: await endOf(stage, 'trial', { id, isRemote: true, deadline }, { activitiesFor }), endings };
 }

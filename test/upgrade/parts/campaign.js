@@ -1,5 +1,10 @@
 import { campaignArgs, shellClaude } from '../../support/campaigns.js';
-import { cancelAsLanesStart, cancelDuringTurn } from '../../support/cancel-races.js';
+import {
+  cancelAsHostAccepts,
+  cancelAsLanesStart,
+  cancelAsPartFails,
+  cancelDuringTurn,
+} from '../../support/cancel-races.js';
 
 export async function campaign({ stage, saveHistory, saveRecords, finish }) {
   const gate = stage.gate('held');
@@ -27,11 +32,15 @@ export async function lanes({ stage, saveHistory, finish }) {
   await saveHistory('later-lane-in-flight', `${id}/lane-2`, { keep: 5 });
 }
 
-/** Cancels that Temporal would have dropped. */
+/** Cancels at the moments that have a `patched()` branch. */
 export async function cancels({ stage, saveHistory }) {
   await stage.ok(['runtime', 'start']);
   await cancelAsLanesStart(stage, 'starting', 15);
   await saveHistory('as-lanes-start', 'starting');
   await cancelDuringTurn(stage, 'last-turn', 25);
   await saveHistory('before-a-new-history', 'last-turn/lane-1');
+  await cancelAsPartFails(stage, 'failing');
+  await saveHistory('as-a-part-fails', 'failing');
+  await cancelAsHostAccepts(stage, 'host/trial');
+  await saveHistory('as-a-host-accepts', 'host/trial');
 }
