@@ -30,6 +30,7 @@ function describePlan(plan: Plan, onHosts: boolean): JsonObject {
       `What Concorde's workers spend cannot be seen, and is bounded by time alone: ${budget.seconds === null ? 'the campaign has no such budget' : `${budget.seconds} seconds`}.`,
     plan.checkout !== null && "Each arm is a commit, so the checkout's uncommitted changes are not tested.",
     skipped > 0 && `${skipped} pair(s) of a test that needs Concorde and an arm without it are left out.`,
+    ...(plan.warnings ?? []),
     onHosts && 'The trials run on the hosts that serve the store.',
   ];
   return {

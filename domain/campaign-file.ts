@@ -1,7 +1,15 @@
 // A campaign as people write it.
 import * as z from 'zod';
 import { MOST_TRIALS } from './campaign.js';
-import { GRADE_SECONDS, MOST_DOLLARS, MOST_ROUNDS, MOST_SECONDS, MOST_SESSIONS, OWNERS_DEFAULTS } from './limits.js';
+import {
+  GRADE_SECONDS,
+  MOST_DOLLARS,
+  MOST_ROUNDS,
+  MOST_SECONDS,
+  MOST_SESSIONS,
+  MOST_TOKENS,
+  OWNERS_DEFAULTS,
+} from './limits.js';
 import { MODEL_NAME, REVISION, WORKFLOW_NAME } from './names.js';
 
 const NO_NUL = 'must not hold a NUL character';
@@ -11,6 +19,7 @@ const text = z.string().regex(/^[^\0]*[^\0\s][^\0]*$/, {
 const name = text.max(200).describe('As reports show it.');
 const seconds = z.number().positive().max(MOST_SECONDS);
 const dollars = z.number().positive().max(MOST_DOLLARS);
+const tokens = z.int().positive().max(MOST_TOKENS);
 const model = z.string().regex(MODEL_NAME, "must be a model's id or alias");
 const rev = z.string().regex(REVISION, 'must be a tag, a branch or a commit');
 const repository = text.describe('owner/name on GitHub, or the path of a repository, beginning with "." or "/".');
@@ -98,7 +107,11 @@ export const campaignFileSchema = z
     concurrency: z.int().min(1).max(500).default(1),
     budget: z
       .strictObject(
-        { dollars: dollars.optional(), seconds: seconds.optional() },
+        {
+          dollars: dollars.optional(),
+          seconds: seconds.optional(),
+          tokens: tokens.optional().describe('Those that workers use at a price of $0.'),
+        },
         { error: ({ code }) => (code === 'invalid_type' ? 'must be as in { dollars: 20, seconds: 3600 }' : undefined) },
       )
       .default({}),
@@ -117,10 +130,16 @@ export const campaignFileSchema = z
         wait_limit: seconds,
         retries: z.int().min(0).max(MOST_ROUNDS),
         max_cost: dollars,
+        max_total_cost: dollars,
+        max_unpriced_tokens: tokens,
       })
       .partial()
       .default({})
-      .describe("Those of each trial's session."),
+      .describe('Those of each trial.'),
+    user_config: z
+      .boolean()
+      .default(false)
+      .describe('Whether your own CLAUDE.md, skills, hooks and permission mode reach the trials.'),
   })
   .meta({ title: 'A campaign' });
 export type CampaignFile = z.infer<typeof campaignFileSchema>;

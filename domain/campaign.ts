@@ -51,7 +51,12 @@ const armSchema = z.object({
 });
 export type Arm = z.infer<typeof armSchema>;
 
-export const budgetSchema = z.object({ dollars: z.number().nullable(), seconds: z.number().nullable() });
+export const budgetSchema = z.object({
+  dollars: z.number().nullable(),
+  seconds: z.number().nullable(),
+  /** Of those that workers use at a price of $0. */
+  tokens: z.number().optional(),
+});
 export type Budget = z.infer<typeof budgetSchema>;
 
 /** All of a plan but its tests' contents, which may be large. */
@@ -60,6 +65,8 @@ export const outlineSchema = z.object({
   name,
   /** A sentence that every report of it carries. */
   notice: z.string().nullable(),
+  /** What was found at its start that may mislead. */
+  warnings: z.array(z.string()).optional(),
   checkout: z.string().nullable(),
   tests: z.array(z.object({ name, type: z.string() })),
   arms: z.array(armSchema),

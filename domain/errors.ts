@@ -2,6 +2,7 @@
 export type ErrorCode =
   | 'ambiguous_execution'
   | 'binding_invalid'
+  | 'budget_spent'
   | 'cancelled'
   | 'cleanup_failed'
   | 'command_failed'

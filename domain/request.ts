@@ -1,8 +1,9 @@
 // What a command line asks for, with everything resolved.
 import * as z from 'zod';
 import { assignmentSchema, testSchema } from './campaign.js';
+import { checkSchema } from './check.js';
 import { gradingSchema } from './instance.js';
-import { limitsSchema } from './limits.js';
+import { limitsSchema, totalLimitsSchema } from './limits.js';
 import { outcomeSchema } from './outcome.js';
 import { scenarioSchema } from './scenario.js';
 
@@ -23,14 +24,6 @@ const briefSchema = z.object({
   mcpServers: z.record(z.string(), z.unknown()).nullable(),
 });
 export type Brief = z.infer<typeof briefSchema>;
-
-const checkSchema = z.object({
-  check: z.string(),
-  passed: z.boolean(),
-  detail: z.string(),
-  remedy: z.string().optional(),
-});
-export type Check = z.infer<typeof checkSchema>;
 
 const scenarioDirectory = { directory: z.string(), project: z.string(), scenario: scenarioSchema };
 
@@ -120,6 +113,7 @@ export const requestSchema = z.discriminatedUnion('command', [
     timeout: z.number().optional(),
     idleTimeout: z.number().optional(),
     maxCost: z.number().optional(),
+    isolated: z.boolean().optional(),
   }),
   z.object({
     command: z.literal('dogfood prepare'),
@@ -147,6 +141,7 @@ export const requestSchema = z.discriminatedUnion('command', [
     task: z.string(),
     modules: z.array(z.string()),
     retry: z.boolean(),
+    limits: totalLimitsSchema.optional(),
   }),
   z.object({
     command: z.literal('grade'),

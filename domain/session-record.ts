@@ -96,6 +96,7 @@ export function sessionRecord(session: Session, prompt: string, execution: strin
     tokens: spending.total.tokens,
     cost_complete: spending.complete && ended !== null,
     workers_cost_usd: session.workersCostUsd ?? null,
+    ...session.work,
     directory: session.directory,
     execution,
   };

@@ -69,6 +69,8 @@ export const sessionSchema = z.object({
   past: pastSchema.optional(),
   /** What Concorde recorded of its workers' cost in the session's runs. */
   workersCostUsd: z.number().nullable().optional(),
+  /** Its workers and its failed runs, as its record prints them. */
+  work: z.record(z.string(), z.unknown()).optional(),
 });
 export type Session = z.infer<typeof sessionSchema>;
 

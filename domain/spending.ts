@@ -11,7 +11,7 @@ const TOKENS = {
 type Kind = keyof typeof TOKENS;
 const KINDS = Object.keys(TOKENS) as Kind[];
 
-const tokensSchema = z.object({
+export const tokensSchema = z.object({
   input: z.number(),
   output: z.number(),
   cache_read: z.number(),

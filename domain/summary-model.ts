@@ -61,12 +61,19 @@ export interface Summary {
   /** The first is the baseline. `commit` is null for an arm without Concorde. */
   arms: { name: string; commit: string | null; model: string | null }[];
   repeats: number;
-  budget: { dollars: number | null; seconds: number | null };
+  budget: { dollars: number | null; seconds: number | null; tokens?: number };
   totals: { passed: number; failed: number; unjudged: number; pending: number; retried: number };
+  /** Of the sessions. */
   cost_usd: number | null;
   /** False if some session's cost is unknown, so that `cost_usd` is a lower bound. */
   cost_complete: boolean;
   workers_cost_usd: number | null;
+  /** Of sessions and workers: all that is known. */
+  total_cost_usd: number | null;
+  /** Those that workers used at a price of $0, whose cost is unknown. */
+  unpriced_tokens: number;
+  /** What may make the figures mislead. */
+  warnings: string[];
   /** An arm without Concorde has no cell for a test that needs it. */
   cells: Cell[];
   /** Each later arm against the first. */

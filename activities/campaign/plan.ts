@@ -1,97 +1,21 @@
-// From a campaign as it was written to its plan. All that can be refused is refused here, before anything is spent.
-import { relative, resolve } from 'node:path';
-import { type Arm, canRun, MOST_TRIALS, type Plan, type Source, type Test } from '../../domain/campaign.js';
+import { type Arm, canRun, MOST_TRIALS, type Plan, type Test } from '../../domain/campaign.js';
 import type { CampaignFile, WrittenTest } from '../../domain/campaign-file.js';
 import { E2eError } from '../../domain/errors.js';
 import { DEFAULT_LIMITS, limitsSchema } from '../../domain/limits.js';
-import { unfinishedFields } from '../../domain/scenario.js';
 import type { Environment } from '../../domain/secrets.js';
-import { requireWorkable } from '../case/request.js';
-import { findCheckout, scenariosOf } from '../concorde/checkout.js';
+import { findCheckout } from '../concorde/checkout.js';
 import { checkWorkers, workerConfiguration } from '../concorde/workers.js';
 import { faultyFiles } from '../dogfood/fault.js';
-import { invalidScenario, loadScenario, scenarioFile } from '../dogfood/scenarios.js';
-import { expandHome, isDirectory, isInside, realPath } from '../files/paths.js';
 import { requireIdentity } from '../git/git.js';
 import { commitOf, lacksHistory } from '../git/listings.js';
-import { gradingOf } from '../grade/request.js';
-import { isRepositoryName, testDirectory } from '../prepare/request.js';
-import { isExecutable, requireProgram } from '../processes/programs.js';
+import { testDirectory } from '../prepare/request.js';
+import { requireProgram } from '../processes/programs.js';
 import type { Path, Written } from './file.js';
+import { type Setting, testOf } from './resolve-test.js';
 
-export interface Setting {
-  /** For a campaign that has none of its own. */
-  name: string;
-  /** Paths are relative to it. */
-  folder: string;
-  /** The value of --checkout. */
-  checkout: string | undefined;
-  caller: Environment;
-}
+export type { Setting };
 
 const invalid = (why: string): E2eError => new E2eError('invalid_input', why);
-
-async function testOf(written: WrittenTest, { folder, checkout: flag, caller }: Setting): Promise<Test> {
-  const pathOf = (path: string): string => resolve(folder, expandHome(path, caller));
-  const sourceOf = async (repository: string, rev: string): Promise<Source> => {
-    if (!/^[./~]/.test(repository) && isRepositoryName(repository)) return { repository, rev };
-    if (/^[./~]/.test(repository) && isDirectory(pathOf(repository))) {
-      const path = realPath(pathOf(repository));
-      if ((await commitOf(rev, path, caller).catch(() => null)) === null)
-        throw invalid(`${path} is no Git repository with the revision "${rev}"`);
-      return { repository: path, rev };
-    }
-    throw invalid(
-      `its repository "${repository}" is neither owner/name nor the path of a folder, beginning with "." or "/"`,
-    );
-  };
-  switch (written.type) {
-    case 'dogfood': {
-      const checkout = findCheckout(flag, caller);
-      const scenarios = written.scenarios === undefined ? scenariosOf(checkout) : realPath(pathOf(written.scenarios));
-      const [scenario, file] = [
-        await loadScenario(scenarios, written.scenario),
-        scenarioFile(scenarios, written.scenario),
-      ];
-      if (unfinishedFields(scenario).length > 0)
-        throw invalidScenario(file, `${unfinishedFields(scenario)}: still to be filled in`);
-      const scenarioPath = isInside(file, checkout) ? relative(checkout, file) : null;
-      return { type: 'dogfood', name: written.name ?? scenario.name, scenario, scenarioPath };
-    }
-    case 'case': {
-      const { type, name, id, pythonpath, via } = written;
-      const [instance, python, setup] = [
-        pathOf(written.instance),
-        pathOf(written.python),
-        written.setup && pathOf(written.setup),
-      ];
-      const grading = await gradingOf({ instance, id, python, pythonpath, setup }, written.grade_timeout, caller);
-      requireWorkable(grading);
-      return { type, name: name ?? grading.instance.id ?? '', grading, instanceFile: realPath(instance), via };
-    }
-    case 'session': {
-      const {
-        type,
-        name = type,
-        repository,
-        rev,
-        prompt,
-        judge: [program = '', ...args],
-      } = written;
-      // The judge is the campaign's, and no file of the project that the session could rewrite.
-      const judge = program.includes('/') ? pathOf(program) : program;
-      if (!program.includes('/')) requireProgram(program, '/', caller);
-      else if (!isExecutable(judge)) throw invalid(`its judge ${judge} does not exist or cannot be run`);
-      if (repository === undefined && rev !== 'HEAD') throw invalid('it has a `rev`, and no `repository`');
-      const source = repository === undefined ? null : await sourceOf(repository, rev);
-      return { type, name, source, prompt, judge: [judge, ...args], judgeTimeout: written.judge_timeout };
-    }
-    default: {
-      const { repository, rev, name = `${written.type} on ${repository}`, ...rest } = written;
-      return { ...rest, name, source: await sourceOf(repository, rev) };
-    }
-  }
-}
 
 async function armOf(
   { name, concorde, model, worker_model }: CampaignFile['arms'][number],
@@ -166,7 +90,7 @@ export async function planOf(written: Written, setting: Setting): Promise<Plan> 
     return test;
   });
   const camelCase = Object.entries(limits).map(([key, value]) => [
-    key.replace(/_(.)/, (_, letter: string) => letter.toUpperCase()),
+    key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
     value,
   ]);
   return {
@@ -178,10 +102,14 @@ export async function planOf(written: Written, setting: Setting): Promise<Plan> 
     arms,
     repeats,
     concurrency,
-    budget: { dollars: budget.dollars ?? null, seconds: budget.seconds ?? null },
+    budget: { dollars: budget.dollars ?? null, seconds: budget.seconds ?? null, tokens: budget.tokens },
     retries,
     pauseAfter,
-    limits: limitsSchema.parse({ ...DEFAULT_LIMITS, ...Object.fromEntries(camelCase) }),
+    limits: limitsSchema.parse({
+      ...DEFAULT_LIMITS,
+      ...Object.fromEntries(camelCase),
+      isolated: !written.content.user_config,
+    }),
   };
 }
 

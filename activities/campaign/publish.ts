@@ -1,16 +1,16 @@
 // A trial counts only once its verdict and its evidence are in the store.
-import { mkdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Answer } from '../../domain/execution.js';
 import { BUDGET, HOST_LOST } from '../../domain/ledger.js';
-import type { Attempt, TranscriptFiles, TrialVerdict } from '../../domain/trial.js';
+import type { Attempt, TrialVerdict } from '../../domain/trial.js';
 import { judgeVerdict, noVerdict, verdictOfAnswer } from '../../domain/trial-verdict.js';
 import type { Execution } from '../executions/execution.js';
-import { isReadable, readExcerpt } from '../files/paths.js';
-import { joinScrubbed } from '../files/scrub.js';
+import { readExcerpt } from '../files/paths.js';
 import { jobsOf } from '../jobs/start.js';
 import { evidenceOf } from '../report/evidence.js';
+import { copyTranscripts } from './copy-transcripts.js';
 import { attemptName, Campaign } from './store.js';
 
 function judgedVerdict(execution: Execution): TrialVerdict | null {
@@ -48,27 +48,6 @@ function verdictOfTrial(execution: Execution, answer: Answer): TrialVerdict {
   if (verdict.cause !== 'max_cost' || limits.maxCost === Campaign.of(execution).outline().limits.maxCost)
     return verdict;
   return noVerdict(BUDGET, `It used up its share of the budget, $${limits.maxCost?.toFixed(4)}.`);
-}
-
-/** Their files are named from the campaign's folder. */
-async function copyTranscripts(
-  execution: Execution,
-  transcripts: TranscriptFiles[],
-  place: string,
-): Promise<TranscriptFiles[]> {
-  const [campaign, redact] = [Campaign.of(execution), execution.redactor()];
-  const copies: TranscriptFiles[] = [];
-  for (const [index, { name, logs }] of transcripts.entries()) {
-    mkdirSync(campaign.file(place), { recursive: true });
-    const copied = logs.map(({ message }, round) => ({
-      file: join(place, `${index + 1}-${round + 1}.jsonl`),
-      message: message && redact(message),
-    }));
-    for (const [round, { file }] of logs.entries())
-      if (isReadable(file)) await joinScrubbed([file], campaign.file(copied[round]?.file ?? ''), redact);
-    copies.push({ name, logs: copied });
-  }
-  return copies;
 }
 
 /** Returns the answer of the trial's execution. */

@@ -7,6 +7,7 @@ import { sumKnown } from '../../domain/spending.js';
 import type { Cell, Summary } from '../../domain/summary-model.js';
 import { utcSeconds } from '../../domain/time.js';
 import type { Attempt } from '../../domain/trial.js';
+import { unpricedTokensOf, unpricedWarning } from '../../domain/workers.js';
 import { range } from '../../report/wording.js';
 import type { Execution } from '../executions/execution.js';
 import { closeLedger } from './settle.js';
@@ -31,6 +32,7 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[] = campaign.att
   const cells = cellsOf(pairsOf(outline), outline.repeats, attempts);
   const total = (field: keyof Summary['totals']): number => cells.reduce((sum, cell) => sum + cell[field], 0);
   const [baseline, ...others] = outline.arms.map(({ name }) => sideOf(cells, name));
+  const unpriced = unpricedTokensOf(attempts.flatMap(({ workers }) => workers ?? []));
   return {
     campaign: campaign.id,
     name: outline.name,
@@ -52,12 +54,15 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[] = campaign.att
     cost_usd: sumKnown(attempts.map(({ costUsd }) => costUsd)),
     cost_complete: attempts.every(({ isCostComplete }) => isCostComplete),
     workers_cost_usd: sumKnown(attempts.map(({ workersCostUsd }) => workersCostUsd)),
+    total_cost_usd: sumKnown(attempts.flatMap(({ costUsd, workersCostUsd }) => [costUsd, workersCostUsd])),
+    unpriced_tokens: unpriced,
+    warnings: [...(outline.warnings ?? []), ...(unpriced > 0 ? [unpricedWarning(unpriced)] : [])],
     cells,
     comparisons: baseline ? compareAll(others.map((candidate) => ({ baseline, candidate }))) : [],
   };
 }
 
-function summaryLines({ cells, comparisons, reason, notice }: Summary): string[] {
+function summaryLines({ cells, comparisons, warnings, reason, notice }: Summary): string[] {
   const lines = cells.map(({ test, arm, passed, failed, unjudged, interval }) => {
     const apart = unjudged > 0 ? `, ${unjudged} unjudged` : '';
     return `${test} with ${arm}: ${passed} of ${passed + failed} passed${interval ? ` (${range(interval)})` : ''}${apart}`;
@@ -65,6 +70,7 @@ function summaryLines({ cells, comparisons, reason, notice }: Summary): string[]
   return [
     ...lines.slice(0, 40),
     ...comparisons.map(({ detail }) => detail),
+    ...warnings,
     ...[reason, notice].flatMap((line) => line ?? []),
   ];
 }

@@ -124,7 +124,7 @@ export function trialParts(execution: Execution): Record<string, Part> {
       }
       case 'owners': {
         const { sessions, wake, grace } = test;
-        const { model, timeout, idleTimeout, maxCost } = limits();
+        const { model, timeout, idleTimeout, maxCost, isolated } = limits();
         return {
           command: 'owners',
           ...task(),
@@ -136,6 +136,7 @@ export function trialParts(execution: Execution): Record<string, Part> {
           timeout,
           idleTimeout,
           maxCost: maxCost ?? undefined,
+          isolated,
         };
       }
       case 'case': {

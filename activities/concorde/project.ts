@@ -1,6 +1,7 @@
 // The files and command lines of a project in which Concorde is installed.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { linkOf } from '../../domain/error-chain.js';
 import { E2eError, excerpt } from '../../domain/errors.js';
 import { isObject, type JsonObject, parseObject, textOrNull } from '../../domain/json.js';
 import { readText } from '../files/json.js';
@@ -71,7 +72,10 @@ export function concordeFailed(ran: Ran): E2eError {
   const link = parseObject(ran.stdout)?.error;
   if (!isObject(link) || typeof link.code !== 'string') return commandFailed(ran);
   const said = textOrNull(link.detail) ?? textOrNull(link.message) ?? '';
-  return commandFailed(ran, `Concorde refused with ${link.code}: ${said.slice(0, 1000)}`, { concorde_code: link.code });
+  return commandFailed(ran, `Concorde refused with ${link.code}: ${said.slice(0, 1000)}`, {
+    concorde_code: link.code,
+    concorde_error: linkOf(link),
+  });
 }
 
 export function printedObject(ran: Ran, field: string): JsonObject {

@@ -1,5 +1,5 @@
+import type { Check } from '../../domain/check.js';
 import { messageOf } from '../../domain/errors.js';
-import type { Check } from '../../domain/request.js';
 
 /** It returns what it found, or throws what is wrong. */
 export type Probe = [name: string, remedy: string, probe: () => string | Promise<string>];

@@ -1,8 +1,8 @@
 // `doctor --deep`: the sample project, prepared with the checkout under test in a folder that goes with the execution.
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Check } from '../../domain/check.js';
 import type { Answer } from '../../domain/execution.js';
-import type { Check } from '../../domain/request.js';
 import type { Environment } from '../../domain/secrets.js';
 import { assumptionsOf } from '../concorde/assumptions.js';
 import { ADOPTION_TASK } from '../concorde/project.js';

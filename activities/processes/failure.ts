@@ -34,6 +34,7 @@ export function commandFailed(ran: Ran, cause = '', extras: Record<string, unkno
     : `exited with status ${ran.status}`;
   const detail = `\`${commandLine(ran.argv)}\` in ${ran.cwd} ${how}${said ? `: ${said}` : '.'}`;
   return new E2eError('command_failed', detail, {
+    status: ran.status,
     stdout: excerpt(ran.stdout),
     stderr: excerpt(ran.stderr),
     ...extras,

@@ -155,7 +155,7 @@ async function repeat(
     { content, refusal },
     { name: scenario, folder: '.', checkout: context.checkout, caller: context.environment },
   );
-  return startCampaign(context, { ...plan, limits: limitsOf(options) }, options);
+  return startCampaign(context, { ...plan, limits: { ...limitsOf(options), isolated: true } }, options);
 }
 
 function addJudging(group: Command): void {

@@ -1,0 +1,29 @@
+// A trial's transcripts go into the store, without credentials.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { TranscriptFiles } from '../../domain/trial.js';
+import type { Execution } from '../executions/execution.js';
+import { isReadable } from '../files/paths.js';
+import { joinScrubbed } from '../files/scrub.js';
+import { Campaign } from './store.js';
+
+/** Their files are named from the campaign's folder. */
+export async function copyTranscripts(
+  execution: Execution,
+  transcripts: TranscriptFiles[],
+  place: string,
+): Promise<TranscriptFiles[]> {
+  const [campaign, redact] = [Campaign.of(execution), execution.redactor()];
+  const copies: TranscriptFiles[] = [];
+  for (const [index, { logs, ...rest }] of transcripts.entries()) {
+    mkdirSync(campaign.file(place), { recursive: true });
+    const copied = logs.map(({ message }, round) => ({
+      file: join(place, `${index + 1}-${round + 1}.jsonl`),
+      message: message && redact(message),
+    }));
+    for (const [round, { file }] of logs.entries())
+      if (isReadable(file)) await joinScrubbed([file], campaign.file(copied[round]?.file ?? ''), redact);
+    copies.push({ ...rest, logs: copied });
+  }
+  return copies;
+}

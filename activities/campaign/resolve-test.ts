@@ -1,0 +1,89 @@
+// From a test as it was written to one whose files are read and whose paths are absolute.
+import { relative, resolve } from 'node:path';
+import type { Source, Test } from '../../domain/campaign.js';
+import type { WrittenTest } from '../../domain/campaign-file.js';
+import { E2eError } from '../../domain/errors.js';
+import { unfinishedFields } from '../../domain/scenario.js';
+import type { Environment } from '../../domain/secrets.js';
+import { requireWorkable } from '../case/request.js';
+import { findCheckout, scenariosOf } from '../concorde/checkout.js';
+import { invalidScenario, loadScenario, scenarioFile } from '../dogfood/scenarios.js';
+import { expandHome, isDirectory, isInside, realPath } from '../files/paths.js';
+import { commitOf } from '../git/listings.js';
+import { gradingOf } from '../grade/request.js';
+import { isRepositoryName } from '../prepare/request.js';
+import { isExecutable, requireProgram } from '../processes/programs.js';
+
+export interface Setting {
+  /** For a campaign that has none of its own. */
+  name: string;
+  /** Paths are relative to it. */
+  folder: string;
+  /** The value of --checkout. */
+  checkout: string | undefined;
+  caller: Environment;
+}
+
+const invalid = (why: string): E2eError => new E2eError('invalid_input', why);
+
+export async function testOf(written: WrittenTest, { folder, checkout: flag, caller }: Setting): Promise<Test> {
+  const pathOf = (path: string): string => resolve(folder, expandHome(path, caller));
+  const sourceOf = async (repository: string, rev: string): Promise<Source> => {
+    if (!/^[./~]/.test(repository) && isRepositoryName(repository)) return { repository, rev };
+    if (/^[./~]/.test(repository) && isDirectory(pathOf(repository))) {
+      const path = realPath(pathOf(repository));
+      if ((await commitOf(rev, path, caller).catch(() => null)) === null)
+        throw invalid(`${path} is no Git repository with the revision "${rev}"`);
+      return { repository: path, rev };
+    }
+    throw invalid(
+      `its repository "${repository}" is neither owner/name nor the path of a folder, beginning with "." or "/"`,
+    );
+  };
+  switch (written.type) {
+    case 'dogfood': {
+      const checkout = findCheckout(flag, caller);
+      const scenarios = written.scenarios === undefined ? scenariosOf(checkout) : realPath(pathOf(written.scenarios));
+      const [scenario, file] = [
+        await loadScenario(scenarios, written.scenario),
+        scenarioFile(scenarios, written.scenario),
+      ];
+      if (unfinishedFields(scenario).length > 0)
+        throw invalidScenario(file, `${unfinishedFields(scenario)}: still to be filled in`);
+      const scenarioPath = isInside(file, checkout) ? relative(checkout, file) : null;
+      return { type: 'dogfood', name: written.name ?? scenario.name, scenario, scenarioPath };
+    }
+    case 'case': {
+      const { type, name, id, pythonpath, via } = written;
+      const [instance, python, setup] = [
+        pathOf(written.instance),
+        pathOf(written.python),
+        written.setup && pathOf(written.setup),
+      ];
+      const grading = await gradingOf({ instance, id, python, pythonpath, setup }, written.grade_timeout, caller);
+      requireWorkable(grading);
+      return { type, name: name ?? grading.instance.id ?? '', grading, instanceFile: realPath(instance), via };
+    }
+    case 'session': {
+      const {
+        type,
+        name = type,
+        repository,
+        rev,
+        prompt,
+        judge: [program = '', ...args],
+      } = written;
+      // The judge is the campaign's, and no file of the project that the session could rewrite.
+      const judge = program.includes('/') ? pathOf(program) : program;
+      if (!program.includes('/')) requireProgram(program, '/', caller);
+      else if (!isExecutable(judge)) throw invalid(`its judge ${judge} does not exist or cannot be run`);
+      if (repository === undefined && rev !== 'HEAD') throw invalid('it has a `rev`, and no `repository`');
+      const source = repository === undefined ? null : await sourceOf(repository, rev);
+      return { type, name, source, prompt, judge: [judge, ...args], judgeTimeout: written.judge_timeout };
+    }
+    default: {
+      const { repository, rev, name = `${written.type} on ${repository}`, ...rest } = written;
+      return { ...rest, name, source: await sourceOf(repository, rev) };
+    }
+  }
+}

@@ -1,0 +1,10 @@
+// One line of what `doctor` finds.
+import * as z from 'zod';
+
+export const checkSchema = z.object({
+  check: z.string(),
+  passed: z.boolean(),
+  detail: z.string(),
+  remedy: z.string().optional(),
+});
+export type Check = z.infer<typeof checkSchema>;

@@ -1,0 +1,26 @@
+// Concorde's error chains. Each link says what failed at one level, and its causes say why.
+import * as z from 'zod';
+
+export interface Link {
+  code: string;
+  detail: string;
+  causes: Link[];
+}
+
+/** Leaves out the fields that nothing of ours reads. */
+export const linkSchema: z.ZodType<Link> = z.object({
+  code: z.string(),
+  detail: z.string().catch(''),
+  get causes() {
+    return z.array(linkSchema).catch([]);
+  },
+});
+
+/** Null for anything that is no link. */
+export const linkOf = (value: unknown): Link | null => linkSchema.safeParse(value).data ?? null;
+
+/** Each way from a link down to one that has no cause. */
+export const pathsOf = (link: Link): Link[][] =>
+  link.causes.length === 0 ? [[link]] : link.causes.flatMap(pathsOf).map((path) => [link, ...path]);
+
+export const deepestOf = (link: Link): Link => (link.causes[0] ? deepestOf(link.causes[0]) : link);
