@@ -2,6 +2,8 @@
 import * as z from 'zod';
 
 export interface Link {
+  /** Who says it, such as `operation`, `workers` for the harness, or `worker` for the model. */
+  level?: string;
   code: string;
   detail: string;
   causes: Link[];
@@ -9,6 +11,7 @@ export interface Link {
 
 /** Leaves out the fields that nothing of ours reads. */
 export const linkSchema: z.ZodType<Link> = z.object({
+  level: z.string().optional().catch(undefined),
   code: z.string(),
   detail: z.string().catch(''),
   get causes() {

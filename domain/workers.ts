@@ -28,6 +28,9 @@ export const workerSchema = z.object({
   unpriced_tokens: z.number(),
   /** No round of it is under way, or was cut short before it told its usage. */
   usage_complete: z.boolean(),
+  /** Of its last round that ended: the agent's exit status, and the provider's error if that was a passing one. */
+  exit: z.number().nullable().default(null),
+  transient_error: z.string().nullable().default(null),
   error: linkSchema.nullable(),
   /** The agent's own session file, which arrives when the worker ends. */
   transcript: z.string().nullable(),
@@ -41,6 +44,8 @@ export interface WorkerRound {
   tokens: Tokens | null;
   costUsd: number | null;
   isCutShort: boolean;
+  exit: number | null;
+  transientError: string | null;
 }
 
 export const tokenCount = (tokens: Tokens | null): number =>

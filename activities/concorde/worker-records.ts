@@ -39,7 +39,9 @@ const roundTrace = lenient({
     tokens_cache_write: amount,
     cost_usd: amount,
   }),
-  content: lenient({ data: lenient({ session: text }) }),
+  content: lenient({
+    data: lenient({ session: text, exit: z.number().nullable().catch(null), transient: lenient({ error: text }) }),
+  }),
 });
 
 const traceIn = (folder: string): unknown => parseObject(textAt(join(folder, 'trace.json')) ?? '');
@@ -57,6 +59,8 @@ function readRound(folder: string): WorkerRound {
     tokens: (usage.tokens_in ?? usage.tokens_out) === null ? null : tokens,
     costUsd: usage.cost_usd,
     isCutShort: status === 'running' || outcome === 'interrupted',
+    exit: content.data.exit,
+    transientError: content.data.transient.error,
   };
 }
 
@@ -70,11 +74,13 @@ function readWorker(run: RunPlace, id: string): Worker {
   const rounds = namesIn(join(folder, 'rounds'))
     .sort((a, b) => Number(a) - Number(b))
     .map((number) => readRound(join(folder, 'rounds', number)));
+  const last = rounds.findLast(({ isCutShort }) => !isCutShort);
   const transcript = join(folder, 'transcript.jsonl');
   return {
     ...{ id, run: run.id, operation, name, modules, backend, model, local_model: content.data.local_model },
     status: status === 'running' && run.state !== 'running' ? 'lost' : status,
-    ...{ started_at, ended_at, ...usageOf(rounds, backend), error },
+    ...{ started_at, ended_at, ...usageOf(rounds, backend) },
+    ...{ exit: last?.exit ?? null, transient_error: last?.transientError ?? null, error },
     transcript: isFile(transcript) ? transcript : null,
     folder,
   };
