@@ -1,17 +1,18 @@
-// Claude Code's events as a conversation that a person can read. Nothing is cut here, so it can be redacted whole.
+// A conversation that a person can read, and Claude Code's events as one. Nothing is cut here, so it can be redacted whole.
 import { blocksOf, toolOutputsOf } from './claude-events.js';
 import { isObject, type JsonObject, textOrNull } from './json.js';
-import { amountOf } from './spending.js';
+import { amountOf, type Spending } from './spending.js';
 
 /** One call of the model. Its blocks arrive as separate events with the same id. */
 export interface ModelCall {
   id: string | null;
   model: string | null;
-  /** Its output is not counted yet when the blocks are printed. */
-  tokens: { input: number; cacheRead: number; cacheWrite: number } | null;
+  /** In a stream of events, its output is not counted yet when the blocks are printed. */
+  tokens: { input: number; cacheRead: number; cacheWrite: number; output?: number } | null;
+  costUsd?: number;
 }
 
-type Content =
+export type Content =
   | { kind: 'prompt'; text: string }
   | { kind: 'text' | 'thinking'; text: string; modelCall: ModelCall }
   | { kind: 'call'; id: string; tool: string; input: JsonObject; modelCall: ModelCall }
@@ -24,6 +25,15 @@ export type Entry = Content & {
   /** For a subagent's entry, the id of the call that started that agent. */
   parent: string | null;
 };
+
+/** What is known of a conversation once all of it has been read. */
+export interface Conversation {
+  /** Null if the logs do not show it. */
+  agent: 'claude-code' | 'pi' | null;
+  sessionId: string | null;
+  version: string | null;
+  spending: Pick<Spending, 'total' | 'complete'>;
+}
 
 export const promptEntry = (text: string): Entry => ({ kind: 'prompt', text, at: null, parent: null });
 
@@ -41,9 +51,9 @@ export function unwrap(line: JsonObject): { event: JsonObject; at: number | null
 export const entriesOf = (event: JsonObject, at: number | null): Entry[] =>
   contentsOf(event).map((content) => ({ ...content, at, parent: textOrNull(event.parent_tool_use_id) }));
 
-const word = (value: unknown): string => (typeof value === 'number' ? String(value) : (textOrNull(value) ?? ''));
+export const word = (value: unknown): string => (typeof value === 'number' ? String(value) : (textOrNull(value) ?? ''));
 
-const note = (text: string, isError = false): Content[] => [{ kind: 'note', text, isError }];
+export const note = (text: string, isError = false): Content[] => [{ kind: 'note', text, isError }];
 
 function contentsOf(event: JsonObject): Content[] {
   if (event.type === 'assistant' && isObject(event.message)) return fromModel(event.message);
@@ -52,7 +62,7 @@ function contentsOf(event: JsonObject): Content[] {
   return event.type === 'result' ? [endOfTurn(event)] : [];
 }
 
-function blocksIn({ content }: JsonObject): JsonObject[] {
+export function blocksIn({ content }: JsonObject): JsonObject[] {
   if (typeof content === 'string') return [{ type: 'text', text: content }];
   return Array.isArray(content) ? content.filter(isObject) : [];
 }

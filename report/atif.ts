@@ -1,8 +1,8 @@
 // A transcript in Harbor's Agent Trajectory Interchange Format, written piece by piece.
 import type { JsonObject } from '../domain/json.js';
-import type { Spending } from '../domain/spending.js';
-import type { Entry, ModelCall } from '../domain/transcript.js';
+import type { Conversation, Entry, ModelCall } from '../domain/transcript.js';
 import type { Attempt } from '../domain/trial.js';
+import type { Worker } from '../domain/workers.js';
 
 interface Step {
   source: 'system' | 'user' | 'agent';
@@ -25,11 +25,12 @@ interface Draft {
   size: number;
 }
 
-/** What is known of a conversation once all of it has been read. */
-export interface Conversation {
-  sessionId: string | null;
-  version: string | null;
-  spending: Spending;
+/** Whose transcript it is. */
+export interface Origin {
+  attempt: Attempt;
+  name: string;
+  notice: string | null;
+  worker: Worker | undefined;
 }
 
 /** Steps are in order, so an unanswered call holds back all later ones, up to this many characters. */
@@ -40,11 +41,31 @@ export function atifFileName({ trial, attempt }: Attempt, index: number, name: s
   return `trial-${String(trial).padStart(4, '0')}-attempt-${attempt}-${index + 1}-${slug || 'transcript'}.json`;
 }
 
-const metricsOf = ({ input, cacheRead, cacheWrite }: NonNullable<ModelCall['tokens']>): JsonObject => ({
-  prompt_tokens: input + cacheRead + cacheWrite,
-  cached_tokens: cacheRead,
-  extra: { cache_creation_input_tokens: cacheWrite },
+const metricsOf = (tokens: NonNullable<ModelCall['tokens']>, costUsd: number | undefined): JsonObject => ({
+  prompt_tokens: tokens.input + tokens.cacheRead + tokens.cacheWrite,
+  completion_tokens: tokens.output,
+  cached_tokens: tokens.cacheRead,
+  cost_usd: costUsd,
+  extra: { cache_creation_input_tokens: tokens.cacheWrite },
 });
+
+/** A worker's totals are Concorde's, as everywhere else. Its file's serve where Concorde recorded none. */
+function spendingOf({ spending }: Conversation, worker: Worker | undefined): Conversation['spending'] {
+  if (worker === undefined) return spending;
+  if (worker.tokens === null) return { ...spending, complete: spending.complete && worker.usage_complete };
+  return { total: worker, complete: worker.usage_complete && worker.unpriced_tokens === 0 };
+}
+
+function agentOf({ agent, version }: Conversation, { attempt, worker }: Origin): JsonObject {
+  const name = agent ?? (worker?.backend === 'pi' ? 'pi' : 'claude-code');
+  // pi's session file has the version of its format only.
+  const recorded = name === 'pi' ? attempt.setup?.versions.pi : undefined;
+  return { name, version: version ?? recorded ?? 'unknown' };
+}
+
+function workerFacts({ id, run, operation, name, modules, model, status, rounds, error }: Worker): JsonObject {
+  return { id, run, operation, name, modules, model, status, rounds, error };
+}
 
 const joined = (before: string | undefined, text: string): string => (before ? `${before}\n\n${text}` : text);
 
@@ -73,17 +94,16 @@ export class AtifWriter {
     }
   }
 
-  finish(
-    { sessionId, version, spending }: Conversation,
-    about: { attempt: Attempt; name: string; notice: string | null },
-  ): void {
+  finish(conversation: Conversation, about: Origin): void {
     if (this.#steps + this.#drafts.size === 0) this.#begin({ at: null, parent: null }, 'system', 'Nothing was logged.');
     for (const draft of this.#drafts) this.#emit(draft);
     const { trial, attempt, test, arm, repeat, status, cause, detail, checks } = about.attempt;
+    const { worker } = about;
+    const spending = spendingOf(conversation, worker);
     const { cost_usd, tokens } = spending.total;
     const rest = {
-      session_id: sessionId ?? undefined,
-      agent: { name: 'claude-code', version: version ?? 'unknown', model_name: this.#model },
+      session_id: conversation.sessionId ?? undefined,
+      agent: { ...agentOf(conversation, about), model_name: this.#model ?? worker?.local_model ?? undefined },
       notes: about.notice ?? undefined,
       final_metrics: {
         total_prompt_tokens: tokens ? tokens.input + tokens.cache_read + tokens.cache_write : undefined,
@@ -91,9 +111,13 @@ export class AtifWriter {
         total_cached_tokens: tokens?.cache_read,
         total_cost_usd: cost_usd ?? undefined,
         total_steps: this.#steps,
-        extra: { is_complete: spending.complete },
+        extra: { is_complete: spending.complete, unpriced_tokens: worker?.unpriced_tokens },
       },
-      extra: { transcript: about.name, trial, attempt, test, arm, repeat, status, cause, detail, checks },
+      extra: {
+        ...{ transcript: about.name, trial, attempt, test, arm, repeat, status, cause, detail, checks },
+        root_cause: about.attempt.rootCause,
+        worker: worker && workerFacts(worker),
+      },
     };
     this.write(`\n],${JSON.stringify(rest).slice(1)}\n`);
   }
@@ -107,7 +131,7 @@ export class AtifWriter {
   }
 
   #addFromModel(entry: Extract<Entry, { modelCall: ModelCall }>): Draft {
-    const { id, model, tokens } = entry.modelCall;
+    const { id, model, tokens, costUsd } = entry.modelCall;
     const current = this.#current.get(entry.parent);
     const draft = id !== null && current?.modelCall === id ? current : this.#begin(entry, 'agent', '');
     const { step } = draft;
@@ -115,7 +139,7 @@ export class AtifWriter {
     draft.modelCall = id;
     if (model !== null) step.model_name = model;
     if (entry.parent === null) this.#model ??= step.model_name;
-    if (tokens !== null) step.metrics = metricsOf(tokens);
+    if (tokens !== null) step.metrics = metricsOf(tokens, costUsd);
     if (entry.kind === 'call') {
       step.tool_calls ??= [];
       const callId = entry.id || `call-${step.tool_calls.length + 1}`;

@@ -2,7 +2,8 @@
 
 import { cellKey } from '../domain/cells.js';
 import type { Cell, Summary } from '../domain/summary-model.js';
-import type { Attempt, TrialStatus } from '../domain/trial.js';
+import type { Attempt, TranscriptFiles, TrialStatus } from '../domain/trial.js';
+import type { Worker } from '../domain/workers.js';
 
 export interface ReportInput {
   title: string;
@@ -42,6 +43,10 @@ export function reportOf({ attempts, ...rest }: ReportInput): Report {
 }
 
 export const resultsOf = ({ trials }: Report): Attempt[] => trials.map(({ last }) => last);
+
+/** Undefined for a session's transcript. */
+export const workerOf = ({ workers }: Attempt, { worker }: TranscriptFiles): Worker | undefined =>
+  workers?.find(({ id }) => id === worker);
 
 /** For each test, its cell in each arm. An arm that does not run the test has none. */
 export function rowsOf({ tests, arms, cells }: Summary): { test: string; cells: (Cell | undefined)[] }[] {

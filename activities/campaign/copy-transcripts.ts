@@ -5,6 +5,7 @@ import type { TranscriptFiles } from '../../domain/trial.js';
 import type { Execution } from '../executions/execution.js';
 import { isReadable } from '../files/paths.js';
 import { joinScrubbed } from '../files/scrub.js';
+import type { Evidence } from '../report/evidence.js';
 import { Campaign } from './store.js';
 
 /** Their files are named from the campaign's folder. */
@@ -26,4 +27,12 @@ export async function copyTranscripts(
     copies.push({ ...rest, logs: copied });
   }
   return copies;
+}
+
+/** The evidence as the store keeps it: each transcript is a copy, and each worker's `transcript` names that copy. */
+export async function copyEvidence(execution: Execution, evidence: Evidence, place: string): Promise<Evidence> {
+  const transcripts = await copyTranscripts(execution, evidence.transcripts, place);
+  const copies = new Map(transcripts.map(({ worker, logs }) => [worker, logs[0]?.file]));
+  const workers = evidence.workers.map((worker) => ({ ...worker, transcript: copies.get(worker.id) ?? null }));
+  return { ...evidence, transcripts, workers };
 }

@@ -1,4 +1,4 @@
-// What an execution and its parts leave for a report: its cost, its timeline and its transcripts.
+// What an execution and its parts leave for a report: its cost, its workers, its timeline and its transcripts.
 import { basename, join } from 'node:path';
 import { willPass } from '../../domain/errors.js';
 import { stirsOf } from '../../domain/live-events.js';
@@ -7,9 +7,10 @@ import { costOfCase } from '../../domain/owners-outcome.js';
 import { type Round, type Session, spendingIn } from '../../domain/session.js';
 import { sumKnown } from '../../domain/spending.js';
 import type { Attempt, Span, TranscriptFiles } from '../../domain/trial.js';
+import { type Worker, workerLabel, workersCostOf } from '../../domain/workers.js';
 import { storeOf } from '../concorde/project.js';
 import { readRuns } from '../concorde/run-store.js';
-import { workersCostIn } from '../concorde/workers-cost.js';
+import { workIn } from '../concorde/work.js';
 import type { Execution } from '../executions/execution.js';
 import { readText } from '../files/json.js';
 import { isDirectory } from '../files/paths.js';
@@ -17,7 +18,12 @@ import { findFacts } from '../owners/case.js';
 import { evidenceIn } from '../owners/record.js';
 import { findSession, roundJob } from '../session/state.js';
 
-export type Evidence = Pick<Attempt, 'costUsd' | 'isCostComplete' | 'workersCostUsd' | 'timeline' | 'transcripts'>;
+type SessionEvidence = Pick<Attempt, 'costUsd' | 'isCostComplete' | 'timeline' | 'transcripts'>;
+
+export interface Evidence extends SessionEvidence {
+  workers: Worker[];
+  workersCostUsd: number | null;
+}
 
 const LONGEST_MESSAGE = 100_000;
 
@@ -36,7 +42,7 @@ function roundSpans({ number, review }: Round, previous: Round | undefined, name
     : [round];
 }
 
-function sessionEvidence(execution: Execution, session: Session): Evidence {
+function sessionEvidence(execution: Execution, session: Session): SessionEvidence {
   const name = execution.record.request.command === 'run' ? 'workflow session' : 'session';
   const { total, complete } = spendingIn(session);
   const earlier = (session.past?.rounds ?? []).map(({ log }, index) => ({
@@ -50,13 +56,12 @@ function sessionEvidence(execution: Execution, session: Session): Evidence {
   return {
     costUsd: total.cost_usd,
     isCostComplete: complete,
-    workersCostUsd: null,
     timeline: session.rounds.flatMap((round, index) => roundSpans(round, session.rounds[index - 1], name)),
     transcripts: [{ name, logs: [...earlier, ...logs] }],
   };
 }
 
-function ownEvidence(execution: Execution): Evidence | [] {
+function ownEvidence(execution: Execution): SessionEvidence | [] {
   const session = findSession(execution);
   if (session) return sessionEvidence(execution, session);
   const facts = findFacts(execution);
@@ -79,7 +84,7 @@ function ownEvidence(execution: Execution): Evidence | [] {
       ),
   );
   const isCostComplete = facts.ended?.error === null && facts.takes.length === 1;
-  return { costUsd: costOfCase(facts, events), isCostComplete, workersCostUsd: null, timeline, transcripts };
+  return { costUsd: costOfCase(facts, events), isCostComplete, timeline, transcripts };
 }
 
 function runSpans(store: string, from: number, to: number): Span[] {
@@ -97,6 +102,29 @@ function runSpans(store: string, from: number, to: number): Span[] {
     .filter((span) => span.from >= from && span.from <= to);
 }
 
+function workerSpan(worker: Worker, endedAt: number): Span | [] {
+  const from = Date.parse(worker.started_at ?? '');
+  if (Number.isNaN(from)) return [];
+  const to = Date.parse(worker.ended_at ?? '') || Math.max(from, endedAt);
+  return {
+    kind: 'worker',
+    label: `${workerLabel(worker)}: ${worker.status}`,
+    from,
+    to,
+    isGood: worker.status === 'ok',
+  };
+}
+
+/** The span of a worker that never ended lasts until `endedAt`, if that is given. */
+export const workerEvidence = (workers: Worker[], endedAt = 0): Pick<Evidence, 'timeline' | 'transcripts'> => ({
+  timeline: workers.flatMap((worker) => workerSpan(worker, endedAt)),
+  transcripts: workers.flatMap((worker) =>
+    worker.transcript === null
+      ? []
+      : { name: workerLabel(worker), worker: worker.id, logs: [{ file: worker.transcript, message: null }] },
+  ),
+});
+
 /** A session can spoil any file of its project, and must get its verdict all the same. */
 function unlessSpoilt<T>(read: () => T, otherwise: T): T {
   try {
@@ -107,7 +135,7 @@ function unlessSpoilt<T>(read: () => T, otherwise: T): T {
   }
 }
 
-const UNKNOWN: Evidence = { costUsd: null, isCostComplete: false, workersCostUsd: null, timeline: [], transcripts: [] };
+const UNKNOWN: SessionEvidence = { costUsd: null, isCostComplete: false, timeline: [], transcripts: [] };
 
 export function evidenceOf(execution: Execution, endedAt: number): Evidence {
   const all = execution.family();
@@ -115,11 +143,14 @@ export function evidenceOf(execution: Execution, endedAt: number): Evidence {
   const { createdAt } = execution.record;
   const project = all.map((one) => one.project).find((path) => path !== null && isDirectory(path));
   const runs = project ? unlessSpoilt(() => runSpans(storeOf(project), createdAt, endedAt), []) : [];
+  const workers = execution.redact(unlessSpoilt(() => workIn(execution).workers, []));
+  const agents = [...parts, workerEvidence(workers, endedAt)];
   return {
     costUsd: sumKnown(parts.map(({ costUsd }) => costUsd)),
     isCostComplete: parts.every(({ isCostComplete }) => isCostComplete),
-    workersCostUsd: project ? workersCostIn(project, createdAt) : null,
-    timeline: [...parts.flatMap(({ timeline }) => timeline), ...runs].sort((a, b) => a.from - b.from),
-    transcripts: parts.flatMap(({ transcripts }) => transcripts),
+    workers,
+    workersCostUsd: workersCostOf(workers),
+    timeline: [...agents.flatMap(({ timeline }) => timeline), ...runs].sort((a, b) => a.from - b.from),
+    transcripts: agents.flatMap(({ transcripts }) => transcripts),
   };
 }

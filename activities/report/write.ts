@@ -1,14 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Entry } from '../../domain/transcript.js';
+import { sum } from '../../domain/statistics.js';
+import type { Conversation, Entry } from '../../domain/transcript.js';
 import type { Attempt, TranscriptFiles } from '../../domain/trial.js';
-import { AtifWriter, atifFileName, type Conversation } from '../../report/atif.js';
-import { Excerpt, type Line, PAGE_ROOM, TRANSCRIPT_ROOM } from '../../report/html/excerpt.js';
+import { AtifWriter, atifFileName } from '../../report/atif.js';
+import { Excerpt, type Line, PAGE_ROOM, sharesOf, TRANSCRIPT_ROOM } from '../../report/html/excerpt.js';
 import { type Assets, renderPage } from '../../report/html/page.js';
 import type { Excerpts } from '../../report/html/trials.js';
 import { renderJunit } from '../../report/junit.js';
 import { renderMarkdown } from '../../report/markdown.js';
-import { type ReportInput, reportOf } from '../../report/model.js';
+import { type ReportInput, reportOf, workerOf } from '../../report/model.js';
 import { alsoMaskingKeys, type Redact, redactAll } from '../../report/redaction.js';
 import { scriptJson } from '../../report/text.js';
 import { packageFile } from '../files/package.js';
@@ -49,11 +50,12 @@ async function readTranscripts(
         atif?.add(entry);
       });
     const name = redact(files.name);
+    const worker = workerOf(attempt, files);
     if (folder === undefined) await read();
     else {
       await streamFile(join(folder, atifFileName(attempt, index, name)), async (write) => {
         const atif = new AtifWriter(write);
-        atif.finish(redactAll(await read(atif), redact), { attempt, name, notice: given.notice });
+        atif.finish(redactAll(await read(atif), redact), { attempt, name, notice: given.notice, worker });
       });
     }
     return excerpt;
@@ -61,15 +63,16 @@ async function readTranscripts(
 
   const excerpts: Excerpts = new Map();
   let room = PAGE_ROOM;
-  let unread = given.attempts.reduce((sum, { transcripts }) => sum + transcripts.length, 0);
+  let unread = sum(given.attempts.flatMap((attempt) => attempt.transcripts.map((files) => sharesOf(attempt, files))));
   for (const [place, attempt] of redacted.attempts.entries()) {
     const kept: Line[][] = [];
     // Redaction may have changed a log's path.
     for (const [index, files] of (given.attempts[place]?.transcripts ?? []).entries()) {
-      const lines = (await excerptOf(files, attempt, index)).lines(Math.min(TRANSCRIPT_ROOM, room / unread));
+      const shares = sharesOf(attempt, files);
+      const lines = (await excerptOf(files, attempt, index)).lines(Math.min(TRANSCRIPT_ROOM, (room * shares) / unread));
       kept.push(lines);
       room = Math.max(0, room - scriptJson(lines).length);
-      unread -= 1;
+      unread -= shares;
     }
     excerpts.set(attempt, kept);
   }

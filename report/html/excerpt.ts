@@ -1,6 +1,8 @@
 // As much of a transcript as the page has room for.
 import type { JsonObject } from '../../domain/json.js';
 import type { Entry } from '../../domain/transcript.js';
+import type { Attempt, TranscriptFiles } from '../../domain/trial.js';
+import { workerOf } from '../model.js';
 import { type Clipped, clip, scriptJson, shorten, visible } from '../text.js';
 
 /** Room is counted in characters of JSON. */
@@ -9,6 +11,10 @@ export const TRANSCRIPT_ROOM = 1_000_000;
 /** A transcript that is too long first has its entries cut shorter, and only then loses its middle. */
 const LONGEST_ENTRY = 8000;
 const TIGHTER_LIMITS = [4000, 2000, 1000, 500];
+
+/** Workers that ended well are the most numerous and the least read, so they give way when room is short. */
+export const sharesOf = (attempt: Attempt, files: TranscriptFiles): number =>
+  workerOf(attempt, files)?.status === 'ok' ? 1 : 10;
 
 export interface Line {
   kind: Entry['kind'] | 'gap';
