@@ -32,7 +32,7 @@ export interface JobSpec {
 }
 
 /** `deadline` is the keeper's own reason; the others are given to it. */
-export type StopReason = 'deadline' | 'silence' | 'lingering' | 'credentials' | 'cancel';
+export type StopReason = 'deadline' | 'silence' | 'lingering' | 'credentials' | 'mcp_server' | 'cancel';
 
 /** exit.json: the last thing that a keeper writes. */
 export interface JobExit {

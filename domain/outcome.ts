@@ -1,6 +1,9 @@
 // Whose failure it was. `unjudged` says that the test could not be held, and so nothing of what it tests.
 import * as z from 'zod';
-import type { Denial, Failure, RoundDigest } from './round-digest.js';
+import { type Failure, OVERFLOW, TOO_MUCH_OUTPUT } from './claude-failures.js';
+import { isGranted } from './grants.js';
+import { isLimit } from './limits.js';
+import type { RoundDigest } from './round-digest.js';
 
 export const outcomeSchema = z.object({
   status: z.enum(['completed', 'failed', 'unjudged']),
@@ -12,6 +15,9 @@ export type Outcome = z.infer<typeof outcomeSchema>;
 export const unjudged = (cause: string, detail: string): Outcome => ({ status: 'unjudged', cause, detail });
 export const failed = (cause: string, detail: string): Outcome => ({ status: 'failed', cause, detail });
 export const completed = (detail: string): Outcome => ({ status: 'completed', cause: 'answered', detail });
+
+/** A session that used up a limit is judged by what it left, so a limit must never hide one of these. */
+export const spoilsTest = ({ status, cause }: Outcome): boolean => status === 'unjudged' && !isLimit(cause);
 
 /** The one cause that passes by waiting. */
 export const OUTAGE = 'api_unavailable';
@@ -39,36 +45,35 @@ export interface Conditions {
   servers: { given: string[]; needed: string[] };
 }
 
-function wasGranted({ tool, target }: Denial, grants: string[]): boolean {
-  return grants.some((grant) => {
-    const [, name, prefix] = /^([^(]*)(?:\((.*?)(?::\*)?\))?$/.exec(grant) ?? [];
-    return name === tool && (tool !== 'Bash' || prefix === undefined || target?.startsWith(prefix));
-  });
+/** The MCP server that the session needs and lacks. */
+export function serverDown({ servers }: RoundDigest, { given, needed }: Conditions['servers']): string | undefined {
+  if (servers === null) return undefined;
+  return (
+    given.find((name) => !servers.has(name)) ??
+    [...given, ...needed].find((name) => ![undefined, 'connected', 'pending'].includes(servers.get(name)))
+  );
 }
 
 /** A condition that failed although the session went on, often to report success. */
 export function brokenCondition(digest: RoundDigest, { tools, servers }: Conditions): Outcome | null {
-  const statusOf = (name: string): string | undefined => digest.servers?.get(name);
-  const down =
-    (digest.servers && servers.given.find((name) => statusOf(name) === undefined)) ??
-    [...servers.given, ...servers.needed].find((name) => ![undefined, 'connected', 'pending'].includes(statusOf(name)));
+  const down = serverDown(digest, servers);
   if (down)
     return unjudged(
       'mcp_server',
-      `The MCP server "${down}" did not start: its status is "${statusOf(down) ?? 'absent'}".`,
+      `The MCP server "${down}" did not start: its status is "${digest.servers?.get(down) ?? 'absent'}".`,
     );
-  const denial = [...digest.denials.values()].find((one) => wasGranted(one, tools));
+  const denial = [...digest.denials.values()].find(({ tool, target }) => isGranted(tool, target, tools));
   if (denial)
     return unjudged(
       'tool_denied',
-      `${denial.tool} was denied, although we granted it: ${denial.message || denial.target}`,
+      `${denial.tool} was denied, although we granted it: ${denial.message || denial.target?.slice(0, 500)}`,
     );
   if (digest.agentFailure)
     return { ...apiOutcome(digest.agentFailure), detail: `In a workflow, ${digest.agentFailure.text}` };
   return null;
 }
 
-export type Stop = 'timeout' | 'idle_timeout' | 'max_cost' | 'cancel' | 'lingering' | 'credentials';
+export type Stop = 'timeout' | 'idle_timeout' | 'max_cost' | 'cancel' | 'lingering' | 'credentials' | 'mcp_server';
 
 export interface ProcessEnd {
   /** Negative for a signal, and null if the process was lost. */
@@ -97,6 +102,8 @@ function stopOutcome({ retry, lastAction }: RoundDigest, stopped: Stop | null): 
 export function failureOutcome(failure: Failure): Outcome {
   const { word, text, ofApi } = failure;
   if (ofApi) return apiOutcome(failure);
+  if (word === OVERFLOW) return unjudged(word, `Its conversation outgrew the model's context: ${text}`);
+  if (word === TOO_MUCH_OUTPUT) return failed(word, `Its answers were too long for the model: ${text}`);
   if (word === 'aborted') return unjudged('killed', `It was interrupted from outside: ${text}`);
   if (word === 'error_max_budget_usd') return unjudged('max_cost', text);
   return word === 'error_max_turns'
@@ -122,14 +129,19 @@ export function roundOutcome(digest: RoundDigest, end: ProcessEnd, conditions: C
   const { failure, result, inTurn, stoppedTask, workflow } = digest;
   if (exit === null) return unjudged('process_lost', 'Its keeper vanished, so its process was lost.');
   if (failure && digest.neverBegan) return unjudged('not_started', `Claude Code did not begin: ${failure.text}`);
+  const broken = brokenCondition(digest, conditions);
+  if (broken && stopped === 'mcp_server') return broken;
   const isWhole =
     digest.isDone && !digest.isWakeDue && stoppedTask === null && stopped !== 'max_cost' && stopped !== 'cancel';
+  const ofTurn = failure && !inTurn ? failureOutcome(failure) : null;
   const own =
     (isWhole ? null : stopOutcome(digest, stopped)) ??
-    (failure && !inTurn ? failureOutcome(failure) : result === null || inTurn ? endWithoutAnswer(digest, end) : null);
-  if (own?.status === 'unjudged') return own;
-  const broken = brokenCondition(digest, conditions) ?? own;
-  if (broken) return broken;
+    ofTurn ??
+    (result === null || inTurn ? endWithoutAnswer(digest, end) : null);
+  // A spent budget stops a round as a cancel does.
+  if (own && spoilsTest(own) && stopped !== 'cancel') return own;
+  const found = (failure?.ofApi ? ofTurn : null) ?? broken ?? own;
+  if (found) return found;
   if (KILLED.includes(exit) && stopped === null && (digest.atWork || stoppedTask !== null))
     return endWithoutAnswer(digest, end);
   if (stoppedTask !== null)

@@ -1,6 +1,15 @@
 // Whether an owners case could be held, and what it cost.
 import type { Stamped } from './live-events.js';
-import { apiOutcome, brokenCondition, completed, failed, failureOutcome, type Outcome, unjudged } from './outcome.js';
+import {
+  apiOutcome,
+  brokenCondition,
+  completed,
+  failed,
+  failureOutcome,
+  type Outcome,
+  spoilsTest,
+  unjudged,
+} from './outcome.js';
 import type { Facts } from './owners-facts.js';
 import { RoundDigest } from './round-digest.js';
 import { sumKnown } from './spending.js';
@@ -31,14 +40,16 @@ const CAUSES: Record<string, string> = { live_timeout: 'timeout', step_lost: 'pr
 export function outcomeOfCase({ sessions, ended }: Facts, evidence: Events): Outcome | null {
   if (ended === null) return null;
   const { error } = ended;
-  for (const session of sessions) {
+  const found = sessions.flatMap((session) => {
     const digest = digestOf(evidence.eventsOf(session));
     const { failure, retry } = digest;
     // A turn that fails after the session was woken takes nothing from the verdict.
     const own = error && (failure ? failureOutcome(failure) : retry && apiOutcome(retry));
-    const found = own ?? brokenCondition(digest, { tools: ['Bash'], servers: { given: [], needed: [] } });
-    if (found) return { ...found, detail: `${session}: ${found.detail}` };
-  }
+    const broken = brokenCondition(digest, { tools: ['Bash'], servers: { given: [], needed: [] } });
+    return [own, broken].flatMap((one) => (one ? { ...one, detail: `${session}: ${one.detail}` } : []));
+  });
+  const first = found.find(spoilsTest) ?? found[0];
+  if (first) return first;
   if (error === null) return completed('Every session answered.');
   return error.code === 'command_failed'
     ? failed(error.code, error.detail)

@@ -1,6 +1,8 @@
 // What the events of one Claude Code process amount to so far. It keeps no event, so its size does not grow with the log.
 import * as z from 'zod';
-import { type Action, actionsOf, blocksOf, targetOf } from './claude-events.js';
+import { type Action, actionsOf, blocksOf } from './claude-events.js';
+import { brief, type Failure, failureOf, providerFailureOf } from './claude-failures.js';
+import { subjectOf } from './grants.js';
 import { isObject, type JsonObject, textOrNull } from './json.js';
 import { amountOf, type Spent, totalsOf, UNKNOWN } from './spending.js';
 
@@ -12,25 +14,19 @@ export const roundResultSchema = z.object({
 });
 export type RoundResult = z.infer<typeof roundResultSchema>;
 
-/** How Claude Code names a failure: by its own word, the API's status, and a text. */
-export interface Failure {
-  word: string;
-  status: number | null;
-  text: string;
-  ofApi: boolean;
-}
-
 export interface Denial {
   tool: string;
-  /** Its command or file, once a result has told it. */
+  /** Its command, file or workflow. That of an agent's call is known only from the result. */
   target: string | null;
   message: string;
 }
 
 const LONGEST_ANSWER = 1_000_000;
 const MOST_KEPT = 100;
+const LONGEST_COMMAND = 100_000;
 
-const brief = (value: unknown): string => (textOrNull(value) ?? '').slice(0, 500);
+/** A script that asks for a step again numbers the label, as in `step survey (2)`. */
+const stepOf = (label: unknown): string => brief(label).replace(/ \(\d+\)$/, '');
 const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : []);
 
 export class RoundDigest {
@@ -52,7 +48,7 @@ export class RoundDigest {
   failure: Failure | null = null;
   /** The request that it is trying again, with the number of that try. */
   retry: (Failure & { attempt: number }) | null = null;
-  /** An API failure that only an agent of a workflow met. The script then goes on without that agent's answer. */
+  /** A provider's failure that only an agent of a workflow met. The script then goes on without that agent's answer. */
   agentFailure: Failure | null = null;
   /** How each MCP server stood at the start of the first turn. Null if Claude Code did not say. */
   servers: Map<string, string> | null = null;
@@ -64,8 +60,9 @@ export class RoundDigest {
   workflow: string | null = null;
   #workflowTask: unknown;
   #errorWord = '';
+  #isLimitReached = false;
   #background = new Set<unknown>();
-  readonly #openCalls = new Set<unknown>();
+  readonly #openCalls = new Map<unknown, string>();
   readonly #excused = new Set<unknown>();
 
   /** It refused to start, as for a session that it cannot find. Its totals are then no reading of the session's. */
@@ -93,6 +90,10 @@ export class RoundDigest {
     else if (event.type === 'user') this.#addUser(event);
     else if (event.type === 'system') this.#addSystem(event);
     else if (event.type === 'result') this.#addResult(event);
+    else if (event.type === 'rate_limit_event' && isObject(event.rate_limit_info)) {
+      const { status, isUsingOverage } = event.rate_limit_info;
+      this.#isLimitReached ||= status === 'rejected' && isUsingOverage !== true;
+    }
   }
 
   #addAssistant(event: JsonObject): void {
@@ -104,7 +105,7 @@ export class RoundDigest {
       this.lastAction = { tool: action.tool, target: action.target.slice(0, 1000) };
     }
     for (const { id, name, input } of blocksOf(event, 'assistant', 'tool_use')) {
-      this.#openCalls.add(id);
+      this.#openCalls.set(id, subjectOf(name, input));
       if (/^(TaskStop|KillShell|KillBash)$/.test(brief(name)) && isObject(input))
         this.#excused.add(input.task_id ?? input.shell_id);
     }
@@ -130,7 +131,7 @@ export class RoundDigest {
         attempt,
       };
     } else if (subtype === 'permission_denied' && event.decision_reason_type !== 'hook') {
-      this.#deny(event, null);
+      this.#deny(event, this.#openCalls.get(event.tool_use_id));
     } else if (subtype === 'background_tasks_changed' && Array.isArray(event.tasks)) {
       this.#background = new Set(event.tasks.map((one) => (isObject(one) ? one.task_id : one)));
     } else if (subtype === 'task_started') {
@@ -141,17 +142,12 @@ export class RoundDigest {
     } else if (subtype === 'task_notification') this.#addNotification(event);
   }
 
-  /** Each event lists all the agents of a workflow so far. A script may try a step again under the same label. */
+  /** Each event lists all the agents of a workflow so far. */
   #addProgress(agents: JsonObject[]): void {
     if (agents.length === 0) return;
-    const isMadeGood = (label: unknown, index: number): boolean =>
-      agents.slice(index).some((later) => later.label === label && later.state === 'done');
-    const failed = agents.find(
-      ({ error, label }, index) => brief(error).includes('API Error') && !isMadeGood(label, index),
-    );
-    this.agentFailure = failed
-      ? apiFailure('', null, `the agent "${brief(failed.label)}" got ${brief(failed.error)}`)
-      : null;
+    const lastDone = new Map(agents.flatMap(({ label, state }, at) => (state === 'done' ? [[stepOf(label), at]] : [])));
+    const notMadeGood = agents.filter(({ label }, at) => at > (lastDone.get(stepOf(label)) ?? -1));
+    this.agentFailure = notMadeGood.flatMap((agent) => providerFailureOf(agent, this.#isLimitReached) ?? [])[0] ?? null;
   }
 
   #addInit({ claude_code_version, mcp_servers }: JsonObject): void {
@@ -169,8 +165,9 @@ export class RoundDigest {
     if (status === 'stopped' && !isAskedFor) this.stoppedTask ??= brief(summary);
   }
 
-  #deny({ tool_name, tool_use_id: id, message }: JsonObject, target: string | null): void {
+  #deny({ tool_name, tool_use_id: id, message }: JsonObject, subject: string | undefined): void {
     if (this.#excused.has(id) || this.denials.size >= MOST_KEPT) return;
+    const target = subject?.slice(0, LONGEST_COMMAND) ?? null;
     this.denials.set(id, { tool: brief(tool_name), target, message: this.denials.get(id)?.message ?? brief(message) });
   }
 
@@ -179,7 +176,8 @@ export class RoundDigest {
     [this.inTurn, this.isWakeDue, this.retry] = [false, false, null];
     const { cost_usd, tokens } = totalsOf(event);
     this.totals = { cost_usd: cost_usd ?? this.totals.cost_usd, tokens: tokens ?? this.totals.tokens };
-    for (const denial of objectsIn(event.permission_denials)) this.#deny(denial, brief(targetOf(denial.tool_input)));
+    for (const denial of objectsIn(event.permission_denials))
+      this.#deny(denial, subjectOf(denial.tool_name, denial.tool_input));
     const subtype = textOrNull(event.subtype);
     // An API failure is labelled `success`, with only `is_error` to tell.
     const isError = event.is_error === true || (subtype ?? '').startsWith('error');
@@ -190,17 +188,4 @@ export class RoundDigest {
     this.resultIsError = isError;
     this.result = { subtype, turns, cost_usd, text: textOrNull(event.result)?.slice(0, LONGEST_ANSWER) ?? null };
   }
-}
-
-function apiFailure(word: string, status: number | null, text: string): Failure {
-  return { word, status: status ?? (Number(/API Error:? \(?(\d{3})/.exec(text)?.[1]) || null), text, ofApi: true };
-}
-
-function failureOf(result: JsonObject, errorWord: string): Failure {
-  const { subtype, terminal_reason: reason, errors } = result;
-  const text = brief(result.result) || (Array.isArray(errors) ? brief(errors[0]) : '') || brief(subtype);
-  const status = amountOf(result.api_error_status);
-  if (reason === 'api_error' || status !== null || errorWord !== '' || text.startsWith('API Error'))
-    return apiFailure(errorWord, status, text);
-  return { word: brief(reason).startsWith('aborted') ? 'aborted' : brief(subtype), status, text, ofApi: false };
 }

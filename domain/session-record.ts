@@ -1,6 +1,7 @@
 // session.json, the public record of a session.
 import type { JsonObject } from './json.js';
-import { completed, failed, type Outcome, unjudged } from './outcome.js';
+import { isLimit } from './limits.js';
+import { completed, failed, type Outcome, spoilsTest, unjudged } from './outcome.js';
 import {
   latestSessionId,
   type Review,
@@ -22,6 +23,7 @@ export function problemOf(review: Review): string | null {
   if (review.stopped === 'max_cost') return 'It reached --max-cost.';
   if (review.stopped === 'cancel') return 'It was stopped with its command.';
   if (review.stopped === 'credentials') return 'It was stopped, since the API refused its credentials.';
+  if (review.stopped === 'mcp_server') return 'It was stopped, since an MCP server that it needs did not start.';
   if (review.resultIsError) return `Its result is an error: ${review.result?.text ?? review.result?.subtype}`;
   if (review.exit !== 0 && review.stopped !== 'lingering') return `Claude Code exited with status ${review.exit}.`;
   return review.result === null ? 'Claude Code exited without a result.' : null;
@@ -32,7 +34,7 @@ function outcomeOfReview(review: Review): Outcome {
   return review.outcome ?? (problem ? failed('error_result', problem) : completed('It answered.'));
 }
 
-/** Null while the session runs. A condition that failed in any round spoils the whole. */
+/** Null while the session runs. A condition that failed in any round spoils the whole, whatever limit came after. */
 export function sessionOutcome(session: Session): Outcome | null {
   const { ended } = session;
   if (ended === null) return null;
@@ -41,6 +43,8 @@ export function sessionOutcome(session: Session): Outcome | null {
     .filter((review) => review === reviews.at(-1) || !wasInterrupted(review))
     .map(outcomeOfReview);
   const last = outcomes.at(-1);
+  const spoilt = outcomes.findLast((outcome) => spoilsTest(outcome) && outcome.cause !== 'cancelled');
+  if (spoilt && isLimit(ended.end)) return spoilt;
   if (last === undefined || !['idle', 'exited', 'no_session', 'rounds_exhausted'].includes(ended.end))
     return unjudged(
       ended.end === 'terminated' ? 'cancelled' : ended.end,
@@ -49,7 +53,7 @@ export function sessionOutcome(session: Session): Outcome | null {
   const exhausted =
     ended.end === 'rounds_exhausted' &&
     unjudged(ended.end, 'Its last allowed round left runs behind; --rounds allows more.');
-  return outcomes.findLast(({ status }) => status === 'unjudged') ?? (exhausted || last);
+  return spoilt ?? outcomes.findLast(({ status }) => status === 'unjudged') ?? (exhausted || last);
 }
 
 function roundRecord(round: Round, previous: Round | undefined, spent: Spent, sessionEnded: boolean): JsonObject {

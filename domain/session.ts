@@ -9,7 +9,9 @@ const reviewSchema = z.object({
   exit: z.number().nullable(),
   /** `process`: its keeper vanished. `conversation`: it was to continue a session that Claude Code had not saved yet. */
   lost: z.enum(['process', 'conversation']).nullable(),
-  stopped: z.enum(['timeout', 'idle_timeout', 'max_cost', 'cancel', 'lingering', 'credentials']).nullable(),
+  stopped: z
+    .enum(['timeout', 'idle_timeout', 'max_cost', 'cancel', 'lingering', 'credentials', 'mcp_server'])
+    .nullable(),
   endedAt: z.number(),
   seconds: z.number(),
   sessionId: z.string().nullable(),

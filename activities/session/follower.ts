@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import type { StopReason } from '../../domain/job.js';
 import type { Limits } from '../../domain/limits.js';
-import { isLockedOut } from '../../domain/outcome.js';
+import { type Conditions, isLockedOut, serverDown } from '../../domain/outcome.js';
 import { LogReader } from '../claude/log.js';
 
 /** The longest that Claude Code lets a hook hold up a turn. */
@@ -20,7 +20,7 @@ class Follower {
   }
 
   /** Goes by what has been read, and has the rest read meanwhile. */
-  stopDue({ idleTimeout, linger }: Limits): StopReason | null {
+  stopDue({ idleTimeout, linger }: Limits, { servers }: Conditions): StopReason | null {
     const log = statSync(this.reader.file, { throwIfNoEntry: false });
     if (log === undefined) return null;
     if (!this.#isReading && log.size > this.reader.size) {
@@ -30,6 +30,7 @@ class Follower {
     }
     const { retry, atWork, isWakeDue } = this.reader.digest;
     if (isLockedOut(retry)) return 'credentials';
+    if (serverDown(this.reader.digest, servers)) return 'mcp_server';
     const silentMs = log.size > this.reader.size ? 0 : Date.now() - log.mtimeMs;
     if (this.#doneAt === null) return !atWork && silentMs >= idleTimeout * 1000 ? 'silence' : null;
     const quietMs = Math.max(silentMs, Date.now() - this.#doneAt);

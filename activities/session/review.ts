@@ -1,3 +1,4 @@
+import { OVERFLOW } from '../../domain/claude-failures.js';
 import type { JobEnd } from '../../domain/job.js';
 import { type Conditions, roundOutcome, type Stop } from '../../domain/outcome.js';
 import type { Brief } from '../../domain/request.js';
@@ -23,12 +24,13 @@ const STOPPED_AS = {
   silence: 'idle_timeout',
   lingering: 'lingering',
   credentials: 'credentials',
+  mcp_server: 'mcp_server',
   cancel: 'cancel',
 } as const;
 
 export const errorLogOf = (round: Round): string => round.log.replace(/\.jsonl$/, '.err');
 
-const conditionsOf = ({ tools, mcpServers }: Brief): Conditions => ({
+export const conditionsOf = ({ tools, mcpServers }: Brief): Conditions => ({
   tools,
   servers: { given: Object.keys(mcpServers ?? {}), needed: [MCP_SERVER] },
 });
@@ -53,7 +55,8 @@ export async function reviewRound(execution: Execution, session: Session, round:
   const notFound = isFirstWork && exit?.status === 1 && !digest.opened && stopped === null;
   const ending = { exit: exit?.status ?? null, stopped, stderr };
   const outcome = roundOutcome(digest, { ...ending, brokenLine }, conditionsOf(briefOf(execution)));
-  const mayGoOn = stopped !== 'timeout' && (digest.failure ?? digest.retry ?? digest.agentFailure) !== null;
+  const isOver = isSpent || stopped === 'timeout' || stopped === 'cancel' || digest.failure?.word === OVERFLOW;
+  const mayGoOn = !isOver && (digest.failure ?? digest.retry ?? digest.agentFailure) !== null;
   return execution.redact({
     ...ending,
     lost: exit === null ? 'process' : notFound ? 'conversation' : null,

@@ -20,7 +20,7 @@ import type { Watch } from '../jobs/watcher.js';
 import { couldNotStart } from '../processes/failure.js';
 import { messageFor, newSession, nextRound } from './begin.js';
 import { followerOf } from './follower.js';
-import { errorLogOf, reviewRound } from './review.js';
+import { conditionsOf, errorLogOf, reviewRound } from './review.js';
 import { starterSpotter } from './starters.js';
 import { briefOf, findSession, hidesOf, roundJob, saveSession, sessionRequest } from './state.js';
 import { unsettledRuns } from './unsettled.js';
@@ -88,13 +88,16 @@ export async function playRound(
     }
     const plan = (): JobPlan => roundPlan(execution, session, round, limits);
     const follower = followerOf(job.marker, round.log);
+    const conditions = conditionsOf(briefOf(execution));
     const due =
-      job.state().state === 'running' ? await follower.reader.catchUp().then(() => follower.stopDue(limits)) : null;
+      job.state().state === 'running'
+        ? await follower.reader.catchUp().then(() => follower.stopDue(limits, conditions))
+        : null;
     if (due) await stopJob(job, due);
     const spotStarters = starterSpotter(execution, session);
     const end = await lookAtJob(execution, job, plan, watch, () => {
       spotStarters();
-      return follower.stopDue(limits) !== null;
+      return follower.stopDue(limits, conditions) !== null;
     });
     if (end === null) return { pending: true };
     if (end.state === 'exited' && end.exit.status === null)

@@ -198,10 +198,10 @@ test.concurrent.each(
     [
       'has a broken MCP server',
       (kit) =>
-        kit.answer(
+        kit.forever(
           kit.emit({ type: 'system', subtype: 'init', mcp_servers: [{ name: 'concorde', status: 'failed' }] }),
         ),
-      'idle',
+      'exited',
       'unjudged mcp_server',
       /"concorde".*"failed"/,
     ],
