@@ -14,6 +14,16 @@ export const roundResultSchema = z.object({
 });
 export type RoundResult = z.infer<typeof roundResultSchema>;
 
+export const usedSchema = z.object({
+  /** Of Claude Code. */
+  version: z.string().nullable(),
+  /** Those of its own conversation. */
+  models: z.array(z.string()),
+  /** Those that it paid for, which includes its agents'. */
+  billed: z.array(z.string()),
+});
+export type Used = z.infer<typeof usedSchema>;
+
 export interface Denial {
   tool: string;
   /** Its command, file or workflow. That of an agent's call is known only from the result. */
@@ -58,6 +68,8 @@ export class RoundDigest {
   stoppedTask: string | null = null;
   /** How the last workflow that the session launched stands: `running`, or the status that it ended with. */
   workflow: string | null = null;
+  readonly #models = new Set<string>();
+  #billed: string[] = [];
   #workflowTask: unknown;
   #errorWord = '';
   #isLimitReached = false;
@@ -68,6 +80,10 @@ export class RoundDigest {
   /** It refused to start, as for a session that it cannot find. Its totals are then no reading of the session's. */
   get neverBegan(): boolean {
     return !this.opened && !this.inTurn && this.result === null && !this.failure?.ofApi;
+  }
+
+  get used(): Used {
+    return { version: this.version, models: [...this.#models], billed: this.#billed };
   }
 
   get callsTool(): boolean {
@@ -120,6 +136,7 @@ export class RoundDigest {
   #addSystem(event: JsonObject): void {
     const { subtype, task_id: task } = event;
     if (subtype === 'init') this.#addInit(event);
+    else if (subtype === 'model_fallback') this.#addModel(event.fallback_model);
     else if (subtype === 'api_retry') {
       const [word, status] = [brief(event.error), amountOf(event.error_status)];
       const attempt = amountOf(event.attempt) ?? 1;
@@ -150,7 +167,12 @@ export class RoundDigest {
     this.agentFailure = notMadeGood.flatMap((agent) => providerFailureOf(agent, this.#isLimitReached) ?? [])[0] ?? null;
   }
 
-  #addInit({ claude_code_version, mcp_servers }: JsonObject): void {
+  #addModel(model: unknown): void {
+    if (brief(model) && this.#models.size < MOST_KEPT) this.#models.add(brief(model));
+  }
+
+  #addInit({ claude_code_version, mcp_servers, model }: JsonObject): void {
+    this.#addModel(model);
     [this.opened, this.inTurn, this.isWakeDue] = [true, true, false];
     this.version = textOrNull(claude_code_version) ?? this.version;
     if (Array.isArray(mcp_servers))
@@ -176,6 +198,7 @@ export class RoundDigest {
     [this.inTurn, this.isWakeDue, this.retry] = [false, false, null];
     const { cost_usd, tokens } = totalsOf(event);
     this.totals = { cost_usd: cost_usd ?? this.totals.cost_usd, tokens: tokens ?? this.totals.tokens };
+    if (isObject(event.modelUsage)) this.#billed = Object.keys(event.modelUsage).slice(0, MOST_KEPT).map(brief);
     for (const denial of objectsIn(event.permission_denials))
       this.#deny(denial, subjectOf(denial.tool_name, denial.tool_input));
     const subtype = textOrNull(event.subtype);

@@ -1,7 +1,7 @@
 // What we keep of a session, and what follows from it.
 import * as z from 'zod';
 import { OUTAGE, type Outcome, outcomeSchema } from './outcome.js';
-import { roundResultSchema } from './round-digest.js';
+import { roundResultSchema, usedSchema } from './round-digest.js';
 import { type Meter, meterSchema, type Spending, spendingOf, sumKnown } from './spending.js';
 import type { RoundFacts } from './wake-loop.js';
 
@@ -22,6 +22,7 @@ const reviewSchema = z.object({
   stderr: z.string(),
   outcome: outcomeSchema.optional(),
   meter: meterSchema.optional(),
+  used: usedSchema.optional(),
   /** The API was not available, and the session goes on after this many seconds. */
   pauseSeconds: z.number().optional(),
 });

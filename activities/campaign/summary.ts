@@ -1,8 +1,9 @@
-import { pairsOf } from '../../domain/campaign.js';
+import { type Arm, pairsOf } from '../../domain/campaign.js';
 import { cellsOf } from '../../domain/cells.js';
 import { compareAll, type Side } from '../../domain/comparison.js';
 import type { Answer } from '../../domain/execution.js';
 import type { Ledger } from '../../domain/ledger.js';
+import { type ArmSetups, setupWarnings } from '../../domain/setup.js';
 import { sumKnown } from '../../domain/spending.js';
 import type { Cell, Summary } from '../../domain/summary-model.js';
 import { utcSeconds } from '../../domain/time.js';
@@ -17,6 +18,20 @@ export const sideOf = (cells: Cell[], arm: string, name = arm): Side => ({
   name,
   cells: cells.filter((cell) => cell.arm === arm),
 });
+
+/** Only judged trials count, since only they are compared. */
+export const setupsOf = (attempts: Attempt[], { name: arm, model, workerModel }: Arm, name = arm): ArmSetups => ({
+  name,
+  model,
+  workerModel,
+  setups: attempts.flatMap((one) => (one.arm === arm && one.status !== 'unjudged' && one.setup) || []),
+});
+
+function unfairnessOf(arms: Arm[], attempts: Attempt[]): string[] {
+  const all = arms.map((arm) => setupsOf(attempts, arm));
+  const [baseline, ...others] = all;
+  return setupWarnings(all, baseline ? others.map((candidate) => [baseline, candidate]) : []);
+}
 
 function reasonOf({ halt }: Ledger, id: string): string | null {
   if (halt === null) return null;
@@ -56,7 +71,11 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[] = campaign.att
     workers_cost_usd: sumKnown(attempts.map(({ workersCostUsd }) => workersCostUsd)),
     total_cost_usd: sumKnown(attempts.flatMap(({ costUsd, workersCostUsd }) => [costUsd, workersCostUsd])),
     unpriced_tokens: unpriced,
-    warnings: [...(outline.warnings ?? []), ...(unpriced > 0 ? [unpricedWarning(unpriced)] : [])],
+    warnings: [
+      ...(outline.warnings ?? []),
+      ...unfairnessOf(outline.arms, attempts),
+      ...(unpriced > 0 ? [unpricedWarning(unpriced)] : []),
+    ],
     cells,
     comparisons: baseline ? compareAll(others.map((candidate) => ({ baseline, candidate }))) : [],
   };

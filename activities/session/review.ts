@@ -69,6 +69,7 @@ export async function reviewRound(execution: Execution, session: Session, round:
     workflow: digest.workflow,
     outcome,
     meter,
+    used: digest.used,
     pauseSeconds: mayGoOn ? pauseAfter(session, outcome, retries) : undefined,
   });
 }

@@ -1,9 +1,12 @@
 import type { Command } from 'commander';
 import { requireCampaign } from '../../activities/campaign/find.js';
 import { type Campaign, digestOf } from '../../activities/campaign/store.js';
+import type { Arm } from '../../domain/campaign.js';
 import type { Side } from '../../domain/comparison.js';
 import { E2eError } from '../../domain/errors.js';
+import { type ArmSetups, setupWarnings } from '../../domain/setup.js';
 import type { Summary } from '../../domain/summary-model.js';
+import type { Attempt } from '../../domain/trial.js';
 import { type GateOptions, gated } from '../gate.js';
 import { withExample } from '../options.js';
 import { replying, success } from '../reply.js';
@@ -40,7 +43,14 @@ function unlikeTests(earlier: Campaign, later: Campaign): string[] {
   return later
     .tests()
     .filter((test) => digests.has(test.name) && digests.get(test.name) !== digestOf(test))
-    .map(({ name }) => name);
+    .map(({ name }) => `The test "${name}" is not the same in both campaigns, and is compared by its name.`);
+}
+
+function unlikeIsolation(earlier: Campaign, later: Campaign): string[] {
+  const inheriting = [earlier, later].filter((campaign) => !campaign.outline().limits.isolated);
+  return inheriting.length === 1
+    ? inheriting.map(({ id }) => `Only the sessions of ${id} had the user's own Claude Code configuration.`)
+    : [];
 }
 
 export function addCompare(program: Command): void {
@@ -55,31 +65,44 @@ export function addCompare(program: Command): void {
   withExample(command, 'compare campaign-20261008-060000-0a1b2c --baseline main --candidate change').action(
     replying(
       async ({ home, environment, screen }, first: string, second: string | undefined, options: CompareOptions) => {
-        const [{ sideOf, summaryOf }, { compareAll }] = await Promise.all([
+        const [{ setupsOf, sideOf, summaryOf }, { compareAll }] = await Promise.all([
           import('../../activities/campaign/summary.js'),
           import('../../domain/comparison.js'),
         ]);
         const earlier = requireCampaign(home, first, environment);
         const later = requireCampaign(home, second ?? first, environment);
-        const [before, after] = [summaryOf(earlier), summaryOf(later)];
-        for (const name of second === undefined ? [] : unlikeTests(earlier, later))
-          screen.say(`The test "${name}" is not the same in both campaigns, and is compared by its name.`);
-        const side = ({ cells, campaign }: Summary, arm: string): Side =>
-          sideOf(cells, arm, second === undefined ? arm : `${arm} of ${campaign}`);
+        const [olds, news] = [earlier.attempts(), later.attempts()];
+        const [before, after] = [summaryOf(earlier, olds), summaryOf(later, news)];
+        const nameOf = (campaign: string, arm: string): string =>
+          second === undefined ? arm : `${arm} of ${campaign}`;
+        const side = ({ cells, campaign }: Summary, arm: string): Side => sideOf(cells, arm, nameOf(campaign, arm));
+        const pairs = armPairs(before, after, options);
         const comparisons = compareAll(
-          armPairs(before, after, options).map(([old, name]) => ({
-            baseline: side(before, old),
-            candidate: side(after, name),
-          })),
+          pairs.map(([old, name]) => ({ baseline: side(before, old), candidate: side(after, name) })),
         );
         if (comparisons.length === 0)
           throw new E2eError(
             'invalid_input',
             'There are no two arms to compare. Give a second campaign, or name them with --baseline and --candidate.',
           );
+        const setups = (campaign: Campaign, attempts: Attempt[], name: string): ArmSetups =>
+          setupsOf(
+            attempts,
+            campaign.outline().arms.find((arm) => arm.name === name) as Arm,
+            nameOf(campaign.id, name),
+          );
+        const sides = pairs.map(([old, name]): [ArmSetups, ArmSetups] => [
+          setups(earlier, olds, old),
+          setups(later, news, name),
+        ]);
+        const warnings = [
+          ...(second === undefined ? [] : [...unlikeTests(earlier, later), ...unlikeIsolation(earlier, later)]),
+          ...setupWarnings(sides.flat(), sides),
+        ];
         const notice = before.notice ?? after.notice;
-        for (const line of [...comparisons.map(({ detail }) => detail), ...(notice ? [notice] : [])]) screen.say(line);
-        return gated(screen, success({ comparisons, notice }), { cells: [], comparisons }, options);
+        for (const line of [...comparisons.map(({ detail }) => detail), ...warnings, ...(notice ? [notice] : [])])
+          screen.say(line);
+        return gated(screen, success({ comparisons, notice, warnings }), { cells: [], comparisons }, options);
       },
     ),
   );
