@@ -6,6 +6,8 @@ import type { Layout } from './layout.js';
 export const NOTICE =
   'This is a rehearsal: Claude Code, Temporal and Git are real; Concorde, the model and the costs are not.';
 
+export const DUMMY_KEY = 'not-a-real-key';
+
 /** Each could send Claude Code to a real model. They are emptied even where the caller has not set them. */
 const WAYS_OUT = [
   'ANTHROPIC_AUTH_TOKEN',
@@ -16,9 +18,13 @@ const WAYS_OUT = [
   'CLAUDE_CODE_USE_VERTEX',
 ];
 
+/** A pi worker inherits every `*_API_KEY`. Temporal's is no model's, and an outside service needs it. */
+const isAgentSetting = (name: string): boolean =>
+  /^(ANTHROPIC|CLAUDE|PI)_|_API_KEY$/.test(name) && name !== 'TEMPORAL_API_KEY';
+
 /** The variables that, added to one's own, point every command and `claude` itself at the rehearsal. */
 export function rehearsalEnvironment(layout: Layout, modelUrl: string, caller: Environment): Environment {
-  const emptied = [...WAYS_OUT, ...Object.keys(caller).filter((name) => /^(ANTHROPIC|CLAUDE)_/.test(name))];
+  const emptied = [...WAYS_OUT, ...Object.keys(caller).filter(isAgentSetting)];
   const direct = ['127.0.0.1', caller.NO_PROXY || caller.no_proxy].filter(Boolean).join(',');
   return {
     ...Object.fromEntries(emptied.map((name) => [name, ''])),
@@ -31,8 +37,11 @@ export function rehearsalEnvironment(layout: Layout, modelUrl: string, caller: E
     no_proxy: direct,
     CLAUDE_CONFIG_DIR: layout.claudeConfig,
     ANTHROPIC_BASE_URL: modelUrl,
-    ANTHROPIC_API_KEY: 'not-a-real-key',
+    ANTHROPIC_API_KEY: DUMMY_KEY,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    PI_CODING_AGENT_DIR: layout.piConfig,
+    CONCORDE_PI: layout.pi,
+    CONCORDE_CLAUDE: layout.workerClaude,
     GIT_CONFIG_GLOBAL: layout.gitConfig,
     CONCORDE_CHECKOUT: layout.checkout,
     CONCORDE_MODEL_MAP: layout.modelMap,

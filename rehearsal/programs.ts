@@ -10,6 +10,19 @@ import type { Environment } from '../domain/secrets.js';
 
 const PACKAGE = '@anthropic-ai/claude-code';
 
+/** The folder of our cache into which npm has installed the package, now or earlier. */
+export function installPackage(
+  name: string,
+  spec: string,
+  env: Environment,
+  say: (line: string) => void,
+): Promise<string> {
+  return installOnce(name, env, say, async (folder) => {
+    const options = ['--prefix', folder, '--ignore-scripts', '--include=optional', '--no-audit', '--no-fund'];
+    await runCommand(['npm', 'install', ...options, spec], { cwd: '/', env, timeoutSeconds: INSTALL_SECONDS });
+  });
+}
+
 /** The platform's package has the program whether or not npm ran install scripts. */
 function claudeUnder(root: string): string | undefined {
   const names = ['', '-musl'].map((libc) => `${PACKAGE}-${process.platform}-${process.arch}${libc}`);
@@ -21,22 +34,7 @@ async function ownClaude(caller: Environment, say: (line: string) => void): Prom
   const own = claudeUnder(packageFile());
   if (own) return own;
   try {
-    const prefix = await installOnce(`claude-code-${TESTED_VERSION}`, caller, say, async (folder) => {
-      const install = [
-        'install',
-        '--prefix',
-        folder,
-        '--ignore-scripts',
-        '--include=optional',
-        '--no-audit',
-        '--no-fund',
-      ];
-      await runCommand(['npm', ...install, `${PACKAGE}@${TESTED_VERSION}`], {
-        cwd: '/',
-        env: caller,
-        timeoutSeconds: INSTALL_SECONDS,
-      });
-    });
+    const prefix = await installPackage(`claude-code-${TESTED_VERSION}`, `${PACKAGE}@${TESTED_VERSION}`, caller, say);
     const fetched = claudeUnder(prefix);
     if (fetched) return fetched;
     throw new Error(`${prefix} has no program for this platform`);

@@ -6,13 +6,15 @@ import { packageFile } from '../activities/files/package.js';
 import { isDirectory, isTaken, namesIn } from '../activities/files/paths.js';
 import { commitAll, git } from '../activities/git/git.js';
 import { runCommand } from '../activities/processes/command.js';
-import { E2eError } from '../domain/errors.js';
+import { E2eError, messageOf } from '../domain/errors.js';
 import type { Environment } from '../domain/secrets.js';
 import { rehearsalEnvironment } from './environment.js';
 import { type Layout, layoutOf, SAMPLE } from './layout.js';
+import { ownPi } from './pi.js';
 import { linkPrograms } from './programs.js';
 import { writeSampleCase } from './sample-case.js';
 import { startScriptedModel } from './scripted-model.js';
+import { connectWorkers, useClaudeBackend } from './workers.js';
 
 export interface Rehearsal {
   env: Environment;
@@ -22,7 +24,7 @@ export interface Rehearsal {
   instance: string;
 }
 
-async function makeRepository(template: string, target: string, env: Environment): Promise<void> {
+function copyTemplate(template: string, target: string): void {
   rmSync(target, { recursive: true, force: true });
   cpSync(packageFile('rehearsal', template), target, {
     recursive: true,
@@ -33,10 +35,9 @@ async function makeRepository(template: string, target: string, env: Environment
   for (const path of readdirSync(target, { recursive: true, encoding: 'utf8' })) {
     if (basename(path) === 'gitignore') renameSync(join(target, path), join(target, dirname(path), '.gitignore'));
   }
-  await commitAll(target, env);
 }
 
-async function build(layout: Layout, env: Environment): Promise<void> {
+async function build(layout: Layout, hasPi: boolean, env: Environment): Promise<void> {
   mkdirSync(layout.claudeConfig, { recursive: true });
   copyFileSync(packageFile('rehearsal/concorde/models.example.json'), layout.modelMap);
   const settings = {
@@ -46,7 +47,10 @@ async function build(layout: Layout, env: Environment): Promise<void> {
   };
   for (const setting of Object.entries(settings))
     await git(['config', '--file', layout.gitConfig, ...setting], layout.directory, env);
-  await Promise.all([makeRepository('concorde', layout.checkout, env), makeRepository('sample', layout.sample, env)]);
+  copyTemplate('concorde', layout.checkout);
+  copyTemplate('sample', layout.sample);
+  if (!hasPi) useClaudeBackend(layout.checkout);
+  await Promise.all([commitAll(layout.checkout, env), commitAll(layout.sample, env)]);
   await git(['tag', SAMPLE.rev], layout.sample, env);
   await runCommand(['python3', 'scripts/concorde.py', 'build'], { cwd: layout.checkout, env });
 }
@@ -72,11 +76,19 @@ export async function rehearsalUp(
   mkdirSync(layout.directory, { recursive: true });
   if (isFree) writeRecord(layout.record, { version: 1, built: false });
   await linkPrograms(layout.bin, caller, say);
-  if (!readRecord<{ built: boolean }>(layout.record)?.built) {
-    await build(layout, { ...caller, ...rehearsalEnvironment(layout, '', caller) });
+  const isBuilt = readRecord<{ built: boolean }>(layout.record)?.built;
+  const pi = await ownPi(caller, say).catch((error: unknown) => {
+    const consequence = isBuilt ? 'Only workers on the `claude` backend will run' : 'Workers will run on Claude Code';
+    say(`${consequence}, since pi cannot be had: ${messageOf(error)}`);
+    return null;
+  });
+  if (!isBuilt) {
+    await build(layout, pi !== null, { ...caller, ...rehearsalEnvironment(layout, '', caller) });
     writeRecord(layout.record, { version: 1, built: true });
   }
-  const env = rehearsalEnvironment(layout, await startScriptedModel(layout), caller);
+  const modelUrl = await startScriptedModel(layout);
+  connectWorkers(layout, pi, modelUrl);
+  const env = rehearsalEnvironment(layout, modelUrl, caller);
   if (!existsSync(layout.instance)) await writeSampleCase(layout, { ...caller, ...env });
   return { env, ...SAMPLE, instance: layout.instance };
 }

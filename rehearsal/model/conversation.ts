@@ -1,5 +1,5 @@
 // Reads the messages of a request as a script needs them: what was asked last, and what has happened since.
-import type { Message, ToolResultBlock } from './wire.js';
+import type { Message, Tool, ToolResultBlock } from './wire.js';
 
 export interface ToolResult {
   text: string;
@@ -30,6 +30,7 @@ export interface Exchange {
 export interface Conversation {
   /** Whether this is the conversation of a workflow's agent or a subagent, not the session's own. */
   ofAgent: boolean;
+  tools: Tool[];
   earlier: Exchange[];
   current: Exchange;
 }
@@ -42,7 +43,7 @@ const SCHEMA_HINT = /\n\nThis tool's input schema was not in your prompt.*/s;
 
 const NO_RESULT: ToolResult = { text: 'The call has no result.', failed: true };
 
-export function readConversation(messages: Message[], ofAgent: boolean): Conversation {
+export function readConversation(messages: Message[], ofAgent: boolean, tools: Tool[] = []): Conversation {
   const earlier: Exchange[] = [];
   let current = newExchange('');
   for (const { role, content } of messages) {
@@ -64,7 +65,7 @@ export function readConversation(messages: Message[], ofAgent: boolean): Convers
       }
     }
   }
-  return { ofAgent, earlier, current };
+  return { ofAgent, tools, earlier, current };
 }
 
 function newExchange(prompt: string): Exchange {

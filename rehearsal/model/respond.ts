@@ -7,11 +7,13 @@ import { liveSession } from './scripts/live-session.js';
 import { notification } from './scripts/notification.js';
 import { stepAgent } from './scripts/step-agent.js';
 import { unknownPrompt } from './scripts/unknown-prompt.js';
+import { worker } from './scripts/worker.js';
 import { workflowSession } from './scripts/workflow-session.js';
 import type { Reply } from './wire.js';
 
 /** The first script with a move makes it. One that acts on notifications must stand before `notification`. */
 const SCRIPTS: Script[] = [
+  worker,
   stepAgent,
   workflowSession,
   liveSession,

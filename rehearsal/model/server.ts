@@ -55,8 +55,8 @@ async function answer(request: IncomingMessage): Promise<Answer> {
   const parsed = messagesRequest.safeParse(json);
   if (!parsed.success) return refusal(400, 'invalid_request_error', z.prettifyError(parsed.error));
 
-  const { model, messages, stream } = parsed.data;
-  const reply = respond(readConversation(messages, 'x-claude-code-agent-id' in request.headers));
+  const { model, messages, tools, stream } = parsed.data;
+  const reply = respond(readConversation(messages, 'x-claude-code-agent-id' in request.headers, tools));
   return stream
     ? { status: 200, contentType: 'text/event-stream', body: encodeStream(model, reply) }
     : { status: 200, contentType: 'application/json', body: encodeJson(model, reply) };

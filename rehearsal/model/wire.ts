@@ -1,4 +1,4 @@
-// The part of the Messages API's wire format that Claude Code uses.
+// The part of the Messages API's wire format that Claude Code and pi use.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 
@@ -26,13 +26,17 @@ const message = z.object({
   ]),
 });
 
+const tool = z.object({ name: z.string(), input_schema: z.record(z.string(), z.unknown()).default({}) });
+
 export const messagesRequest = z.object({
   model: z.string(),
   messages: z.array(message).min(1),
+  tools: z.array(tool).default([]),
   stream: z.boolean().default(false),
 });
 
 export type Message = z.infer<typeof message>;
+export type Tool = z.infer<typeof tool>;
 export type ToolResultBlock = z.infer<typeof toolResultBlock>;
 
 /** One answer of the model: words that end its turn, or one tool call. */

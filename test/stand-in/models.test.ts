@@ -47,7 +47,7 @@ test.each([
   ['{', /^model_map_invalid/],
   ['{"schema_version": 1, "models": {}, "models": {}}', /^model_map_invalid: .*repeated/],
   ['{"schema_version": 1, "models": {"fast": {}}}', /^model_map_invalid: .*models\.fast/],
-  ['{"schema_version": 1, "models": {"fast": {"pi": "f"}, "deep": {"pi": "d"}}}', /lacks models\.deep\.claude, used/],
+  ['{"schema_version": 1, "models": {"fast": {"pi": "f"}, "deep": {"claude": "d"}}}', /lacks models\.deep\.pi, used/],
 ])('the model map %s gives %s', async (text, answer) => {
   write(scratch, { 'concorde/models.json': text });
   expect(await check({}, { XDG_CONFIG_HOME: scratch })).toMatch(answer);

@@ -60,7 +60,8 @@ export class StandIn {
     this.root = realpathSync(mkdtempSync(join(tmpdir(), `stand-in it's "$(false)" `)));
     write(this.root, { '.gitconfig': '[user]\nname = test\nemail = test@example.com\n', journal: '' });
     this.env = {
-      PATH: process.env.PATH ?? '',
+      PATH: `${dirname(PYTHON)}:${process.env.PATH}`,
+      CONCORDE_PI: join(REPOSITORY, 'test/fixtures/fast-pi.py'),
       HOME: this.root,
       GIT_CONFIG_NOSYSTEM: '1',
       CONCORDE_MODEL_MAP: join(REPOSITORY, 'rehearsal/concorde/models.example.json'),

@@ -8,6 +8,7 @@ import { until } from './processes.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(ROOT, 'dist/cli.cjs');
+export const FAST_PI = join(ROOT, 'test/fixtures/fast-pi.py');
 
 /** Every test works under a name that a shell would split and expand. */
 const AWKWARD_NAME = `it's a "stage" $(exit 7) & more`;
@@ -51,7 +52,8 @@ export class Stage {
     this.dir = join(parent, name);
     this.env = baseEnvironment();
     const { env } = await this.ok(['rehearsal', 'up', this.dir]);
-    this.env = { ...this.env, ...env, STAND_IN_GATES: this.path('gates'), TMPDIR: join(parent, 'tmp') };
+    const seams = { STAND_IN_GATES: this.path('gates'), STAND_IN_RETRY_SECONDS: '0.01', CONCORDE_PI: FAST_PI };
+    this.env = { ...this.env, ...env, ...seams, TMPDIR: join(parent, 'tmp') };
     for (const folder of [this.env.STAND_IN_GATES, this.env.TMPDIR, this.path('scratch')]) mkdirSync(folder);
     this.home = env.CONCORDE_E2E_HOME;
     return this;

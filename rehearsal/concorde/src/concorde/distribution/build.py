@@ -11,17 +11,23 @@ from ..workflows.catalog import WORKFLOWS, Workflow
 
 SOURCES = ("concorde.json", "src", "scripts", "prompts")
 GENERATED = PACKAGE / "generated"
-MANIFEST = GENERATED / "build-manifest.json"
+MANIFEST = "generated/build-manifest.json"
+
+
+class BuildError(Refusal):
+    pass
 
 
 def main(argv: list[str]) -> int:
     return answer_in_envelope("build", lambda: _build(argv[1:]))
 
 
-def require_fresh() -> None:
-    if read_json(MANIFEST) != _manifest():
-        detail = f"{GENERATED} is missing or older than its sources; run `python3 scripts/concorde.py build`"
-        raise Refusal("stale_build", detail)
+def verify_fresh(project_root: str | Path) -> None:
+    """Raises unless the checkout was built from its sources as they are now. It writes nothing."""
+    root = Path(project_root)
+    if read_json(root / MANIFEST) != _manifest(root):
+        detail = f"{root / 'generated'} is missing or older than its sources; run `python3 scripts/concorde.py build`"
+        raise BuildError("stale_build", detail)
 
 
 def _build(words: list[str]) -> Json:
@@ -32,7 +38,7 @@ def _build(words: list[str]) -> Json:
     shutil.rmtree(GENERATED, ignore_errors=True)
     for path, text in outputs.items():
         write_text(GENERATED / path, text)
-    write_json(MANIFEST, _manifest())
+    write_json(PACKAGE / MANIFEST, _manifest(PACKAGE))
     return {"files": [f"generated/{path}" for path in outputs]}
 
 
@@ -49,13 +55,13 @@ def _script(name: str, workflow: Workflow) -> str:
     )
 
 
-def _manifest() -> Json:
-    return {"schema_version": 1, "sources": _digests(SOURCES), "outputs": _digests(("generated",))}
+def _manifest(root: Path) -> Json:
+    return {"schema_version": 1, "sources": _digests(root, SOURCES), "outputs": _digests(root, ("generated",))}
 
 
-def _digests(names: tuple[str, ...]) -> dict[str, str]:
+def _digests(root: Path, names: tuple[str, ...]) -> dict[str, str]:
     def counts(path: Path) -> bool:
-        return path.is_file() and path != MANIFEST and path.parent.name not in ("__pycache__", "scenarios")
+        return path.is_file() and path != root / MANIFEST and path.parent.name not in ("__pycache__", "scenarios")
 
-    paths = [path for name in names for path in (PACKAGE / name, *(PACKAGE / name).rglob("*")) if counts(path)]
-    return {str(path.relative_to(PACKAGE)): digest(path.read_bytes()) for path in sorted(paths)}
+    paths = [path for name in names for path in (root / name, *(root / name).rglob("*")) if counts(path)]
+    return {str(path.relative_to(root)): digest(path.read_bytes()) for path in sorted(paths)}

@@ -12,7 +12,7 @@ from ..kernel.git import commit_of, git, is_dirty
 from ..kernel.seams import gate, journal
 from . import parts
 from .amendments import COMMAND, PERMISSIONS, amended
-from .build import GENERATED, require_fresh
+from .build import GENERATED, verify_fresh
 
 FRAMEWORK = ".concorde/framework"
 # Files that hold the project's data once they exist, so a later install leaves them alone.
@@ -44,7 +44,7 @@ def _install(project: Path, develop: bool) -> Json:
         raise Refusal("invalid_project", f"{project} must be a folder, and not the Concorde checkout itself")
     if develop:
         _require_develop_source()
-    require_fresh()
+    verify_fresh(PACKAGE)
     _require_idle(project)
     amendments = amended(project, read_text(GENERATED / "guidance/claude-md.md"))
     owned = _owned_files(develop)

@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ..kernel.errors import Refusal
+from ..kernel.errors import Blocked, Refusal
 from ..kernel.files import Json
 from .binding import Binding
 
@@ -37,7 +37,13 @@ class Context(NamedTuple):
     modules: list[str]
     inputs: list[Json]
     options: Namespace
+    run_id: str
+    # The record of each of its workers that has ended.
+    worker_records: list[Json]
     gate_word: str | None = None
+
+    def actor(self) -> str:
+        return f"{self.definition.name} run {self.run_id}"
 
 
 class Outcome(NamedTuple):
@@ -49,6 +55,10 @@ class Outcome(NamedTuple):
 
 def blocked(code: str, detail: str, output: Json | None = None) -> Outcome:
     return Outcome(detail, output, "blocked", Refusal(code, detail, "decision"))
+
+
+def stopped(error: Refusal, output: Json | None = None) -> Outcome:
+    return Outcome(str(error), output, "blocked" if isinstance(error, Blocked) else "failed", error)
 
 
 DEFINITIONS: dict[str, Definition] = {}

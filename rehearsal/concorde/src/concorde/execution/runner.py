@@ -13,7 +13,7 @@ from ..kernel.git import commit_of
 from ..kernel.seams import gate
 from ..spec.registry import require_registered
 from . import binding
-from .catalog import Context, Definition, Outcome, blocked
+from .catalog import Context, Definition, Outcome, blocked, stopped
 from .detach import Ticket
 from .store import Store
 
@@ -34,6 +34,7 @@ class Runner:
         self.folder = store.first_folder(ticket.run_id)
         self.workspace_lock: locks.Lock | None = None
         self.evidence: list[Json] = []
+        self.worker_records: list[Json] = []
         self.cancellable = True
         self.started_at = now()
         self.progress: Json = {
@@ -60,7 +61,7 @@ class Runner:
             outcome = self._attempt()
             self.cancellable = False
         except Cancelled as cancelled:
-            outcome = _failed(Refusal("cancelled", f"{self.definition.name} was stopped by {cancelled}", "decision"))
+            outcome = stopped(Refusal("cancelled", f"{self.definition.name} was stopped by {cancelled}", "decision"))
         if self.workspace_lock and not self.folder.exists():
             # The signal came just as the folder had been moved.
             self.folder = self.ticket.place
@@ -86,7 +87,7 @@ class Runner:
         except Refusal as refusal:
             self.evidence.append({"kind": "refused", "ref": refusal.code, "detail": str(refusal)})
             detail = f"{self.definition.name} did not begin: {refusal}"
-            return _failed(Refusal("refused", detail, refusal.reason, [refusal.link("Execution (run store)")]))
+            return stopped(Refusal("refused", detail, refusal.reason, [refusal.link("Execution (run store)")]))
         try:
             self._report(step=self.definition.name)
             word = gate(self.definition.name, ("block", *self.definition.gate_words))
@@ -94,9 +95,9 @@ class Runner:
                 return blocked("gate_blocked", f"the gate {self.definition.name} is set to block")
             outcome: Outcome = entry(self.definition.entry)(context._replace(gate_word=word))
         except Refusal as refusal:
-            return _failed(refusal)
+            return stopped(refusal)
         except Exception as error:
-            return _failed(Refusal("unexpected_error", f"{type(error).__name__}: {error}", "capability"))
+            return stopped(Refusal("unexpected_error", f"{type(error).__name__}: {error}", "capability"))
         return outcome
 
     def _admit(self) -> Context:
@@ -110,7 +111,10 @@ class Runner:
         if self.definition.needs_loadable_specs:
             require_registered(self.worktree, modules)
         inputs = [self._input(run_id) for run_id in self.options.input]
-        return Context(self.definition, self.worktree, self.folder, bound, modules, inputs, self.options)
+        run_id, records = self.ticket.run_id, self.worker_records
+        return Context(
+            self.definition, self.worktree, self.folder, bound, modules, inputs, self.options, run_id, records
+        )
 
     def _enter_workspace(self) -> None:
         self.workspace_lock = locks.acquire(
@@ -145,14 +149,10 @@ class Runner:
             "status": outcome.status,
             "summary": outcome.summary,
             "output": outcome.output,
-            "worker": None,
+            "worker": self.worker_records[-1]["worker_result"] if self.worker_records else None,
             "worker_runs": sorted(folder.name for folder in self.folder.glob("workers/*")),
             "host_evidence": self.evidence,
             "error": outcome.error.link(actor, self.definition.kind) if outcome.error else None,
             "started_at": self.started_at,
             "finished_at": now(),
         }
-
-
-def _failed(error: Refusal) -> Outcome:
-    return Outcome(str(error), None, "failed", error)

@@ -8,7 +8,9 @@ EXPLANATIONS = {
     "input": "Only the caller can correct what was asked.",
     "decision": "What happens next is for the level above to decide.",
     "environment": "The cause lies outside Concorde.",
-    "exhausted": "The time allowed ran out.",
+    "exhausted": "The time, rounds or money allowed ran out.",
+    "permission": "It would take more than was granted.",
+    "scope": "It lies outside the task.",
     "capability": "Nothing at this level can mend it.",
 }
 
@@ -41,3 +43,13 @@ class Refusal(Exception):
 
 class UsageError(Refusal):
     """A malformed command line or request."""
+
+
+class Blocked(Refusal):
+    """It ends a run `blocked` rather than `failed`."""
+
+
+def caused_by(code: str, detail: str, actor: str, causes: Sequence[Refusal]) -> Refusal:
+    """An Operation's refusal for several of its own. It is blocked only if they all are."""
+    kind = Blocked if all(isinstance(cause, Blocked) for cause in causes) else Refusal
+    return kind(code, detail, "decision", [cause.link(actor, "operation") for cause in causes])

@@ -21,6 +21,11 @@ def journal(argv: list[str]) -> None:
         file.write(line.encode())
 
 
+def retry_delay(configured: float) -> float:
+    """How long a worker waits before its first retry."""
+    return float(os.environ.get("STAND_IN_RETRY_SECONDS") or configured)
+
+
 def gate(point: str, words: tuple[str, ...] = ()) -> str | None:
     """Waits until the gate's file is gone, or holds one of `words`, which is then returned."""
     folder = os.environ.get("STAND_IN_GATES")

@@ -8,7 +8,13 @@ register(
     Definition("operation", "survey", "method.survey:run", ("worker",), ("--answers",), may_run_unbound=True),
     Definition("operation", "code_to_spec", "method.code_to_spec:run", ("worker",)),
     Definition(
-        "operation", "spec_panel", "method.spec_panel:run", PANEL, gate_words=("incomplete",), may_run_unbound=True
+        "operation",
+        "spec_panel",
+        "method.spec_panel:run",
+        PANEL,
+        ("--reviewers",),
+        gate_words=("incomplete",),
+        may_run_unbound=True,
     ),
     Definition(
         "operation", "specify", "method.specify:run", ("worker",), required=("--intent",), gate_words=("ask", "idle")

@@ -2,10 +2,13 @@
 
 from ..execution.catalog import Context, Outcome, blocked
 from ..kernel.errors import Refusal
-from ..kernel.files import Json, read_text, write_text
+from ..kernel.files import Json, read_text
 from ..spec import document, registry
 from ..spec.validation import document_problems
-from .workers import admit_workers
+from ..worker_harness.result import TEXT, record
+from .workers import Assignment, admit_workers, ask
+
+OUTPUT = record(summary=TEXT)
 
 
 def run(context: Context) -> Outcome:
@@ -15,20 +18,28 @@ def run(context: Context) -> Outcome:
     root = context.worktree
     registered = registry.load(root)
     modules = [registered[name] for name in context.modules]
-    if problems := [problem for module in modules for problem in document_problems(root, module)]:
-        return blocked("specs_malformed", f"The Specs cannot be edited: {'; '.join(problems)}.")
+
+    def problems(_output: Json) -> list[str]:
+        return [problem for module in modules for problem in document_problems(root, module)]
+
+    if found := problems({}):
+        return blocked("specs_malformed", f"The Specs cannot be edited: {'; '.join(found)}.")
 
     edit = _ask if context.gate_word == "ask" else _repair
-    changed = []
+    before = {module.document: read_text(root / module.document) for module in modules}
+    edited = {}
     for module in modules:
-        before = text = read_text(root / module.document)
+        text = before[module.document]
         for finding in [] if context.gate_word == "idle" else _findings(context.inputs, module.id):
             text = edit(text, finding)
-        if text != before:
-            write_text(root / module.document, text)
-            changed.append(module)
+        if text != before[module.document]:
+            edited[module.document] = text
 
-    summary = f"Changed {len(changed)} Spec document(s) of {len(modules)} Module(s)."
+    goal = f"Edit the Specs to this end: {context.options.intent}"
+    draft = {"summary": f"Changed {len(edited)} Spec document(s) of {len(modules)} Module(s)."}
+    assignment = Assignment("specify", goal, context.modules, list(before), edited, draft, OUTPUT, problems)
+    summary = ask(context, assignment)["summary"]
+    changed = [module for module in modules if read_text(root / module.document) != before[module.document]]
     output = {
         "intent": context.options.intent,
         "summary": summary,

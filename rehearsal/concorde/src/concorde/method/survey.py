@@ -8,14 +8,16 @@ from ..execution.catalog import Context, Outcome
 from ..kernel.errors import Refusal
 from ..kernel.files import Json
 from ..spec import registry
+from ..worker_harness.result import TEXT, list_of, record
 from ..workflows.output import for_workflow
 from .code import import_path, is_product, python_files, read_source
-from .workers import admit_workers
+from .workers import Assignment, admit_workers, ask
 
 # Each Module costs a workflow one more step.
 MOST_NEW_MODULES = 2
 DECISION = "d.split"
 SPLIT, KEEP_WHOLE = "split", "keep whole"
+OUTPUT = record(modules=list_of(record(id=TEXT, title=TEXT, files=list_of(TEXT), uses=list_of(TEXT))))
 
 
 def run(context: Context) -> Outcome:
@@ -28,7 +30,7 @@ def run(context: Context) -> Outcome:
     others = [module for module in modules.values() if surveyed not in (module.id, module.parent)]
     everything = python_files(root)
     files = _files_of(modules, surveyed, everything, {path for module in others for path in module.files})
-    proposed = _propose(root, [path for path in files if is_product(path)], {surveyed, *(one.id for one in others)})
+    proposed = _survey(context, [path for path in files if is_product(path)], {surveyed, *(one.id for one in others)})
 
     question = f"Should {surveyed} be split into {', '.join(one['id'] for one in proposed) or 'nothing'}?"
     decision = _decide(question, surveyed, bool(proposed), context.options.answers)
@@ -50,6 +52,25 @@ def _files_of(modules: dict[str, registry.Module], surveyed: str, everything: li
         return [path for path in everything if path not in taken]
     bound = {path for one in modules.values() if surveyed in (one.id, one.parent) for path in one.files}
     return [path for path in everything if path in bound]
+
+
+def _survey(context: Context, files: list[str], taken_ids: set[str]) -> list[Json]:
+    def problems(output: Json) -> list[str]:
+        ids = [one["id"] for one in output["modules"]]
+        named = {path for one in output["modules"] for path in one["files"]}
+        return [
+            *(
+                f"{name} is no free Module id"
+                for name in ids
+                if name in taken_ids or not registry.MODULE_ID.fullmatch(name)
+            ),
+            *(f"{path} is none of the surveyed files" for path in sorted(named.difference(files))),
+        ]
+
+    goal = f"Propose at most {MOST_NEW_MODULES} Modules for the code of {context.modules[0]}."
+    draft = {"modules": _propose(context.worktree, files, taken_ids)}
+    output = ask(context, Assignment("code-to-spec", goal, context.modules, files, {}, draft, OUTPUT, problems))
+    return list(output["modules"])
 
 
 def _propose(root: Path, files: list[str], taken_ids: set[str]) -> list[Json]:

@@ -1,1 +1,1 @@
-"""Which model each worker would run on."""
+"""Workers: which program and model each runs on, and launching, auditing and recording it."""

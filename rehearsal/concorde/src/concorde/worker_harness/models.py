@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..kernel.files import Json
 from . import shapes
@@ -12,6 +14,14 @@ from . import shapes
 CONFIG = ".concorde/workers.json"
 SCHEMA_VERSION = shapes.SCHEMA_VERSION
 DEFAULT_BACKEND = "pi"
+LIMITS = {
+    "timeout_seconds": 1800,
+    "max_turns": 200,
+    "max_budget_usd": None,
+    "rounds": 3,
+    "retries": 5,
+    "retry_delay_seconds": 15,
+}
 
 # Operation name to the ids of its workers.
 Declared = Mapping[str, Sequence[str]]
@@ -22,12 +32,6 @@ class ModelConfigError(Exception):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
-
-
-class Choice(NamedTuple):
-    backend: str
-    model: str | None
-    reasoning: str | None
 
 
 def model_map_path(environ: Environment = None) -> Path:
@@ -42,13 +46,12 @@ def model_map_path(environ: Environment = None) -> Path:
 
 def check_mapped(config: Json, declared: Declared, environ: Environment = None, operation: str | None = None) -> None:
     """Refuses unless every worker's model, or with `operation` only those of its workers, has a local id."""
-    _check_configuration(config, declared)
-    path = model_map_path(environ)
-    ids = _read_map(path)
+    validate_config(config, declared)
+    path, ids = load_model_map(environ)
     users: dict[str, list[str]] = {}
     for name in declared if operation is None else [operation]:
         for worker in declared[name]:
-            backend, model, _ = choose(config, name, worker)
+            backend, model = itemgetter("backend", "model")(choice(config, name, worker))
             if model is not None and backend not in ids.get(model, {}):
                 users.setdefault(f"models.{model}.{backend}", []).append(f"{name}/{worker}")
     if users:
@@ -56,21 +59,55 @@ def check_mapped(config: Json, declared: Declared, environ: Environment = None, 
         raise ModelConfigError("model_unmapped", f"the model map {path} lacks {missing}")
 
 
-def read_configuration(worktree: Path) -> Json:
-    return _read(worktree / CONFIG, shapes.CONFIGURATION, "config_missing", "config_invalid")
+def load(worktree: Path, declared: Declared) -> Json:
+    config = _read(worktree / CONFIG, shapes.CONFIGURATION, "config_missing", "config_invalid")
+    validate_config(config, declared)
+    return config
 
 
-def choose(config: Json, operation: str | None, worker: str | None) -> Choice:
-    """Each field comes from the most specific entry that sets it."""
+def limits(config: Json) -> Json:
+    return {**LIMITS, **config.get("limits", {})}
+
+
+def choice(config: Json, operation: str | None = None, worker: str | None = None) -> Json:
+    """A worker's backend, model and level. Each comes from the most specific entry that sets it."""
     scope = config.get("operations", {}).get(operation, {})
-    chosen: Json = {}
-    for entry in (config.get("default", {}), scope.get("default", {}), scope.get("workers", {}).get(worker, {})):
+    entries = {
+        "default": config.get("default", {}),
+        f"operations.{operation}.default": scope.get("default", {}),
+        f"operations.{operation}.workers.{worker}": scope.get("workers", {}).get(worker, {}),
+    }
+    chosen: Json = {
+        "backend": DEFAULT_BACKEND,
+        "backend_source": "the default backend",
+        "model": None,
+        "reasoning": None,
+    }
+    for place, entry in entries.items():
         # A model's own level beats one that was set for a less specific entry's model.
         chosen |= config["enabled_models"].get(entry.get("model"), {}) | entry
-    return Choice(chosen.get("backend", DEFAULT_BACKEND), chosen.get("model"), chosen.get("reasoning"))
+        if "backend" in entry:
+            chosen["backend_source"] = place
+    return chosen
 
 
-def _check_configuration(config: Json, declared: Declared) -> None:
+def worker_choice(config: Json, declared: Declared, operation: str, worker: str, environ: Environment = None) -> Json:
+    """Its `choice` with the model's id on this machine. Refuses a worker that has no program or no model."""
+    variables = os.environ if environ is None else environ
+    chosen = choice(config, operation, worker)
+    backend, model = chosen["backend"], chosen["model"]
+    if _program(backend, variables) is None:
+        command, variable = _command(backend, variables), _variable(backend)
+        detail = f"{operation}/{worker} runs on {backend}, but {command!r} is no program; install it or set {variable}"
+        raise ModelConfigError("backend_missing", detail)
+    if model is None:
+        raise ModelConfigError("model_unresolved", f"no entry of {CONFIG} gives {operation}/{worker} a model")
+    check_mapped(config, declared, environ, operation)
+    path, ids = load_model_map(environ)
+    return {**chosen, "local_model": ids[model][backend], "model_map": str(path)}
+
+
+def validate_config(config: Json, declared: Declared) -> None:
     try:
         shapes.CONFIGURATION(config, "")
     except ValueError as error:
@@ -81,7 +118,7 @@ def _check_configuration(config: Json, declared: Declared) -> None:
         for worker in scope.get("workers", {}).keys() - set(declared[name]):
             raise ModelConfigError("config_invalid", f"{name} has no worker {worker!r}: {', '.join(declared[name])}")
     for place, operation, worker in _places(config):
-        backend, model, level = choose(config, operation, worker)
+        backend, model, level = itemgetter("backend", "model", "reasoning")(choice(config, operation, worker))
         if model is not None and model not in config["enabled_models"]:
             raise ModelConfigError("model_not_enabled", f"{place}.model is {model!r}, which enabled_models lacks")
         if level is not None and level not in shapes.LEVELS[backend]:
@@ -96,11 +133,23 @@ def _places(config: Json) -> Iterator[tuple[str, str | None, str | None]]:
             yield f"operations.{name}.workers.{worker}", name, worker
 
 
-def _read_map(path: Path) -> Json:
+def load_model_map(environ: Environment = None) -> tuple[Path, Json]:
+    path = model_map_path(environ)
     if not path.is_absolute():
         raise ModelConfigError("model_map_invalid", f"CONCORDE_MODEL_MAP must be an absolute path, got {path}")
-    models: Json = _read(path, shapes.MODEL_MAP, "model_map_missing", "model_map_invalid")["models"]
-    return models
+    return path, _read(path, shapes.MODEL_MAP, "model_map_missing", "model_map_invalid")["models"]
+
+
+def _variable(backend: str) -> str:
+    return f"CONCORDE_{backend.upper()}"
+
+
+def _command(backend: str, environ: Mapping[str, str]) -> str:
+    return environ.get(_variable(backend)) or backend
+
+
+def _program(backend: str, environ: Mapping[str, str]) -> str | None:
+    return shutil.which(_command(backend, environ), path=environ.get("PATH"))
 
 
 def _read(path: Path, shape: shapes.Shape, missing_code: str, invalid_code: str) -> Json:

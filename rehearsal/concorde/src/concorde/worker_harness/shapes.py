@@ -74,6 +74,8 @@ LIMITS = _record(
         "max_turns": _at_least(1, int),
         "max_budget_usd": _at_least(0.01, int, float),
         "rounds": _at_least(0, int),
+        "retries": _at_least(0, int),
+        "retry_delay_seconds": _at_least(0, int, float),
     }
 )
 
