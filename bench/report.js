@@ -4,10 +4,21 @@ import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { launchBrowser } from '../test/report/browser.js';
-import { attemptOf, campaignOf, ordinaryEvents, TIMELINE, transcriptOf, writeLog } from '../test/report/inputs.js';
+import {
+  attemptOf,
+  campaignOf,
+  inPiFormat,
+  ordinaryEvents,
+  TIMELINE,
+  transcriptOf,
+  withWorkers,
+  workerOf,
+  writeLog,
+} from '../test/report/inputs.js';
 import { baseRow, limitRow, median, seconds } from './measure.js';
 
 const TRIALS = 1000;
+const WORKERS = 12;
 const inPackage = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
 async function loadWriter() {
@@ -24,6 +35,9 @@ async function loadWriter() {
 }
 
 function largeCampaign(folder) {
+  const transcript = writeLog(join(folder, 'worker.jsonl'), inPiFormat(ordinaryEvents(10, TRIALS)));
+  const workers = Array.from({ length: WORKERS }, (_, index) => workerOf({ id: `w-${index}`, transcript }));
+  const spans = workers.map(({ operation }) => ({ ...TIMELINE[1], kind: 'worker', label: operation }));
   const attempts = Array.from({ length: TRIALS }, (_, index) =>
     attemptOf({
       trial: index + 1,
@@ -33,8 +47,8 @@ function largeCampaign(folder) {
       costUsd: 0.2 + (index % 97) / 100,
       ...(index % 7 === 0 && { status: 'failed', cause: 'tests_pass', detail: 'Two tests fail.' }),
       checks: ['tests_pass', 'no_workaround'].map((check) => ({ check, passed: index % 7 > 0, detail: 'As it says.' })),
-      timeline: TIMELINE,
-      transcripts: [transcriptOf(writeLog(join(folder, `${index}.jsonl`), ordinaryEvents(40, index)))],
+      timeline: [...TIMELINE, ...spans],
+      ...withWorkers(workers, [transcriptOf(writeLog(join(folder, `${index}.jsonl`), ordinaryEvents(40, index)))]),
     }),
   );
   return campaignOf(attempts);
@@ -66,7 +80,7 @@ export async function reportOpens(stage) {
     await browser.close();
   }
   return [
-    baseRow('writing the report of 1,000 trials with 40 tool calls each', writing),
+    baseRow('writing the report of 1,000 trials with 40 tool calls and 12 workers each', writing),
     baseRow('its size', statSync(html).size / 1e6, 'MB'),
     limitRow('opening it in Chromium, until it is painted and its script has run', median(opening), 2),
     baseRow('the first search of all its transcripts', median(searching)),

@@ -3,6 +3,7 @@ import { sumKnown } from './spending.js';
 import { type Count, passAllK, passAtK, sum, wilson } from './statistics.js';
 import type { Cell } from './summary-model.js';
 import type { Attempt } from './trial.js';
+import { unpricedTokensOf } from './workers.js';
 
 type Pair = Pick<Cell, 'test' | 'arm'>;
 
@@ -15,6 +16,15 @@ const meanOf = (values: number[]): number | null => (values.length === 0 ? null 
 
 const byK = (count: Count, estimate: (count: Count, k: number) => number): Record<string, number> =>
   Object.fromEntries(KS.filter((k) => k <= count.judged).map((k) => [k, estimate(count, k)]));
+
+/** Of its sessions and its workers: all that is known. */
+export const totalCostOf = ({ costUsd, workersCostUsd }: Attempt): number | null => sumKnown([costUsd, workersCostUsd]);
+
+/** A trial that has a cost and launched no worker counts with $0, so that the means add up. */
+function meanWorkersCost(judged: Attempt[]): number | null {
+  const costs = judged.filter((trial) => totalCostOf(trial) !== null).map(({ workersCostUsd }) => workersCostUsd);
+  return sumKnown(costs) === null ? null : meanOf(costs.map((cost) => cost ?? 0));
+}
 
 function cellOf({ test, arm }: Pair, repeats: number, attempts: Attempt[]): Cell {
   const results = new Map<number, Attempt>();
@@ -38,7 +48,12 @@ function cellOf({ test, arm }: Pair, repeats: number, attempts: Attempt[]): Cell
     pass_at_k: byK(count, passAtK),
     pass_all_k: byK(count, passAllK),
     cost_usd: sumKnown(attempts.map(({ costUsd }) => costUsd)),
+    workers_cost_usd: sumKnown(attempts.map(({ workersCostUsd }) => workersCostUsd)),
+    total_cost_usd: sumKnown(attempts.map(totalCostOf)),
+    unpriced_tokens: unpricedTokensOf(attempts.flatMap(({ workers }) => workers ?? [])),
     mean_cost_usd: meanOf(judged.flatMap(({ costUsd }) => costUsd ?? [])),
+    mean_workers_cost_usd: meanWorkersCost(judged),
+    mean_total_cost_usd: meanOf(judged.flatMap((trial) => totalCostOf(trial) ?? [])),
     mean_seconds: meanOf(judged.map(({ startedAt, endedAt }) => (endedAt - startedAt) / 1000)),
   };
 }

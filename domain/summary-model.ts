@@ -18,10 +18,16 @@ export interface Cell {
   /** By k, up to the number of judged trials: the chance that at least one of k passes, and that all of k do. */
   pass_at_k: Record<string, number>;
   pass_all_k: Record<string, number>;
-  /** Over all attempts; null if none is known. */
+  /** Over all attempts: of the sessions, of the workers, and of both. Null if none is known. */
   cost_usd: number | null;
+  workers_cost_usd: number | null;
+  total_cost_usd: number | null;
+  /** Those that workers used at a price of $0, whose cost is in none of these. */
+  unpriced_tokens: number;
   /** Means over the judged trials. */
   mean_cost_usd: number | null;
+  mean_workers_cost_usd: number | null;
+  mean_total_cost_usd: number | null;
   mean_seconds: number | null;
 }
 

@@ -2,6 +2,9 @@
 
 import { cellKey } from '../domain/cells.js';
 import type { Attempt, TrialStatus } from '../domain/trial.js';
+import { type Worker, workerLabel } from '../domain/workers.js';
+import { attemptCost, costText } from './costs.js';
+import { type Fact, factsOf, rootCauseFacts, setupFacts, warningsOf, workerError, workerFigures } from './facts.js';
 import { groupBy, type Report, resultsOf } from './model.js';
 import { escapeMarkup, shorten } from './text.js';
 import { secondsOf, unfinishedNotice } from './wording.js';
@@ -26,12 +29,37 @@ function totals(results: Attempt[]): Attributes {
   return { tests: results.length, failures: having('failed'), errors: 0, skipped: having('unjudged'), time };
 }
 
-function outcome({ status, cause, detail, checks }: Attempt): string[] {
+const factLine = ([name, value]: Fact): string => `${name}: ${shorten(value, 4000)}`;
+
+function rootCauseLines(result: Attempt): string[] {
+  if (result.rootCause === undefined) return [];
+  const { code, detail } = result.rootCause;
+  return [factLine(['Root cause', `${code}: ${detail}`]), ...rootCauseFacts(result).map(factLine), ''];
+}
+
+function outcome(result: Attempt): string[] {
+  const { status, cause, detail, checks } = result;
   if (status === 'passed') return [];
   const message = shorten(detail ? `${cause}: ${detail}` : cause, 1000);
-  if (status === 'unjudged') return element('skipped', { message: `unjudged, ${message}` });
+  const root = rootCauseLines(result);
+  if (status === 'unjudged') return element('skipped', { message: `unjudged, ${message}` }, root.join('\n'));
   const lines = checks.map((one) => `${one.passed ? 'passed' : 'FAILED'} ${one.check}: ${shorten(one.detail, 4000)}`);
-  return element('failure', { type: cause, message }, [shorten(detail, 4000), ...lines].join('\n'));
+  return element('failure', { type: cause, message }, [...root, shorten(detail, 4000), ...lines].join('\n'));
+}
+
+function workerLines(worker: Worker, { transcripts }: Attempt): string[] {
+  const file = transcripts.find((files) => files.worker === worker.id)?.logs[0]?.file;
+  return [
+    factLine([`Worker ${workerLabel(worker)}`, `${worker.status} · ${workerFigures(worker)}`]),
+    ...factsOf({ '  Error': workerError(worker), '  Transcript': file }).map(factLine),
+  ];
+}
+
+function output(result: Attempt): string[] {
+  const workers = (result.workers ?? []).flatMap((worker) => workerLines(worker, result));
+  const lines = [...setupFacts(result).map(factLine), ...workers];
+  if (lines.length === 0) return [];
+  return element('system-out', {}, [`Cost: ${costText(attemptCost(result))}`, ...lines].join('\n'));
 }
 
 export function renderJunit(report: Report): string {
@@ -39,6 +67,7 @@ export function renderJunit(report: Report): string {
   const notices = {
     notice: report.notice,
     unfinished: unfinishedNotice(report.summary),
+    warnings: warningsOf(report).join('\n'),
   };
   const suites = [...groupBy(resultsOf(report), cellKey).values()].flatMap((results) => {
     const [{ test, arm }] = results;
@@ -48,7 +77,10 @@ export function renderJunit(report: Report): string {
     );
     const cases = results.flatMap((result) => {
       const title = report.summary === null ? test : `repeat ${result.repeat}`;
-      return element('testcase', { classname: name, name: title, time: secondsOf(result).toFixed(3) }, outcome(result));
+      return element('testcase', { classname: name, name: title, time: secondsOf(result).toFixed(3) }, [
+        ...outcome(result),
+        ...output(result),
+      ]);
     });
     return element('testsuite', { name, ...totals(results) }, [...element('properties', {}, properties), ...cases]);
   });

@@ -1,20 +1,14 @@
 // A short report for a pull request.
+
+import { sum } from '../domain/statistics.js';
 import type { Cell, Summary } from '../domain/summary-model.js';
 import type { Attempt } from '../domain/trial.js';
-import { causesOf, type Report, resultsOf, rowsOf } from './model.js';
+import { tokenCount, unpricedTokensOf, type Worker, workerLabel, workersCostOf } from '../domain/workers.js';
+import { attemptCost, campaignCost, costText, meanCost, workerCost } from './costs.js';
+import { type Fact, rootCauseFacts, setupFacts, warningsOf, workerError, workerFigures, workerModel } from './facts.js';
+import { attemptsOf, causesOf, groupBy, type Report, resultsOf, rootCausesOf, rowsOf } from './model.js';
 import { shorten, visible } from './text.js';
-import {
-  count,
-  dollars,
-  duration,
-  findingsOf,
-  percent,
-  range,
-  secondsOf,
-  spread,
-  TONES,
-  unfinishedNotice,
-} from './wording.js';
+import { count, duration, findingsOf, percent, range, secondsOf, spread, TONES, unfinishedNotice } from './wording.js';
 
 const MOST_ROWS = 30;
 const MOST_ITEMS = 10;
@@ -45,13 +39,50 @@ function cellText(cell: Cell | undefined): string {
   if (cell === undefined) return 'not run';
   const { passed, failed, unjudged, pending, rate, interval } = cell;
   const judged = rate === null ? 'none judged' : `${passed}/${passed + failed}, ${percent(rate)} (${range(interval)})`;
+  const cost = cell.mean_total_cost_usd !== null && `mean cost ${costText(meanCost(cell))}`;
   return plain(
-    [judged, unjudged && `${unjudged} unjudged`, pending && `${pending} pending`].filter(Boolean).join('; '),
+    [judged, unjudged && `${unjudged} unjudged`, pending && `${pending} pending`, cost].filter(Boolean).join('; '),
   );
 }
 
+const factText = ([name, value]: Fact): string => `${name}: ${plain(value.replaceAll('\n', ', '))}`;
+
+function rootCauseItems(report: Report): string[] {
+  return rootCausesOf(resultsOf(report)).map(({ rootCause: { code, detail }, results }) => {
+    const among = report.summary ? `${plain(spread(results, 'arm'))}, as in trial ${results[0].trial}: ` : '';
+    const facts = rootCauseFacts(results[0]).map((fact) => `\n  - ${factText(fact)}`);
+    return `${among}${plain(`${code}: ${detail}`)}${facts.join('')}`;
+  });
+}
+
+function operationItem(operation: string | null, workers: Worker[]): string {
+  const failed = workers.filter(({ status }) => status !== 'ok').length;
+  const cost = workerCost({
+    cost_usd: workersCostOf(workers),
+    usage_complete: workers.every(({ usage_complete }) => usage_complete),
+    unpriced_tokens: unpricedTokensOf(workers),
+  });
+  const figures = [
+    `${count(workers.length, 'worker')}${failed > 0 ? `, ${failed} not ok` : ''}`,
+    [...new Set(workers.map(workerModel))].join(', '),
+    count(sum(workers.map(({ rounds }) => rounds)), 'round'),
+    count(sum(workers.map(({ tokens }) => tokenCount(tokens))), 'token'),
+    `cost ${cost}`,
+  ];
+  return plain(`${operation ?? 'unknown'}: ${figures.join(' · ')}`);
+}
+
+function workerItem(worker: Worker): string {
+  const error = workerError(worker);
+  const line = plain(`${workerLabel(worker)}: ${worker.status} · ${workerFigures(worker)}`);
+  return error === null ? line : `${line}\n  - ${plain(error)}`;
+}
+
+const setupItems = (attempts: Attempt[]): string[] => [...new Set(attempts.flatMap(setupFacts).map(factText))].sort();
+
 function campaignBlocks(report: Report, summary: Summary): string[] {
-  const { arms, totals, cost_usd, cost_complete, workers_cost_usd } = summary;
+  const { arms, totals } = summary;
+  const attempts = attemptsOf(report);
   const rows = rowsOf(summary);
   const table = [
     ['Test', ...arms.map(({ name }) => plain(name))],
@@ -61,14 +92,22 @@ function campaignBlocks(report: Report, summary: Summary): string[] {
   const causes = (status: 'failed' | 'unjudged'): string[] =>
     causesOf(report, status).map(([cause, results]) => `${plain(cause)}: ${plain(spread(results, 'arm'))}`);
   const pending = totals.pending > 0 ? `, ${totals.pending} pending` : '';
-  const workers = workers_cost_usd === null ? '' : ` Workers' cost: ${plain(dollars(workers_cost_usd))}.`;
+  const operations = groupBy(
+    attempts.flatMap(({ workers }) => workers ?? []),
+    ({ operation }) => operation,
+  );
   return [
     table.map(tableRow).join('\n'),
     rows.length > MOST_ROWS ? `Left out: ${count(rows.length - MOST_ROWS, 'more test')}.` : '',
     `Passed of judged, with 95% intervals. In all: ${totals.passed} passed, ${totals.failed} failed, ` +
-      `${totals.unjudged} unjudged${pending}. Sessions' cost: ${plain(dollars(cost_usd, cost_complete))}.${workers}`,
+      `${totals.unjudged} unjudged${pending}. Cost: ${plain(costText(campaignCost(summary, attempts)))}.`,
     ...list('Failures by cause', causes('failed')),
     ...list('Unjudged, not counted as failures', causes('unjudged')),
+    ...list(
+      'Workers by Operation',
+      [...operations].map(([operation, workers]) => operationItem(operation, workers)),
+    ),
+    ...list('Setup', setupItems(attempts)),
   ];
 }
 
@@ -79,10 +118,13 @@ function commandBlocks(result: Attempt): string[] {
       ({ check, passed, detail }) =>
         `${passed ? '✓ Passed' : '✕ Failed'}: ${plain(detail ? `${check}: ${detail}` : check)}`,
     );
-  const cost = plain(dollars(result.costUsd, result.isCostComplete));
+  const cost = plain(costText(attemptCost(result)));
+  const workers = (result.workers ?? []).toSorted((a, b) => Number(a.status === 'ok') - Number(b.status === 'ok'));
   return [
     `Command: ${plain(result.test)}. Time: ${duration(secondsOf(result))}. Cost: ${cost}.`,
     ...list('Checks', checks),
+    ...list('Workers', workers.map(workerItem)),
+    ...list('Setup', setupItems([result])),
   ];
 }
 
@@ -96,6 +138,8 @@ export function renderMarkdown(report: Report): string {
       plain(detail),
     ]),
     unfinished === null ? '' : `> ${plain(unfinished)}`,
+    ...warningsOf(report).map((warning) => `> ${plain(warning)}`),
+    ...list(report.summary ? 'Root causes' : 'Root cause', rootCauseItems(report)),
     ...(report.summary ? campaignBlocks(report, report.summary) : resultsOf(report).flatMap(commandBlocks)),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;

@@ -2,7 +2,7 @@
 
 import { cellKey } from '../domain/cells.js';
 import type { Cell, Summary } from '../domain/summary-model.js';
-import type { Attempt, TranscriptFiles, TrialStatus } from '../domain/trial.js';
+import type { Attempt, RootCause, TranscriptFiles, TrialStatus } from '../domain/trial.js';
 import type { Worker } from '../domain/workers.js';
 
 export interface ReportInput {
@@ -44,6 +44,8 @@ export function reportOf({ attempts, ...rest }: ReportInput): Report {
 
 export const resultsOf = ({ trials }: Report): Attempt[] => trials.map(({ last }) => last);
 
+export const attemptsOf = ({ trials }: Report): Attempt[] => trials.flatMap(({ last, earlier }) => [last, ...earlier]);
+
 /** Undefined for a session's transcript. */
 export const workerOf = ({ workers }: Attempt, { worker }: TranscriptFiles): Worker | undefined =>
   workers?.find(({ id }) => id === worker);
@@ -61,4 +63,12 @@ export function rowsOf({ tests, arms, cells }: Summary): { test: string; cells: 
 export function causesOf(report: Report, status: TrialStatus): [cause: string, results: [Attempt, ...Attempt[]]][] {
   const results = resultsOf(report).filter((result) => result.status === status);
   return [...groupBy(results, ({ cause }) => cause)].sort(([, a], [, b]) => b.length - a.length);
+}
+
+/** The results that have a root cause, by its code and step, the commonest first. */
+export function rootCausesOf(results: Attempt[]): { rootCause: RootCause; results: [Attempt, ...Attempt[]] }[] {
+  const groups = groupBy(results, ({ rootCause }) => JSON.stringify([rootCause?.code, rootCause?.step]));
+  return [...groups.values()]
+    .sort((a, b) => b.length - a.length)
+    .flatMap((group) => (group[0].rootCause ? { rootCause: group[0].rootCause, results: group } : []));
 }

@@ -1,8 +1,12 @@
 // What the page's script builds an opened trial from. All figures are worded here, so that it needs no rules of its own.
 import { clock, utcSeconds } from '../../domain/time.js';
 import type { Attempt, Span, TrialStatus } from '../../domain/trial.js';
+import { type Worker, workerLabel } from '../../domain/workers.js';
+import { attemptCost, costText } from '../costs.js';
+import { type Fact, factsOf, rootCauseFacts, setupFacts, workerError, workerFigures } from '../facts.js';
+import { workerOf } from '../model.js';
 import { shorten, visible } from '../text.js';
-import { dollars, duration, instant, secondsOf } from '../wording.js';
+import { duration, instant, secondsOf } from '../wording.js';
 import type { Line } from './excerpt.js';
 
 const LONGEST_DETAIL = 4000;
@@ -15,16 +19,35 @@ export interface SpanView extends Pick<Span, 'kind' | 'label' | 'isGood'> {
   time: string;
 }
 
+export interface TranscriptView {
+  name: string;
+  files: string[];
+  lines: Line[];
+}
+
+export interface WorkerView {
+  label: string;
+  status: string;
+  figures: string;
+  error: string | null;
+  transcript: TranscriptView | null;
+  /** The root cause lies in it. */
+  isBlamed: boolean;
+}
+
 export interface AttemptView {
   attempt: number;
   status: TrialStatus;
   cause: string;
   detail: string;
-  facts: [name: string, value: string][];
+  rootCause: { code: string; detail: string; facts: Fact[] } | null;
+  facts: Fact[];
+  workers: WorkerView[];
   checks: Attempt['checks'];
   /** A string stands for spans that are left out. */
   timeline: (SpanView | string)[];
-  transcripts: { name: string; files: string[]; lines: Line[] }[];
+  /** Of its sessions. */
+  transcripts: TranscriptView[];
 }
 
 const shown = (text: string): string => visible(shorten(text, LONGEST_DETAIL));
@@ -44,30 +67,48 @@ function timelineOf({ timeline, startedAt, endedAt }: Attempt): AttemptView['tim
   return views;
 }
 
+const shownFacts = (facts: Fact[]): Fact[] => facts.map(([name, value]) => [name, shown(value)]);
+
+function workerView(worker: Worker, { rootCause }: Attempt, transcript: TranscriptView | null): WorkerView {
+  const error = workerError(worker);
+  return {
+    label: shown(workerLabel(worker)),
+    status: shown(worker.status),
+    figures: shown(workerFigures(worker)),
+    error: error && shown(error),
+    transcript: transcript && { ...transcript, name: shown(worker.id) },
+    isBlamed: rootCause?.worker === worker.id,
+  };
+}
+
 /** `excerpts` has the lines of each of the attempt's transcripts. */
 export function attemptView(attempt: Attempt, excerpts: Line[][]): AttemptView {
-  const facts = {
+  const { rootCause, workers = [] } = attempt;
+  const facts = factsOf({
     Started: attempt.startedAt > 0 ? instant(utcSeconds(attempt.startedAt)) : 'unknown',
     Time: duration(secondsOf(attempt)),
-    "Sessions' cost": dollars(attempt.costUsd, attempt.isCostComplete),
-    "Workers' cost": dollars(attempt.workersCostUsd),
+    Cost: costText(attemptCost(attempt)),
     Host: attempt.host,
     Directory: attempt.directory,
-  };
+  });
+  const transcripts = attempt.transcripts.map((files, index) => ({
+    worker: workerOf(attempt, files),
+    view: { name: shown(files.name), files: files.logs.map(({ file }) => shown(file)), lines: excerpts[index] ?? [] },
+  }));
   return {
     attempt: attempt.attempt,
     status: attempt.status,
     cause: shown(attempt.cause),
     detail: shown(attempt.detail),
-    facts: Object.entries(facts).flatMap(([name, value]): AttemptView['facts'] =>
-      value ? [[name, shown(value)]] : [],
-    ),
+    rootCause: rootCause
+      ? { code: shown(rootCause.code), detail: shown(rootCause.detail), facts: shownFacts(rootCauseFacts(attempt)) }
+      : null,
+    facts: shownFacts([...facts, ...setupFacts(attempt)]),
     checks: attempt.checks.map(({ check, passed, detail }) => ({ check: shown(check), passed, detail: shown(detail) })),
+    workers: workers.map((worker) =>
+      workerView(worker, attempt, transcripts.find((one) => one.worker === worker)?.view ?? null),
+    ),
     timeline: timelineOf(attempt),
-    transcripts: attempt.transcripts.map(({ name, logs }, index) => ({
-      name: shown(name),
-      files: logs.map(({ file }) => shown(file)),
-      lines: excerpts[index] ?? [],
-    })),
+    transcripts: transcripts.filter(({ worker }) => worker === undefined).map(({ view }) => view),
   };
 }

@@ -1,7 +1,8 @@
 // Tests by arms.
 import type { Cell, Summary } from '../../domain/summary-model.js';
+import { costText, meanCost } from '../costs.js';
 import { rowsOf } from '../model.js';
-import { chance, dollars, duration, percent, range } from '../wording.js';
+import { chance, count, duration, percent, range } from '../wording.js';
 import { badge, filterLink, html, type Markup, section } from './markup.js';
 
 const USUAL_KS = ['3', '10'];
@@ -31,7 +32,8 @@ function cellContent(cell: Cell, summary: Summary): Markup {
     ${unjudged > 0 && html`<p>${filterLink({ test, arm, status: 'unjudged' }, `${unjudged} unjudged`)}, not counted</p>`}
     ${pending > 0 && html`<p>${pending} pending</p>`}
     ${repeatedTries(cell)}
-    <p class="aside">mean cost ${dollars(cell.mean_cost_usd)} · time ${duration(cell.mean_seconds)}</p>`;
+    <p class="aside">mean cost ${costText(meanCost(cell))} · time ${duration(cell.mean_seconds)}</p>
+    ${cell.unpriced_tokens > 0 && html`<p class="aside">${count(cell.unpriced_tokens, 'token')} at $0, of unknown cost</p>`}`;
 }
 
 export function grid(summary: Summary): Markup {

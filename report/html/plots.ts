@@ -1,7 +1,8 @@
 // Each row of a plot is an SVG of its own, placed in percentages, so labels wrap and marks keep their size at any width.
 
-import { cellKey } from '../../domain/cells.js';
+import { cellKey, totalCostOf } from '../../domain/cells.js';
 import type { Cell, Summary } from '../../domain/summary-model.js';
+import { costText, meanCost } from '../costs.js';
 import { groupBy, type Report, resultsOf, rowsOf } from '../model.js';
 import { dollars, percent, range } from '../wording.js';
 import { html, type Markup, section } from './markup.js';
@@ -56,18 +57,18 @@ function axisEnd(largest: number): number {
 }
 
 function costPlot(report: Report, summary: Summary): Markup {
-  const costed = resultsOf(report).filter(({ status, costUsd }) => status !== 'unjudged' && costUsd !== null);
-  const amounts = [...costed.map(({ costUsd }) => costUsd), ...summary.cells.map((cell) => cell.mean_cost_usd)];
+  const costed = resultsOf(report).filter((result) => result.status !== 'unjudged' && totalCostOf(result) !== null);
+  const amounts = [...costed.map(totalCostOf), ...summary.cells.map((cell) => cell.mean_total_cost_usd)];
   const end = axisEnd(amounts.reduce((most: number, amount) => Math.max(most, amount ?? 0), 0));
   const byCell = groupBy(costed, cellKey);
-  const caption = html`<h3>Cost of a trial</h3><p class="aside">A ring is a judged trial, the stroke their mean.</p>`;
+  const caption = html`<h3>Cost of a trial</h3><p class="aside">A ring is a judged trial with its workers, the stroke their mean.</p>`;
   const rowOf = (cell: Cell): Row => {
-    const places = new Set(byCell.get(cellKey(cell))?.map(({ costUsd }) => x((costUsd ?? 0) / end)));
+    const places = new Set(byCell.get(cellKey(cell))?.map((result) => x((totalCostOf(result) ?? 0) / end)));
     const marks = [...places].map((place) => html`<circle class="ring" cx="${place}" cy="12" r="3.5"/>`);
-    const mean = cell.mean_cost_usd;
+    const mean = cell.mean_total_cost_usd;
     if (mean !== null)
       marks.push(html`<line class="mean" x1="${x(mean / end)}" x2="${x(mean / end)}" y1="3" y2="21"/>`);
-    return { marks, value: dollars(mean), description: `mean cost ${dollars(mean)}` };
+    return { marks, value: dollars(mean), description: `mean cost ${costText(meanCost(cell))}` };
   };
   return plot(summary, caption, (share) => dollars(share * end), rowOf);
 }

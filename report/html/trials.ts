@@ -1,8 +1,9 @@
 // The list of trials with its filters, and the data that their bodies are built from.
 import type { Attempt } from '../../domain/trial.js';
+import { attemptCost } from '../costs.js';
 import { type Report, resultsOf, type Trial } from '../model.js';
 import { scriptJson } from '../text.js';
-import { count, dollars, duration, secondsOf } from '../wording.js';
+import { count, duration, secondsOf } from '../wording.js';
 import { attemptView } from './attempt-view.js';
 import type { Line } from './excerpt.js';
 import { badge, html, Markup, section } from './markup.js';
@@ -41,7 +42,7 @@ function row({ last, earlier }: Trial, isAlone: boolean): Markup {
     <span class="number">#${trial}</span> ${badge(status)}
     <span class="what"><b>${test}</b> ${!isAlone && html`<span class="aside">${place.join(' · ')}</span>`}
       ${status !== 'passed' && html`<code>${cause}</code>`}</span>
-    <span class="aside spent">${duration(secondsOf(last))} · cost ${dollars(last.costUsd, last.isCostComplete)}</span>
+    <span class="aside spent">${duration(secondsOf(last))} · cost ${attemptCost(last).total}</span>
   </summary></details>`;
 }
 

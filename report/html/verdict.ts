@@ -1,20 +1,28 @@
 // The top of the page: what came out, and of what.
 import type { Summary } from '../../domain/summary-model.js';
-import type { Report } from '../model.js';
+import { campaignCost } from '../costs.js';
+import { warningsOf } from '../facts.js';
+import { attemptsOf, type Report } from '../model.js';
 import { shorten } from '../text.js';
 import { count, dollars, duration, findingsOf, instant, TONES, unfinishedNotice } from '../wording.js';
 import { html, type Markup } from './markup.js';
 
-function figures({ totals, cost_usd, cost_complete, workers_cost_usd, budget }: Summary): Markup {
-  const figure = (name: string, value: string | number, aside: string | false = false): Markup =>
+function figures(report: Report, summary: Summary): Markup {
+  const { totals, budget } = summary;
+  const cost = campaignCost(summary, attemptsOf(report));
+  const limits = [
+    budget.dollars !== null && dollars(budget.dollars),
+    budget.tokens && count(budget.tokens, 'token'),
+  ].filter(Boolean);
+  const figure = (name: string, value: string | number, aside: string | false | null = false): Markup =>
     html`<div><dt>${name}</dt><dd>${value}</dd>${aside && html`<dd class="aside">${aside}</dd>`}</div>`;
   return html`<dl class="figures">
     ${figure('Passed', totals.passed)}
     ${figure('Failed', totals.failed)}
     ${figure('Unjudged', totals.unjudged, totals.retried > 0 && `${count(totals.retried, 'attempt')} retried`)}
     ${totals.pending > 0 && figure('Pending', totals.pending)}
-    ${figure("Sessions' cost", dollars(cost_usd, cost_complete), budget.dollars !== null && `budget ${dollars(budget.dollars)}`)}
-    ${figure("Workers' cost", dollars(workers_cost_usd))}
+    ${figure('Cost', cost.total, cost.split)}
+    ${limits.length > 0 && figure('Budget', limits.join(', '))}
   </dl>`;
 }
 
@@ -39,8 +47,9 @@ export function verdict(report: Report): Markup {
     <section id="verdict" aria-label="Verdict">
       ${findings}
       ${unfinished && html`<p class="notice">${unfinished}</p>`}
+      ${warningsOf(report).map((warning) => html`<p class="notice">${shorten(warning, 2000)}</p>`)}
       ${notice && html`<p class="notice">${notice}</p>`}
     </section>
-    ${summary && figures(summary)}
+    ${summary && figures(report, summary)}
   </header>`;
 }

@@ -20,10 +20,13 @@ let pause = 0;
 /** @type {(trial: Element) => string[]} */
 function textsOf(trial) {
   /** @type {(view: AttemptView) => unknown[]} */
-  const partsOf = ({ detail, checks, transcripts }) => [
-    detail,
+  const partsOf = ({ rootCause, detail, checks, workers, transcripts }) => [
+    [rootCause?.code, rootCause?.detail, detail],
     checks.map((one) => [one.check, one.detail]),
-    transcripts.map(({ lines }) => lines.map(({ kind, tool, text }) => kind !== 'gap' && [tool, text])),
+    workers.map(({ label, error }) => [label, error]),
+    [...workers.flatMap(({ transcript }) => transcript ?? []), ...transcripts].map(({ lines }) =>
+      lines.map(({ kind, tool, text }) => kind !== 'gap' && [tool, text]),
+    ),
   ];
   /** @type {string[]} */
   const found =

@@ -3,19 +3,21 @@
 
 /** @typedef {import('../html/attempt-view.js').AttemptView} AttemptView */
 /** @typedef {import('../html/attempt-view.js').SpanView} SpanView */
+/** @typedef {import('../html/attempt-view.js').TranscriptView} TranscriptView */
+/** @typedef {import('../html/attempt-view.js').WorkerView} WorkerView */
 /** @typedef {import('../html/excerpt.js').Line} Line */
-/** @typedef {Node | string | false | undefined} Child */
+/** @typedef {Node | string | false | null | undefined} Child */
 
 const FOLDED_FROM = { characters: 700, lines: 8 };
 const RESULTS = { passed: '✓ Passed', failed: '✕ Failed', unjudged: '? Unjudged' };
 /** @type {Partial<Record<Line['kind'], string>>} */
-const SPEAKERS = { prompt: 'Prompt', text: 'Claude', thinking: 'Thinking', call: 'Tool', output: 'Output' };
+const SPEAKERS = { prompt: 'Prompt', thinking: 'Thinking', call: 'Tool', output: 'Output' };
 
 /** @type {(tag: string, classes: string, ...children: Child[]) => HTMLElement} */
 function make(tag, classes, ...children) {
   const element = document.createElement(tag);
   if (classes) element.className = classes;
-  element.append(...children.filter((child) => child !== false && child !== undefined));
+  element.append(...children.filter((child) => child !== false && child !== null && child !== undefined));
   return element;
 }
 
@@ -51,11 +53,11 @@ function content({ kind, text, isError }) {
   return make('details', 'fold', summary, passage(text));
 }
 
-/** @type {(line: Line) => HTMLElement} */
-function entry(line) {
+/** @type {(line: Line, agent: string) => HTMLElement} */
+function entry(line, agent) {
   const { kind, tool, at, isError, isSubagent } = line;
   if (kind === 'gap') return make('li', 'gap', String(line.text));
-  const speaker = isError ? '✕ Error' : (SPEAKERS[kind] ?? 'Note');
+  const speaker = isError ? '✕ Error' : kind === 'text' ? agent : (SPEAKERS[kind] ?? 'Note');
   const time = at !== undefined && `${Math.floor(at / 60)}:${String(at % 60).padStart(2, '0')}`;
   const who = make('div', 'who', tool ? searchable(tool) : speaker, isSubagent && make('span', 'aside', ' subagent'));
   const classes = `entry is-${kind}${isError ? ' is-error' : ''}${isSubagent ? ' is-subagent' : ''}`;
@@ -83,10 +85,10 @@ function paired(lines) {
   return groups.flat();
 }
 
-/** @type {(transcript: AttemptView['transcripts'][number]) => HTMLElement} */
-function transcript({ name, files, lines }) {
-  const entries =
-    lines.length > 0 ? listOf('ol', 'entries', paired(lines).map(entry)) : make('p', '', 'Nothing was logged.');
+/** @type {(transcript: TranscriptView, agent: string, isOpen: boolean) => HTMLElement} */
+function transcript({ name, files, lines }, agent, isOpen) {
+  const rows = paired(lines).map((line) => entry(line, agent));
+  const entries = lines.length > 0 ? listOf('ol', 'entries', rows) : make('p', '', 'Nothing was logged.');
   const source = make('p', 'aside said', `From ${files.join('\n')}`);
   const details = make(
     'details',
@@ -95,7 +97,7 @@ function transcript({ name, files, lines }) {
     entries,
     files.length > 0 && source,
   );
-  details.toggleAttribute('open', true);
+  details.toggleAttribute('open', isOpen);
   return details;
 }
 
@@ -119,16 +121,51 @@ const checkRow = ({ check, passed, detail }) =>
     make('div', 'said', make('b', 'text', check), ' ', searchable(detail)),
   );
 
-/** @type {(view: AttemptView) => HTMLElement} */
-function attempt({ detail, facts, checks, timeline, transcripts }) {
-  const pairs = facts.map(([name, value]) => make('div', '', make('dt', '', name), make('dd', '', value)));
-  return listOf('div', 'attempt', [
+/** @type {(facts: AttemptView['facts']) => HTMLElement} */
+const factList = (facts) =>
+  listOf(
+    'dl',
+    'facts',
+    facts.map(([name, value]) => make('div', '', make('dt', '', name), make('dd', 'said', value))),
+  );
+
+/** @type {(cause: NonNullable<AttemptView['rootCause']>, status: AttemptView['status']) => HTMLElement} */
+const rootCausePanel = ({ code, detail, facts }, status) =>
+  make(
+    'div',
+    `root-cause ${status}`,
+    make('h3', '', 'Root cause ', make('code', 'text', code)),
     detail !== '' && passage(detail),
-    listOf('dl', 'facts', pairs),
-    checks.length > 0 && make('div', '', make('h3', '', 'Checks'), listOf('ul', 'checks', checks.map(checkRow))),
-    timeline.length > 0 &&
-      make('div', '', make('h3', '', 'Timeline'), listOf('ol', 'timeline', timeline.map(timelineRow))),
-    ...transcripts.map(transcript),
+    facts.length > 0 && factList(facts),
+  );
+
+/** @type {(worker: WorkerView) => HTMLElement} */
+function workerRow({ label, status, figures, error, transcript: view, isBlamed }) {
+  const [tone, sign] = status === 'ok' ? ['passed', '✓'] : status === 'running' ? ['unjudged', '…'] : ['failed', '✕'];
+  const about = make(
+    'div',
+    '',
+    make('p', '', make('b', 'text', label), ' ', make('span', 'aside', figures)),
+    error !== null && passage(error),
+    view ? transcript(view, 'Worker', isBlamed) : make('p', 'aside', 'It has left no transcript.'),
+  );
+  return make('li', '', make('span', `badge ${tone}`, `${sign} ${status}`), about);
+}
+
+/** @type {(title: string, tag: string, classes: string, rows: HTMLElement[]) => Child} */
+const titled = (title, tag, classes, rows) =>
+  rows.length > 0 && make('div', '', make('h3', '', title), listOf(tag, classes, rows));
+
+/** @type {(view: AttemptView) => HTMLElement} */
+function attempt({ status, rootCause, detail, facts, checks, workers, timeline, transcripts }) {
+  return listOf('div', 'attempt', [
+    rootCause && rootCausePanel(rootCause, status),
+    detail !== '' && passage(detail),
+    factList(facts),
+    titled('Checks', 'ul', 'checks', checks.map(checkRow)),
+    titled('Workers', 'ul', 'workers', workers.map(workerRow)),
+    titled('Timeline', 'ol', 'timeline', timeline.map(timelineRow)),
+    ...transcripts.map((view) => transcript(view, 'Claude', true)),
   ]);
 }
 

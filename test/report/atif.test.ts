@@ -18,27 +18,9 @@ import {
   transcriptOf,
 } from './inputs.js';
 import { useScratch } from './scratch.js';
+import { expectValid } from './valid-atif.js';
 
 const { fresh, log, render } = useScratch();
-
-const ANY_STEP = ['step_id', 'source', 'message', 'timestamp', 'observation', 'extra'];
-const AGENT_STEP = [...ANY_STEP, 'model_name', 'reasoning_content', 'tool_calls', 'metrics'];
-
-function expectValid({ schema_version, agent, steps, final_metrics }) {
-  expect(schema_version).toBe('ATIF-v1.8');
-  expect(agent).toMatchObject({ name: 'claude-code', version: expect.any(String) });
-  expect(steps.length).toBeGreaterThan(0);
-  expect(final_metrics.total_steps).toBe(steps.length);
-  for (const [index, step] of steps.entries()) {
-    expect(step).toMatchObject({ step_id: index + 1, message: expect.any(String) });
-    expect(['system', 'user', 'agent']).toContain(step.source);
-    expect(step.source === 'agent' ? AGENT_STEP : ANY_STEP).toEqual(expect.arrayContaining(Object.keys(step)));
-    const ids = (step.tool_calls ?? []).map(({ tool_call_id }) => tool_call_id);
-    for (const { source_call_id } of step.observation?.results ?? [])
-      expect([...ids, undefined]).toContain(source_call_id);
-    for (const call of step.tool_calls ?? []) expect(JSON.stringify(call.arguments)).toMatch(/^\{/);
-  }
-}
 
 async function trajectoryOf(...logs) {
   const { atif } = await render(commandOf({ transcripts: [{ name: 'main', logs }] }));
@@ -139,8 +121,8 @@ test('a call that is never answered does not keep the rest of a huge log in memo
 
 test('hostile text is kept exactly, and reaches no file name', async () => {
   const { atif, names } = await render(campaignSaying(HOSTILE, fresh()));
-  expect(names).toHaveLength(4);
-  for (const name of names) expect(name).toMatch(/^trial-000[12]-attempt-1-[12]-[\w-]+\.json$/);
+  expect(names).toHaveLength(6);
+  for (const name of names) expect(name).toMatch(/^trial-000[12]-attempt-1-[123]-[\w-]+\.json$/);
   for (const trajectory of atif) expectValid(trajectory);
   expect(atif[0].extra).toMatchObject({ test: HOSTILE, arm: HOSTILE, cause: HOSTILE, status: 'failed' });
   expect(ofAgent(atif[0])).toMatchObject([{ message: HOSTILE, tool_calls: [{ arguments: { file_path: HOSTILE } }] }]);

@@ -71,6 +71,74 @@ export const attemptOf = (fields = {}) => ({
   ...fields,
 });
 
+export const link = (code, detail, ...causes) => ({ code, detail, causes });
+
+export const workerOf = (fields = {}) => ({
+  id: 'w-1',
+  run: 'r-1',
+  operation: 'code_to_spec',
+  name: 'code_to_spec',
+  modules: ['module.cart'],
+  backend: 'pi',
+  model: 'fast',
+  local_model: 'local/m',
+  status: 'ok',
+  started_at: new Date(START + 50_000).toISOString(),
+  ended_at: new Date(START + 100_000).toISOString(),
+  rounds: 2,
+  tokens: { input: 3000, output: 300, cache_read: 0, cache_write: 0 },
+  cost_usd: 0.75,
+  unpriced_tokens: 0,
+  usage_complete: true,
+  exit: 0,
+  transient_error: null,
+  error: null,
+  transcript: null,
+  folder: '/projects/cart/workers/w-1',
+  ...fields,
+});
+
+/** Events of Claude Code's as the lines of pi's session file. */
+export function inPiFormat(events) {
+  const usage = { input: 100, output: 10, cacheRead: 800, cacheWrite: 50, cost: { total: 0.01 } };
+  const messageOf = ({ content: [block] }) => {
+    if (block.type === 'tool_result') {
+      const content = [{ type: 'text', text: block.content }];
+      return { role: 'toolResult', toolCallId: block.tool_use_id, content, isError: block.is_error };
+    }
+    const call = { type: 'toolCall', id: block.id, name: block.name, arguments: block.input };
+    return { role: 'assistant', model: 'm', usage, content: [block.type === 'tool_use' ? call : block] };
+  };
+  const messages = events
+    .filter(({ message }) => message)
+    .map(({ message, timestamp }, id) => ({ type: 'message', id: `e${id}`, timestamp, message: messageOf(message) }));
+  return [{ type: 'session', version: 3, id: 'pi-1' }, ...messages];
+}
+
+/** The fields of an attempt that has these workers. */
+export const withWorkers = (workers, transcripts = []) => ({
+  workers,
+  workersCostUsd: known(workers.map(({ cost_usd }) => cost_usd)),
+  transcripts: [
+    ...transcripts,
+    ...workers
+      .filter(({ transcript }) => transcript)
+      .map(({ id, operation, transcript }) => ({ ...transcriptOf(transcript, null, operation), worker: id })),
+  ],
+});
+
+const known = (amounts) => amounts.reduce((sum, amount) => sum + amount, 0) || null;
+
+function costsOf(attempts) {
+  const [sessions, workers] = ['costUsd', 'workersCostUsd'].map((field) => known(attempts.map((one) => one[field])));
+  return {
+    cost_usd: sessions,
+    workers_cost_usd: workers,
+    total_cost_usd: known([sessions, workers]),
+    unpriced_tokens: known(attempts.flatMap((one) => one.workers ?? []).map((one) => one.unpriced_tokens)) ?? 0,
+  };
+}
+
 const having = (results, wanted) => results.filter(({ status }) => status === wanted).length;
 
 const countsOf = (results) => ({
@@ -87,7 +155,8 @@ function cellOf(test, arm, results) {
   const judged = counts.passed + counts.failed;
   const rate = judged > 0 ? counts.passed / judged : null;
   const byK = (chance) => Object.fromEntries(Array.from({ length: judged }, (_, k) => [k + 1, chance(k + 1)]));
-  const cost = results.reduce((sum, { costUsd }) => sum + costUsd, 0) || null;
+  const costs = costsOf(results);
+  const mean = (cost) => (judged > 0 && cost !== null ? cost / results.length : null);
   return {
     test,
     arm,
@@ -96,8 +165,10 @@ function cellOf(test, arm, results) {
     interval: rate === null ? null : [rate * 0.7, rate * 0.7 + 0.3],
     pass_at_k: byK((k) => 1 - (1 - rate) ** k),
     pass_all_k: byK((k) => rate ** k),
-    cost_usd: cost,
-    mean_cost_usd: judged > 0 && cost !== null ? cost / results.length : null,
+    ...costs,
+    mean_cost_usd: mean(costs.cost_usd),
+    mean_workers_cost_usd: mean(costs.workers_cost_usd),
+    mean_total_cost_usd: mean(costs.total_cost_usd),
     mean_seconds: judged > 0 ? 200 : null,
   };
 }
@@ -133,9 +204,9 @@ export function campaignOf(attempts, fields = {}) {
     repeats: Math.max(1, ...results.map(({ repeat }) => repeat)),
     budget: { dollars: 50, seconds: null },
     totals: { ...countsOf(results), retried: attempts.length - results.length },
-    cost_usd: attempts.reduce((sum, { costUsd }) => sum + costUsd, 0) || null,
+    ...costsOf(attempts),
     cost_complete: true,
-    workers_cost_usd: null,
+    warnings: [],
     cells,
     comparisons: arms.slice(1).map((name) => ({
       ...difference,
@@ -165,15 +236,23 @@ export function campaignSaying(text, log) {
     answers('c1', [{ type: 'text', text }], true),
     result(0.1),
   ]);
+  const worker = workerOf({
+    ...Object.fromEntries(['id', 'operation', 'backend', 'model', 'status'].map((field) => [field, text])),
+    modules: [text],
+    error: link(text, text),
+    transcript: writeLog(`${log}-worker`, inPiFormat([says('m1', text), calls('m1', 'c1', { text }, text)])),
+  });
   const attempt = attemptOf({
     ...Object.fromEntries(['test', 'arm', 'cause', 'detail', 'host', 'directory'].map((field) => [field, text])),
     status: 'failed',
     checks: [{ check: text, passed: false, detail: text }],
     timeline: [{ kind: 'run', label: text, from: START, to: START + 1000, isGood: false }],
-    transcripts: [transcriptOf(log, text, text), transcriptOf(`${log}${text}`, null, `../${text}`)],
+    rootCause: { code: text, detail: text, step: text, worker: text, evidence: [text] },
+    setup: { models: [text], workerModels: [text], versions: { [text]: text, pi: text } },
+    ...withWorkers([worker], [transcriptOf(log, text, text), transcriptOf(`${log}${text}`, null, `../${text}`)]),
   });
   const other = { ...attempt, trial: 2, arm: `2 ${text}`, status: 'unjudged' };
-  return campaignOf([attempt, other], { name: text, campaign: text, state: 'paused', reason: text });
+  return campaignOf([attempt, other], { name: text, campaign: text, state: 'paused', reason: text, warnings: [text] });
 }
 
 const LENGTHS = [1, 3, 6, 12, 25, 2, 40, 4];

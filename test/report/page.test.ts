@@ -168,7 +168,15 @@ test('hostile text stays text', async () => {
   expect(await tags(HOSTILE)).toEqual(harmless);
   expect(await page.evaluate(() => window.hacked)).toBeUndefined();
   const places = ['h1', '#verdict h2', '.notice', 'thead', 'tbody th', '.cause h3', '.what b', '.checks', '.timeline'];
-  for (const place of [...places, '.transcript > summary', '.is-prompt', '.is-text', '.is-call', '.is-output']) {
+  places.push('.root-cause', '.workers b', '.workers .said', '.facts');
+  for (const place of [
+    ...places,
+    '.attempt > .transcript > summary',
+    '.is-prompt',
+    '.is-text',
+    '.is-call',
+    '.is-output',
+  ]) {
     expect(await page.locator(place).first().textContent()).toContain(visible(HOSTILE));
   }
   await page.selectOption('#filter-arm', { index: 1 });

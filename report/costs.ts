@@ -1,0 +1,72 @@
+// Costs as every format words them: sessions and workers together, and how they split.
+import { totalCostOf } from '../domain/cells.js';
+import type { Cell, Summary } from '../domain/summary-model.js';
+import type { Attempt } from '../domain/trial.js';
+import { unpricedTokensOf, type Worker } from '../domain/workers.js';
+import { count, dollars } from './wording.js';
+
+export interface Cost {
+  total: string;
+  /** Null where there were no workers. */
+  split: string | null;
+}
+
+interface Figures {
+  total: number | null;
+  sessions: number | null;
+  areSessionsComplete: boolean;
+  workers: number | null;
+  areWorkersComplete: boolean;
+  unpricedTokens: number;
+}
+
+function worded({ total, sessions, areSessionsComplete, workers, areWorkersComplete, unpricedTokens }: Figures): Cost {
+  const isKnown = areWorkersComplete && unpricedTokens === 0;
+  const unpriced = unpricedTokens > 0 ? `, with ${count(unpricedTokens, 'token')} at $0` : '';
+  const split = `sessions ${dollars(sessions, areSessionsComplete)}, workers ${dollars(workers, isKnown)}${unpriced}`;
+  return { total: dollars(total, areSessionsComplete && isKnown), split: workers === null && isKnown ? null : split };
+}
+
+const areComplete = (attempts: Attempt[]): boolean =>
+  attempts.every(({ workers = [] }) => workers.every(({ usage_complete }) => usage_complete));
+
+export const attemptCost = (attempt: Attempt): Cost =>
+  worded({
+    total: totalCostOf(attempt),
+    sessions: attempt.costUsd,
+    areSessionsComplete: attempt.isCostComplete,
+    workers: attempt.workersCostUsd,
+    areWorkersComplete: areComplete([attempt]),
+    unpricedTokens: unpricedTokensOf(attempt.workers ?? []),
+  });
+
+/** Of a judged trial. */
+export const meanCost = (cell: Cell): Cost =>
+  worded({
+    total: cell.mean_total_cost_usd,
+    sessions: cell.mean_cost_usd,
+    areSessionsComplete: true,
+    workers: cell.mean_workers_cost_usd,
+    areWorkersComplete: cell.unpriced_tokens === 0,
+    unpricedTokens: 0,
+  });
+
+export const campaignCost = (summary: Summary, attempts: Attempt[]): Cost =>
+  worded({
+    total: summary.total_cost_usd,
+    sessions: summary.cost_usd,
+    areSessionsComplete: summary.cost_complete,
+    workers: summary.workers_cost_usd,
+    areWorkersComplete: areComplete(attempts),
+    unpricedTokens: summary.unpriced_tokens,
+  });
+
+/** As "$1.30 (sessions $0.50, workers $0.80)". */
+export const costText = ({ total, split }: Cost): string => (split === null ? total : `${total} (${split})`);
+
+export const workerCost = ({
+  cost_usd,
+  usage_complete,
+  unpriced_tokens,
+}: Pick<Worker, 'cost_usd' | 'usage_complete' | 'unpriced_tokens'>): string =>
+  dollars(cost_usd, usage_complete && unpriced_tokens === 0);

@@ -1,0 +1,63 @@
+// What every format says of an attempt's root cause, its workers and its setup.
+import { deepestOf } from '../domain/error-chain.js';
+import type { Attempt } from '../domain/trial.js';
+import { tokenCount, unpricedTokensOf, unpricedWarning, type Worker, workerLabel } from '../domain/workers.js';
+import { workerCost } from './costs.js';
+import { type Report, resultsOf } from './model.js';
+import { count } from './wording.js';
+
+export type Fact = [name: string, value: string];
+
+/** Leaves out those that have no value. */
+export const factsOf = (values: Record<string, string | null | undefined>): Fact[] =>
+  Object.entries(values).flatMap(([name, value]): Fact[] => (value ? [[name, value]] : []));
+
+/** Where the root cause lies, and what shows it. */
+export function rootCauseFacts({ rootCause, workers }: Attempt): Fact[] {
+  const worker = workers?.find(({ id }) => id === rootCause?.worker);
+  return factsOf({
+    Step: rootCause?.step,
+    Worker: worker ? `${workerLabel(worker)} (${worker.id})` : rootCause?.worker,
+    Evidence: rootCause?.evidence.join('\n'),
+  });
+}
+
+export const setupFacts = ({ setup }: Attempt): Fact[] =>
+  factsOf({
+    "Sessions' models": setup?.models.join(', '),
+    "Workers' models": setup?.workerModels.join(', '),
+    Versions: Object.entries(setup?.versions ?? {})
+      .map((pair) => pair.join(' '))
+      .join(', '),
+  });
+
+export function workerModel({ model, local_model }: Worker): string {
+  if (model === null || local_model === null || model === local_model) return model ?? local_model ?? 'unknown model';
+  return `${model} (${local_model})`;
+}
+
+/** As "fast (local/m) on pi · 2 rounds · 3,300 tokens · $0.012". */
+export function workerFigures(worker: Worker): string {
+  const { backend, rounds, tokens, unpriced_tokens } = worker;
+  return [
+    [workerModel(worker), backend].filter(Boolean).join(' on '),
+    count(rounds, 'round'),
+    tokens && count(tokenCount(tokens), 'token'),
+    `cost ${workerCost(worker)}`,
+    unpriced_tokens > 0 && `${count(unpriced_tokens, 'token')} at $0`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** The deepest link of its error. */
+export function workerError({ error }: Worker): string | null {
+  const link = error && deepestOf(error);
+  return link && `${link.code}: ${link.detail}`;
+}
+
+export function warningsOf(report: Report): string[] {
+  if (report.summary) return report.summary.warnings;
+  const unpriced = unpricedTokensOf(resultsOf(report).flatMap(({ workers }) => workers ?? []));
+  return unpriced > 0 ? [unpricedWarning(unpriced)] : [];
+}

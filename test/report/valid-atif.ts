@@ -1,0 +1,20 @@
+import { expect } from '@jest/globals';
+
+const ANY_STEP = ['step_id', 'source', 'message', 'timestamp', 'observation', 'extra'];
+const AGENT_STEP = [...ANY_STEP, 'model_name', 'reasoning_content', 'tool_calls', 'metrics'];
+
+export function expectValid({ schema_version, agent, steps, final_metrics }) {
+  expect(schema_version).toBe('ATIF-v1.8');
+  expect(agent).toMatchObject({ name: expect.stringMatching(/^(claude-code|pi)$/), version: expect.any(String) });
+  expect(steps.length).toBeGreaterThan(0);
+  expect(final_metrics.total_steps).toBe(steps.length);
+  for (const [index, step] of steps.entries()) {
+    expect(step).toMatchObject({ step_id: index + 1, message: expect.any(String) });
+    expect(['system', 'user', 'agent']).toContain(step.source);
+    expect(step.source === 'agent' ? AGENT_STEP : ANY_STEP).toEqual(expect.arrayContaining(Object.keys(step)));
+    const ids = (step.tool_calls ?? []).map(({ tool_call_id }) => tool_call_id);
+    for (const { source_call_id } of step.observation?.results ?? [])
+      expect([...ids, undefined]).toContain(source_call_id);
+    for (const call of step.tool_calls ?? []) expect(JSON.stringify(call.arguments)).toMatch(/^\{/);
+  }
+}
