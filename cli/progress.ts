@@ -6,6 +6,7 @@ import { modifiedAt } from '../activities/files/paths.js';
 import { findFacts } from '../activities/owners/case.js';
 import { evidenceIn } from '../activities/owners/record.js';
 import { steadySeconds } from '../activities/processes/clock.js';
+import { findSession } from '../activities/session/state.js';
 import { messageOf } from '../domain/errors.js';
 import { outcomeOf, type Progress } from '../domain/execution.js';
 import { outcomeSchema } from '../domain/outcome.js';
@@ -13,11 +14,15 @@ import type { Facts } from '../domain/owners-facts.js';
 import type { Evidence } from '../domain/owners-judge.js';
 import type { RoundDigest } from '../domain/round-digest.js';
 import type { Redactor } from '../domain/secrets.js';
+import { spendingIn } from '../domain/session.js';
+import { sumKnown } from '../domain/spending.js';
 import { clock } from '../domain/time.js';
 import type { Context } from './context.js';
 import { findingLines } from './dogfood-view.js';
 import { standing, timelines } from './owners-view.js';
 import { plain, shorten } from './screen.js';
+import { costLine } from './worker-lines.js';
+import { WorkersView } from './workers-view.js';
 
 /** Without a terminal, a line is printed when something changes, and after this long if nothing does. */
 const REMINDER_MS = 60_000;
@@ -27,13 +32,23 @@ function progressOf(execution: Execution): Progress {
   const own = execution.progress() ?? { step: 'Starting' };
   const part = own.part === undefined ? null : execution.part(own.part);
   const inner = part && progressOf(part);
-  return inner ? { ...inner, step: `${own.step}: ${inner.step}` } : own;
+  return inner ? { ...inner, part: own.part, step: `${own.step}: ${inner.step}` } : own;
+}
+
+/** Of the sessions of its parts, less the part under way. A campaign's progress has those of its trials already. */
+function costOfOtherParts(execution: Execution, current: string | undefined): number | null {
+  if (execution.record.request.command.startsWith('campaign')) return null;
+  const parts = execution.parts().filter(({ id }) => id !== `${execution.id}/${current}`);
+  return sumKnown(
+    parts.flatMap((part) => findSession(part) ?? []).map((session) => spendingIn(session).total.cost_usd),
+  );
 }
 
 /** Shows where an execution stands, from its files. */
 export class ProgressView {
   #log: LogReader | null = null;
   readonly #redact: Redactor;
+  readonly #workers: WorkersView;
   #evidence: Evidence | null = null;
   #said = { text: '', at: 0 };
   #hasFailed = false;
@@ -43,6 +58,7 @@ export class ProgressView {
     private readonly execution: Execution,
   ) {
     this.#redact = execution.redactor();
+    this.#workers = new WorkersView(execution, this.#redact);
     const link = context.runtime.linkTo(execution);
     context.screen.say(link ? `${execution.id}  ${link}` : execution.id);
   }
@@ -70,12 +86,16 @@ export class ProgressView {
     if (screen.quiet) return;
     const progress = progressOf(this.execution);
     const digest = await this.#digest(progress);
-    const cost = digest?.result?.cost_usd ?? progress.costUsd;
+    const cost = sumKnown([
+      digest?.result?.cost_usd ?? progress.costUsd,
+      costOfOtherParts(this.execution, progress.part),
+    ]);
+    this.#workers.look();
     const action = digest?.lastAction;
     const head = [
       this.execution.has('cancel') ? 'Cancelling' : progress.step,
       progress.round && `round ${progress.round}`,
-      typeof cost === 'number' && `$${cost.toFixed(3)} so far`,
+      costLine(cost, this.#workers.uncounted, ' so far'),
       !runtime.isUp && (runtime.failure?.detail ?? 'the runtime is starting again'),
     ];
     const details = [
@@ -87,8 +107,11 @@ export class ProgressView {
     ];
     const elapsed = `[${clock(Date.now() - this.execution.record.createdAt)}]`;
     const joined = (parts: unknown[]): string => parts.filter(Boolean).join(' · ');
+    for (const line of this.#workers.news(!screen.isLive)) screen.say(`${elapsed} ${line}`);
     if (screen.isLive) {
-      screen.draw([`${elapsed} ${joined(head)}`, ...details.filter(Boolean).map((line) => `  ${line}`)]);
+      const lines = details.filter(Boolean);
+      lines.push(...this.#workers.atWork(screen.rows - lines.length - 2));
+      screen.draw([`${elapsed} ${joined(head)}`, ...lines.map((line) => `  ${line}`)]);
       return;
     }
     const text = joined([...head, ...details]).replace(/ +/g, ' ');
@@ -99,7 +122,10 @@ export class ProgressView {
 
   #sumUp(): void {
     const result = this.execution.result();
-    if (!result) return;
+    if (!result || this.context.screen.quiet) return;
+    const elapsed = `[${clock(result.endedAt - this.execution.record.createdAt)}]`;
+    this.#workers.look(true);
+    for (const line of this.#workers.news(true)) this.context.screen.say(`${elapsed} ${line}`);
     const findings = findFindings(this.execution);
     for (const line of findings ? findingLines(findings) : this.#ownersLines(timelines)) this.context.screen.say(line);
     for (const line of this.execution.notes()) this.context.screen.say(line);
@@ -108,11 +134,9 @@ export class ProgressView {
     ).data;
     if (judged && judged.status !== 'completed')
       this.context.screen.say(`${judged.status} (${judged.cause}): ${judged.detail}`);
-    const cost = this.execution.progress()?.costUsd;
-    const spent = typeof cost === 'number' ? ` · $${cost.toFixed(3)}` : '';
-    this.context.screen.say(
-      `[${clock(result.endedAt - this.execution.record.createdAt)}] Ended: ${outcomeOf(result.answer)}${spent}`,
-    );
+    const cost = sumKnown([this.execution.progress()?.costUsd, costOfOtherParts(this.execution, undefined)]);
+    const spent = costLine(cost, this.#workers.uncounted);
+    this.context.screen.say(`${elapsed} Ended: ${outcomeOf(result.answer)}${spent ? ` · ${spent}` : ''}`);
   }
 
   #ownersLines(draw: (facts: Facts, evidence: Evidence) => string[]): string[] {

@@ -25,6 +25,10 @@ export class Screen {
     return this.redraw !== null;
   }
 
+  get rows(): number {
+    return process.stderr.rows || 24;
+  }
+
   say(line: string): void {
     if (this.quiet) return;
     this.redraw?.clear();

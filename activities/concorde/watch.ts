@@ -1,17 +1,34 @@
 import { basename, dirname, join } from 'node:path';
 import { E2eError, messageOf } from '../../domain/errors.js';
+import { parseObject } from '../../domain/json.js';
 import type { Run } from '../../domain/runs.js';
+import { unpricedTokensOf, unpricedWarning, type Worker, workersCostOf } from '../../domain/workers.js';
 import type { WorkflowStep } from '../../domain/workflow-run.js';
-import { existingProject, isDirectory } from '../files/paths.js';
+import { existingProject, isDirectory, textAt } from '../files/paths.js';
 import { storeOf } from './project.js';
 import { readRuns, workspacesOf } from './run-store.js';
+import { workersOf } from './worker-records.js';
 import { readWorkflowRecord } from './workflow-record.js';
+
+interface Problem {
+  file: string;
+  detail: string;
+}
+
+interface RunWorkers {
+  workers: Worker[];
+  problems: Problem[];
+}
+
+/** The workers of finished runs, which change no more, by the run's folder. */
+export type WorkerCache = Map<string, RunWorkers>;
 
 export interface Snapshot {
   runs: Run[];
+  workers: Worker[];
   workflows: Record<string, WorkflowStep[]>;
   /** The files that could not be read. They hide nothing else. */
-  problems: { file: string; detail: string }[];
+  problems: Problem[];
 }
 
 export function watchedStore(path: string): string {
@@ -24,9 +41,45 @@ export function watchedStore(path: string): string {
   );
 }
 
-export function takeSnapshot(store: string): Snapshot {
-  const { runs, broken } = readRuns(store);
-  const problems = broken.map((file) => ({ file, detail: `${file} is no JSON object.` }));
+const brokenFile = (file: string): Problem => ({ file, detail: `${file} is no JSON object.` });
+
+/** Only a worker that tells no start is suspect, which spares reading every record twice. */
+function problemOf({ folder, started_at }: Worker): Problem | [] {
+  const file = join(folder, 'trace.json');
+  const text = started_at === null ? textAt(file) : null;
+  return text !== null && parseObject(text) === null ? brokenFile(file) : [];
+}
+
+function readWorkers(run: Run): RunWorkers {
+  try {
+    const workers = workersOf(run);
+    return { workers, problems: workers.flatMap(problemOf) };
+  } catch (error) {
+    return { workers: [], problems: [{ file: join(run.folder, 'workers'), detail: messageOf(error) }] };
+  }
+}
+
+/** A run's folder moves when it leaves the lobby and when its task ends. Its workers are then read at the new place. */
+function readRunsAndWorkers(store: string, cache: WorkerCache): Omit<Snapshot, 'workflows'> {
+  for (let attempt = 1; ; attempt += 1) {
+    const { runs, broken } = readRuns(store);
+    let moved = false;
+    const read = runs.map((run) => {
+      const known = cache.get(run.folder);
+      if (known) return known;
+      const found = readWorkers(run);
+      if (!isDirectory(run.folder)) moved = true;
+      else if (run.state === 'finished') cache.set(run.folder, found);
+      return found;
+    });
+    if (moved && attempt < 3) continue;
+    const problems = [...broken.map(brokenFile), ...read.flatMap(({ problems }) => problems)];
+    return { runs, workers: read.flatMap(({ workers }) => workers), problems };
+  }
+}
+
+export function takeSnapshot(store: string, cache: WorkerCache = new Map()): Snapshot {
+  const { runs, workers, problems } = readRunsAndWorkers(store, cache);
   const workflows = new Map<string, WorkflowStep[]>();
   for (const workspace of workspacesOf(store)) {
     try {
@@ -38,19 +91,29 @@ export function takeSnapshot(store: string): Snapshot {
     }
   }
   const inLobby = (run: Run): number => Number(dirname(run.folder) === join(store, 'lobby'));
-  return { runs: runs.sort((a, b) => inLobby(a) - inLobby(b)), workflows: Object.fromEntries(workflows), problems };
+  return {
+    runs: runs.sort((a, b) => inLobby(a) - inLobby(b)),
+    workers,
+    workflows: Object.fromEntries(workflows),
+    problems,
+  };
 }
 
 /** The progress file of a run that was killed says `running` for ever. */
 export const shownPhase = (run: Run): string | null => (run.state === 'running' ? run.phase : run.state);
 
-export function snapshotRecord({ runs, workflows, problems }: Snapshot): Record<string, unknown> {
+export function snapshotRecord({ runs, workers, workflows, problems }: Snapshot): Record<string, unknown> {
+  const unpriced = unpricedTokensOf(workers);
   return {
     runs: runs.map((run) => {
       const { id, workspace, step, status, summary } = run;
       return { run: id, workspace, phase: shownPhase(run), step, status, summary };
     }),
     workflows,
+    workers,
+    workers_cost_usd: workersCostOf(workers),
+    unpriced_tokens: unpriced,
+    ...(unpriced > 0 && { warnings: [unpricedWarning(unpriced)] }),
     ...(problems.length > 0 && { problems }),
   };
 }

@@ -1,28 +1,43 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { type Snapshot, snapshotRecord, takeSnapshot, watchedStore } from '../../activities/concorde/watch.js';
+import {
+  type Snapshot,
+  snapshotRecord,
+  takeSnapshot,
+  type WorkerCache,
+  watchedStore,
+} from '../../activities/concorde/watch.js';
 import { leaseHolder } from '../../activities/executions/lease.js';
 import { primaryRoot } from '../../activities/git/primary-root.js';
+import { redactorFor } from '../../domain/secrets.js';
 import type { Context } from '../context.js';
 import { Interrupt } from '../interrupt.js';
 import { withExample } from '../options.js';
 import { replying, success } from '../reply.js';
-import { runTable } from '../run-table.js';
+import { fitted, runTable } from '../run-table.js';
+import { redactWorker } from '../worker-lines.js';
 
 const REDRAW_MS = 500;
 
+function look({ environment }: Context, store: string, cache?: WorkerCache): Snapshot {
+  const [snapshot, redact] = [takeSnapshot(store, cache), redactorFor(environment)];
+  return { ...snapshot, workers: snapshot.workers.map((worker) => redactWorker(worker, redact)) };
+}
+
 /** Draws the runs until none is going and no command drives the project, or until interrupted. */
-async function followRuns({ home, screen }: Context, store: string): Promise<Snapshot> {
+async function followRuns(context: Context, store: string): Promise<Snapshot> {
+  const { home, screen } = context;
+  const cache: WorkerCache = new Map();
   const interrupt = new Interrupt();
   const said = new Set<string>();
   for (;;) {
     const isDriven = leaseHolder(home, primaryRoot(store)) !== null;
-    const snapshot = takeSnapshot(store);
-    const [header = '', ...rows] = runTable(snapshot, screen.isLive ? Date.now() : null);
-    screen.draw([header, ...rows.slice(-Math.max(1, (process.stderr.rows || 24) - 2))]);
-    for (const line of screen.isLive ? [] : [header, ...rows]) {
-      const content = line.replace(/ +/g, ' ');
-      if (!said.has(content)) screen.say(line);
+    const snapshot = look(context, store, cache);
+    const rows = runTable(snapshot, screen.isLive ? Date.now() : null);
+    screen.draw(fitted(rows, screen.rows - 1));
+    for (const { id, text } of screen.isLive ? [] : rows) {
+      const content = `${id} ${text.replace(/ +/g, ' ')}`;
+      if (!said.has(content)) screen.say(text);
       said.add(content);
     }
     if (interrupt.status !== null || (!isDriven && snapshot.runs.every(({ state }) => state !== 'running')))
@@ -34,13 +49,13 @@ async function followRuns({ home, screen }: Context, store: string): Promise<Sna
 export function addWatch(program: Command): void {
   const command = program
     .command('watch')
-    .description("list a project's runs and workflow steps")
+    .description("list a project's runs, their workers and its workflow steps")
     .argument('<project>', 'a project, or a worktree of one of its tasks')
     .option('--follow', 'draw a live table on stderr until nothing runs any more, then print');
   withExample(command, 'watch /tmp/concorde-e2e/test-requests --follow').action(
     replying(async (context, project: string, { follow }: { follow?: boolean }) => {
       const store = watchedStore(project);
-      return success(snapshotRecord(follow ? await followRuns(context, store) : takeSnapshot(store)));
+      return success(snapshotRecord(follow ? await followRuns(context, store) : look(context, store)));
     }),
   );
 }
