@@ -1,5 +1,6 @@
 // What every format says of an attempt's root cause, its workers and its setup.
 import { deepestOf } from '../domain/error-chain.js';
+import { distinct } from '../domain/setup.js';
 import type { Attempt } from '../domain/trial.js';
 import { tokenCount, unpricedTokensOf, unpricedWarning, type Worker, workerLabel } from '../domain/workers.js';
 import { workerCost } from './costs.js';
@@ -25,7 +26,8 @@ export function rootCauseFacts({ rootCause, workers }: Attempt): Fact[] {
 export const setupFacts = ({ setup }: Attempt): Fact[] =>
   factsOf({
     "Sessions' models": setup?.models.join(', '),
-    "Workers' models": setup?.workerModels.join(', '),
+    "Their agents' models": setup?.agentModels.join(', '),
+    "Workers' models": distinct(Object.values(setup?.workerModels ?? {}).flat()).join(', '),
     Versions: Object.entries(setup?.versions ?? {})
       .map((pair) => pair.join(' '))
       .join(', '),

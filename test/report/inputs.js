@@ -248,7 +248,12 @@ export function campaignSaying(text, log) {
     checks: [{ check: text, passed: false, detail: text }],
     timeline: [{ kind: 'run', label: text, from: START, to: START + 1000, isGood: false }],
     rootCause: { code: text, detail: text, step: text, worker: text, evidence: [text] },
-    setup: { models: [text], workerModels: [text], versions: { [text]: text, pi: text } },
+    setup: {
+      models: [text],
+      agentModels: [text],
+      workerModels: { [text]: [text] },
+      versions: { [text]: text, pi: text },
+    },
     ...withWorkers([worker], [transcriptOf(log, text, text), transcriptOf(`${log}${text}`, null, `../${text}`)]),
   });
   const other = { ...attempt, trial: 2, arm: `2 ${text}`, status: 'unjudged' };
