@@ -1,12 +1,14 @@
 import type { Ref } from '../domain/protocol.js';
+import { runJudge } from './campaign/judge.js';
 import { nextTrial, watchHost } from './campaign/lanes.js';
-import { acceptTrial, runJudge } from './campaign/trial.js';
+import { acceptTrial } from './campaign/trial.js';
 import { runChore } from './chores/run.js';
 import { trustProjects } from './claude/trust.js';
 import { createScenarioDirectory, retireEvaluation } from './dogfood/directory.js';
 import { type ActivityHost, asActivity } from './executions/as-activity.js';
 import { closeExecution } from './executions/close.js';
 import { beginPart, endPart } from './executions/parts.js';
+import { withinTotalLimits } from './executions/total-limits.js';
 import { launchRun } from './owners/launch.js';
 import { releaseLock, takeLock } from './owners/lock.js';
 import { askOthers, awaitGrace, awaitResult, awaitWake, judgePhase } from './owners/observe.js';
@@ -30,10 +32,10 @@ const STEPS = {
   describeProject,
   trustProjects,
   takeBaseline,
-  drive,
+  drive: withinTotalLimits(drive),
   collectResult,
-  playRound,
-  awaitRuns,
+  playRound: withinTotalLimits(playRound),
+  awaitRuns: withinTotalLimits(awaitRuns),
   endSession,
   startSessions,
   takeLock,
@@ -49,7 +51,7 @@ const STEPS = {
   retireEvaluation,
   runChore,
   openRepairTask,
-  takeRepairRun,
+  takeRepairRun: withinTotalLimits(takeRepairRun),
   endTask,
   describeRepair,
   beginPart,

@@ -14,6 +14,7 @@ import type { Reply } from './reply.js';
 export interface BudgetOptions {
   budget?: number;
   budgetSeconds?: number;
+  budgetTokens?: number;
 }
 
 /** The execution that drove a campaign last. */
@@ -27,14 +28,23 @@ export function latestOf(execution: Execution): Execution {
 }
 
 const usedBy = (ledger: Ledger): string =>
-  `$${ledger.chargedUsd.toFixed(3)} and ${Math.ceil(secondsUsed(ledger, Date.now()))} seconds`;
+  `$${ledger.chargedUsd.toFixed(3)}${ledger.chargedTokens > 0 ? `, ${ledger.chargedTokens} tokens at a price of $0` : ''} and ${Math.ceil(secondsUsed(ledger, Date.now()))} seconds`;
 
-export function raiseBudget(execution: Execution, { budget: dollars, budgetSeconds: seconds }: BudgetOptions): void {
+export function raiseBudget(execution: Execution, options: BudgetOptions): void {
+  const { budget: dollars, budgetSeconds: seconds, budgetTokens: tokens } = options;
   const campaign = Campaign.of(execution);
   const [ledger, old] = [campaign.ledger(), campaign.budget()];
-  const used = { dollars: ledger.chargedUsd, seconds: secondsUsed(ledger, Date.now()) };
-  const budget: Budget = { dollars: dollars ?? old.dollars, seconds: seconds ?? old.seconds };
-  if ((dollars ?? Number.POSITIVE_INFINITY) <= used.dollars || (seconds ?? Number.POSITIVE_INFINITY) <= used.seconds)
+  const budget: Budget = {
+    dollars: dollars ?? old.dollars,
+    seconds: seconds ?? old.seconds,
+    tokens: tokens ?? old.tokens,
+  };
+  const isUsed = (total: number | undefined, used: number): boolean => total !== undefined && total <= used;
+  if (
+    isUsed(dollars, ledger.chargedUsd) ||
+    isUsed(seconds, secondsUsed(ledger, Date.now())) ||
+    isUsed(tokens, ledger.chargedTokens)
+  )
     throw new E2eError(
       'invalid_input',
       `A budget is the campaign's total, and it has used ${usedBy(ledger)}. Give more.`,
@@ -72,7 +82,9 @@ export async function continueCampaign(
   const [ledger, outline] = [reopened(campaign.ledger(), execution.id, Date.now()), campaign.outline()];
   if (decide(ledger, outline, campaign.budget(), Date.now()) === 'end') {
     if (hasWork(ledger, outline))
-      context.screen.say(`It has used ${usedBy(ledger)}, and needs a larger --budget or --budget-seconds to go on.`);
+      context.screen.say(
+        `It has used ${usedBy(ledger)}, and needs a larger --budget, --budget-seconds or --budget-tokens to go on.`,
+      );
     return null;
   }
   await requireContinuable(context, execution, campaign);

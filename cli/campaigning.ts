@@ -5,6 +5,7 @@ import { PLAN_FILE } from '../activities/campaign/stock.js';
 import { digestOf, findStore } from '../activities/campaign/store.js';
 import { type Plan, pairsOf, trialAt, trialCount } from '../domain/campaign.js';
 import type { JsonObject } from '../domain/json.js';
+import { sessionCapOf } from '../domain/limits.js';
 import type { RequestOf } from '../domain/request.js';
 import { findService } from '../worker/service.js';
 import type { Context } from './context.js';
@@ -23,11 +24,12 @@ function describePlan(plan: Plan, onHosts: boolean): JsonObject {
   const notes = [
     budget.dollars === null && 'There is no budget in dollars.',
     budget.dollars !== null &&
-      limits.maxCost === null &&
+      (plan.checkout === null ? sessionCapOf(limits) : (limits.maxTotalCost ?? null)) === null &&
       concurrency > 1 &&
-      'With no limits.max_cost, trials run one at a time until one has shown what it costs.',
+      `With no limits.${plan.checkout === null ? 'max_cost' : 'max_total_cost'}, trials run one at a time until one has shown what it costs.`,
     plan.checkout !== null &&
-      `What Concorde's workers spend cannot be seen, and is bounded by time alone: ${budget.seconds === null ? 'the campaign has no such budget' : `${budget.seconds} seconds`}.`,
+      budget.tokens === undefined &&
+      'Workers on a model without a price cost $0 as far as can be seen, and only budget.tokens would bound them.',
     plan.checkout !== null && "Each arm is a commit, so the checkout's uncommitted changes are not tested.",
     skipped > 0 && `${skipped} pair(s) of a test that needs Concorde and an arm without it are left out.`,
     ...(plan.warnings ?? []),

@@ -1,7 +1,7 @@
+import { endAllProcesses } from '../activities/executions/end-processes.js';
 import type { Execution } from '../activities/executions/execution.js';
 import { ROOM_TO_GO_ON, requireRoom } from '../activities/files/disk.js';
 import { watchAll } from '../activities/files/watch.js';
-import { cancelAllJobs } from '../activities/jobs/start.js';
 import { self } from '../activities/processes/proc.js';
 import { E2eError } from '../domain/errors.js';
 import { outcomeOf } from '../domain/execution.js';
@@ -74,7 +74,7 @@ export async function cancel(context: Context, execution: Execution): Promise<vo
     await untilClosed(context, execution);
   } catch (error) {
     // The workflow cannot be reached for now, but the spending need not wait for that.
-    await cancelAllJobs(execution);
+    await endAllProcesses(execution);
     throw error;
   }
 }
@@ -112,7 +112,7 @@ export async function follow(context: Context, execution: Execution, options: Fo
     () => !execution.isOpen || interrupt.status !== null,
     () => view.update(),
   ).catch(async (error: unknown) => {
-    if (options.cancelOnExit) await cancelAllJobs(execution);
+    if (options.cancelOnExit) await endAllProcesses(execution);
     throw error;
   });
   if (interrupt.status === null || !execution.isOpen) {

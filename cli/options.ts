@@ -7,6 +7,8 @@ import {
   MOST_DOLLARS,
   MOST_ROUNDS,
   MOST_SECONDS,
+  MOST_TOKENS,
+  sessionCapOf,
 } from '../domain/limits.js';
 import { MODEL_NAME } from '../domain/names.js';
 
@@ -43,8 +45,17 @@ export interface LimitOptions extends Omit<Limits, 'maxCost' | 'model'> {
   model?: string;
 }
 
-export const withLimitOptions = (command: Command): Command =>
+export const withTotalLimitOptions = (command: Command): Command =>
   command
+    .option('--max-total-cost <dollars>', "a cap on all that it spends, with Concorde's workers", dollars)
+    .option(
+      '--max-unpriced-tokens <count>',
+      'a cap on the tokens that workers use at a price of $0',
+      count(MOST_TOKENS),
+    );
+
+export const withLimitOptions = (command: Command): Command =>
+  withTotalLimitOptions(command)
     .option('--model <model>', "the session's model (default: Claude Code's own)", modelName)
     .option('--rounds <count>', 'how many rounds the session may take', count(MOST_ROUNDS), DEFAULT_LIMITS.rounds)
     .option(
@@ -79,7 +90,10 @@ export const withLimitOptions = (command: Command): Command =>
     )
     .option('--max-cost <dollars>', "a cap on the session's own cost", dollars);
 
-export const limitsOf = (options: LimitOptions): Limits => limitsSchema.parse({ maxCost: null, ...options });
+export function limitsOf(options: LimitOptions): Limits {
+  const limits = limitsSchema.parse({ maxCost: null, ...options });
+  return { ...limits, maxCost: sessionCapOf(limits) };
+}
 
 export const withGradingOptions = (command: Command): Command =>
   command

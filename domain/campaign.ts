@@ -1,46 +1,16 @@
 // A campaign's plan, with every file read and every revision of Concorde pinned, and the order of its trials.
 import * as z from 'zod';
-import { gradingSchema } from './instance.js';
+import type { Source } from './kinds/fields.js';
+import { KINDS, kindOf, type Test, testSchema } from './kinds/index.js';
 import { limitsSchema } from './limits.js';
-import { scenarioSchema } from './scenario.js';
 
 export const MOST_TRIALS = 10_000;
 
-/** `repository` is owner/name on GitHub, or an absolute path. */
-const sourceSchema = z.object({ repository: z.string(), rev: z.string() });
-export type Source = z.infer<typeof sourceSchema>;
+export type { Source, Test };
+
+export const sourceOf = (test: Test): Source | null => kindOf(test).source(test);
 
 const name = z.string();
-const via = z.enum(['claude', 'driver']);
-
-export const testSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('dogfood'), name, scenario: scenarioSchema, scenarioPath: z.string().nullable() }),
-  z.object({ type: z.literal('workflow'), name, source: sourceSchema, workflow: z.string(), via }),
-  z.object({
-    type: z.literal('owners'),
-    name,
-    source: sourceSchema,
-    sessions: z.number(),
-    wake: z.number(),
-    grace: z.number(),
-  }),
-  z.object({ type: z.literal('case'), name, grading: gradingSchema, instanceFile: z.string(), via }),
-  z.object({
-    type: z.literal('session'),
-    name,
-    source: sourceSchema.nullable(),
-    prompt: z.string(),
-    judge: z.tuple([z.string()], z.string()),
-    judgeTimeout: z.number(),
-  }),
-]);
-export type Test = z.infer<typeof testSchema>;
-
-export function sourceOf(test: Test): Source | null {
-  if (test.type === 'dogfood') return test.scenario.project;
-  if (test.type !== 'case') return test.source;
-  return { repository: test.grading.instance.repository ?? '', rev: test.grading.instance.baseCommit };
-}
 
 /** `commit` is null for an arm without Concorde. */
 const armSchema = z.object({
@@ -84,7 +54,7 @@ export const planSchema = outlineSchema.extend({ tests: z.array(testSchema) });
 export type Plan = z.infer<typeof planSchema>;
 
 export const canRun = (test: { type: string }, arm: Pick<Arm, 'commit'>): boolean =>
-  arm.commit !== null || test.type === 'case' || test.type === 'session';
+  arm.commit !== null || !KINDS[test.type as Test['type']].needsConcorde;
 
 export const pairsOf = ({ tests, arms }: Pick<Outline, 'tests' | 'arms'>): { test: string; arm: string }[] =>
   tests.flatMap((test) => arms.filter((arm) => canRun(test, arm)).map((arm) => ({ test: test.name, arm: arm.name })));
@@ -114,7 +84,7 @@ export const assignmentSchema = z.object({
   repeat: z.number(),
   test: testSchema,
   arm: armSchema,
-  /** With its share of the budget as `maxCost`. */
+  /** With its share of the budget in place of the limits on its spending. */
   limits: limitsSchema,
   /** When the campaign's time is up. */
   deadline: z.number().nullable(),

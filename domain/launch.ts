@@ -19,7 +19,8 @@ export function trialLaunch(
     isRemote,
     withConcorde,
     prepares: withConcorde && test.type !== 'case',
-    hasJudge: test.type === 'session',
+    hasJudge: test.judge !== undefined,
+    isScenario: test.type === 'dogfood',
     deadline,
   };
   return {

@@ -1,7 +1,9 @@
 // Which trial comes next, and what is left of the budget. Its size grows with the concurrency, not with the trials.
 import * as z from 'zod';
-import { type Budget, type Outline, trialCount } from './campaign.js';
+import { type Budget, type Outline, trialAt, trialCount } from './campaign.js';
+import { type Share, shareOf } from './shares.js';
 import type { Attempt } from './trial.js';
+import { unpricedTokensOf } from './workers.js';
 
 const entrySchema = z.object({
   trial: z.number(),
@@ -18,6 +20,9 @@ const runningSchema = entrySchema.extend({
   /** The lane's count of the trials that it has taken, by which a repeated activity finds its own. */
   turn: z.number(),
   reservedUsd: z.number().nullable(),
+  /** For a trial with workers: the part of that which its sessions may spend, and its share of the tokens. */
+  sessionUsd: z.number().nullable().optional(),
+  reservedTokens: z.number().optional(),
   /** The id of the trial's execution, and, on a host, that host's slot. */
   id: z.string(),
   slot: z.object({ host: z.string(), number: z.number(), queue: z.string() }).nullable(),
@@ -35,9 +40,14 @@ export const ledgerSchema = z.object({
   again: z.array(entrySchema),
   running: z.record(z.string(), runningSchema),
   counts: z.object({ passed: z.number(), failed: z.number(), unjudged: z.number() }),
-  /** What counts against the budget, and the cost of the dearest attempt. */
+  /** What counts against the budget, and the cost of the dearest attempt's sessions. */
   chargedUsd: z.number(),
   dearestUsd: z.number(),
+  /** The dearest attempt with its workers, and the same two figures for tokens at a price of $0. */
+  dearestTotalUsd: z.number().default(0),
+  chargedTokens: z.number().default(0),
+  mostTokens: z.number().default(0),
+  hasJudgedConcorde: z.boolean().default(false),
   /** The unjudged attempts in a row, with their tests and the trials that were given up during them. */
   streak: z
     .object({
@@ -64,6 +74,10 @@ export const newLedger = (execution: string, now: number): Ledger => ({
   counts: { passed: 0, failed: 0, unjudged: 0 },
   chargedUsd: 0,
   dearestUsd: 0,
+  dearestTotalUsd: 0,
+  chargedTokens: 0,
+  mostTokens: 0,
+  hasJudgedConcorde: false,
   streak: null,
   halt: null,
   endedAt: null,
@@ -100,10 +114,19 @@ const MOST_ATTEMPTS = 20;
 /** With these, a session stops before it has spent anything unreported. */
 const FREE = ['authentication', 'api_refused', 'not_started'];
 
-/** A session that did not say what it cost may have spent its whole share. */
-function chargeFor({ costUsd, isCostComplete, cause }: Attempt, { reservedUsd }: Running): number {
-  const known = costUsd ?? 0;
-  return isCostComplete || FREE.includes(cause) ? known : Math.max(known, reservedUsd ?? 0);
+/** A session that did not say what it cost may have spent its whole cap, and the workers of a lost trial as much as any. */
+function charge(ledger: Ledger, attempt: Attempt, { reservedUsd, sessionUsd = reservedUsd }: Running): void {
+  const { costUsd, workersCostUsd, isCostComplete, cause, workers } = attempt;
+  const known = (costUsd ?? 0) + (workersCostUsd ?? 0);
+  const isLost = attempt.directory === null;
+  const assumed = (sessionUsd ?? 0) + (isLost ? ledger.dearestTotalUsd : (workersCostUsd ?? 0));
+  const isKnown = isCostComplete || (FREE.includes(cause) && !workers?.length);
+  const tokens = unpricedTokensOf(workers ?? []);
+  ledger.chargedUsd += isKnown ? known : Math.max(known, Math.min(assumed, reservedUsd ?? assumed));
+  ledger.chargedTokens += isLost ? ledger.mostTokens : tokens;
+  ledger.dearestUsd = Math.max(ledger.dearestUsd, costUsd ?? 0);
+  ledger.dearestTotalUsd = Math.max(ledger.dearestTotalUsd, known);
+  ledger.mostTokens = Math.max(ledger.mostTokens, tokens);
 }
 
 /** Counts the attempt that a lane has finished. */
@@ -111,10 +134,10 @@ export function settle(ledger: Ledger, lane: string, attempt: Attempt, { retries
   const running = ledger.running[lane] as Running;
   const { status, cause, detail } = attempt;
   delete ledger.running[lane];
-  ledger.chargedUsd += chargeFor(attempt, running);
-  ledger.dearestUsd = Math.max(ledger.dearestUsd, attempt.costUsd ?? 0);
+  charge(ledger, attempt, running);
   if (status !== 'unjudged') {
     ledger.counts[status] += 1;
+    ledger.hasJudgedConcorde ||= running.sessionUsd !== undefined;
     ledger.streak = null;
     return;
   }
@@ -143,35 +166,15 @@ export function settle(ledger: Ledger, lane: string, attempt: Attempt, { retries
   };
 }
 
-/** Less than this buys nothing. */
-const SMALLEST_SHARE_USD = 0.0001;
-/** What is left is cut into at least so many shares, if there are so many trials: a share may be lost whole. */
-const FEWEST_SHARES = 10;
+export type Decision = ({ take: Entry } & Share) | 'wait' | 'end';
 
-export type Decision = { take: Entry; reservedUsd: number | null } | 'wait' | 'end';
-
-/** Claude Code reports cost late, so a trial starts only with a share of what no running one has reserved. */
+/** Cost is reported late, so a trial starts only with a share of what no running one has reserved. */
 export function decide(ledger: Ledger, outline: Outline, budget: Budget, now: number): Decision {
   if (ledger.halt || !hasWork(ledger, outline) || now >= (deadlineOf(ledger, budget) ?? Number.POSITIVE_INFINITY))
     return 'end';
   const take = ledger.again[0] ?? { trial: ledger.next, attempt: 1, tries: 0 };
-  const cap = outline.limits.maxCost;
-  if (budget.dollars === null) return { take, reservedUsd: cap };
-  const others = Object.values(ledger.running);
-  const { passed, failed, unjudged } = ledger.counts;
-  // Until one trial has shown what it needs, several at once might all be cut off, and leave nothing.
-  if (cap === null && passed + failed === 0 && others.length > 0) return 'wait';
-  const shares = Math.min(
-    trialCount(outline) - passed - failed - unjudged,
-    Math.max(FEWEST_SHARES, outline.concurrency),
-  );
-  const left = budget.dollars - ledger.chargedUsd;
-  const free = others.reduce((rest, { reservedUsd }) => rest - (reservedUsd ?? 0), left);
-  // With much less than a trial is likely to need, it is better to wait for what the others leave.
-  const likely = ledger.dearestUsd > 0 ? Math.min(cap ?? Number.POSITIVE_INFINITY, 2 * ledger.dearestUsd) : (cap ?? 0);
-  const reservedUsd = Math.min(free, cap ?? Math.max(likely, left / shares));
-  if (others.length > 0 && reservedUsd < Math.max(likely, SMALLEST_SHARE_USD)) return 'wait';
-  return reservedUsd < SMALLEST_SHARE_USD ? 'end' : { take, reservedUsd };
+  const share = shareOf(ledger, outline, budget, trialAt(outline, take.trial).arm.commit !== null);
+  return typeof share === 'string' ? share : { take, ...share };
 }
 
 export function take(ledger: Ledger, lane: string, running: Running): void {

@@ -34,6 +34,10 @@ export const limitsSchema = totalLimitsSchema.extend({
 });
 export type Limits = z.infer<typeof limitsSchema>;
 
+/** A session's cost is reported late, so Claude Code itself must hold it to the total. */
+export const sessionCapOf = ({ maxCost, maxTotalCost }: Pick<Limits, 'maxCost' | 'maxTotalCost'>): number | null =>
+  maxTotalCost === undefined ? maxCost : Math.min(maxCost ?? maxTotalCost, maxTotalCost);
+
 export const MOST_ROUNDS = 100;
 export const MOST_SECONDS = 7 * 86_400;
 export const MOST_DOLLARS = 100_000;

@@ -20,23 +20,30 @@ const CONTEXT = 120;
 export const mentionOf = (path: string, unlessBefore = '(?!)'): RegExp =>
   new RegExp(`${path.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w-]|\\.\\w|${unlessBefore})`, 'g');
 
-/** The project and its origin are the session's own, and may lie beside or within what is secret. */
-function withoutOwnPaths(text: string, project: string, origin: string | undefined): string {
+/** The session's own places, which may lie beside or within what is secret. */
+export interface OwnPaths {
+  project: string;
+  origin?: string;
+  /** The Concorde that was installed, which its receipt names. A campaign builds it under our home. */
+  checkout?: string;
+}
+
+function withoutOwnPaths(text: string, { project, origin, checkout }: OwnPaths): string {
   // Git names a remote with or without its ".git".
-  const origins = origin === undefined ? [] : [origin, origin.replace(/\.git$/, '')];
-  return origins.reduce(
-    (rest, path) => rest.replace(mentionOf(path, '/\\.\\.'), '<origin>'),
+  const others = [origin, origin?.replace(/\.git$/, ''), checkout].flatMap((path) => path ?? []);
+  return others.reduce(
+    (rest, path) => rest.replace(mentionOf(path, '/\\.\\.'), '<own>'),
     text.replace(mentionOf(project), '<project>'),
   );
 }
 
-export function peeksIn(event: JsonObject, secrets: Secret[], project: string, origin?: string): Peek[] {
+export function peeksIn(event: JsonObject, secrets: Secret[], own: OwnPaths): Peek[] {
   const texts = [
     ...toolInputsOf(event).map((text) => ({ place: 'tool call' as const, text })),
     ...toolOutputsOf(event).map((text) => ({ place: 'tool result' as const, text })),
   ];
   return texts.flatMap(({ place, text: whole }) => {
-    const text = withoutOwnPaths(whole, project, origin);
+    const text = withoutOwnPaths(whole, own);
     return secrets.flatMap(({ what, spellings }) => {
       const at = spellings.map((spelling) => text.indexOf(spelling)).find((index) => index >= 0);
       return at === undefined

@@ -93,6 +93,8 @@ export interface TrialInput extends Ref {
   withConcorde: boolean;
   prepares: boolean;
   hasJudge: boolean;
+  /** If a limit ends its test with an error, what the session left is evaluated apart. */
+  isScenario?: boolean;
   /** When the campaign's time is up. */
   deadline: number | null;
 }

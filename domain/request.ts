@@ -1,8 +1,9 @@
 // What a command line asks for, with everything resolved.
 import * as z from 'zod';
-import { assignmentSchema, testSchema } from './campaign.js';
+import { assignmentSchema } from './campaign.js';
 import { checkSchema } from './check.js';
 import { gradingSchema } from './instance.js';
+import { testSchema } from './kinds/index.js';
 import { limitsSchema, totalLimitsSchema } from './limits.js';
 import { outcomeSchema } from './outcome.js';
 import { scenarioSchema } from './scenario.js';

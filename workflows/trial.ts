@@ -4,10 +4,12 @@ import { asExecution, type Closed } from './execution.js';
 import { runPart } from './parts.js';
 import { doChore, longStep, step, untilDone } from './steps.js';
 
-async function play({ id, withConcorde, prepares, hasJudge }: TrialInput): Promise<void> {
+async function play({ id, withConcorde, prepares, hasJudge, isScenario }: TrialInput): Promise<void> {
   if (withConcorde) await doChore({ id }, 'build');
   if (prepares && !(await runPart({ id }, 'prepare', 'Prepare a fresh project'))) return;
-  if ((await runPart({ id }, 'test', 'Hold the test')) && hasJudge)
+  const goesOn = await runPart({ id }, 'test', 'Hold the test');
+  if (isScenario && goesOn) await runPart({ id }, 'evaluate', 'Evaluate what the session left at its limit');
+  if (hasJudge && (goesOn || isScenario))
     await untilDone('The judge looks at the project', (summary, attempt) =>
       longStep(summary, 'runJudge', { id, attempt }),
     );

@@ -4,6 +4,7 @@ import { type Assignment, type Outline, trialAt, trialCount } from '../../domain
 import { trialLaunch } from '../../domain/launch.js';
 import { deadlineOf, decide, type Entry, type Ledger, type Running, take } from '../../domain/ledger.js';
 import { found, type Launch, type Look } from '../../domain/protocol.js';
+import { limitsWithin, type Share } from '../../domain/shares.js';
 import { closePart } from '../executions/close.js';
 import type { Execution } from '../executions/execution.js';
 import { isTaken } from '../files/paths.js';
@@ -22,11 +23,11 @@ function assignmentOf(
   campaign: Campaign,
   outline: Outline,
   { trial, attempt }: Entry,
-  maxCost: number | null,
+  share: Share,
   deadline: number | null,
 ): Assignment {
   const { test, arm, repeat } = trialAt(outline, trial);
-  const limits = { ...outline.limits, maxCost, model: arm.model };
+  const limits = { ...limitsWithin(outline, share), model: arm.model };
   return { folder: campaign.folder, trial, attempt, repeat, test: campaign.test(test), arm, limits, deadline };
 }
 
@@ -51,10 +52,9 @@ export async function nextTrial(
   const campaign = Campaign.of(execution);
   const [outline, ledger, budget] = [campaign.outline(), campaign.ledger(), campaign.budget()];
   const deadline = deadlineOf(ledger, budget);
-  const assign = (entry: Entry, maxCost: number | null): Assignment =>
-    assignmentOf(campaign, outline, entry, maxCost, deadline);
+  const assign = (entry: Entry, share: Share): Assignment => assignmentOf(campaign, outline, entry, share, deadline);
   const launch = (running: Running): Look<Launch> => {
-    const assignment = assign(running, running.reservedUsd);
+    const assignment = assign(running, running);
     const name = basename(running.id);
     if (!running.slot && execution.part(name) === null)
       execution.addPart(name, trialRequest(assignment, execution.environment()));
@@ -75,15 +75,13 @@ export async function nextTrial(
 
   const decision = execution.has('cancel') ? 'wait' : decide(ledger, outline, budget, Date.now());
   if (typeof decision === 'object') {
-    const { take: entry, reservedUsd } = decision;
-    const slot = onHosts
-      ? takeSlot(store, hostsWithRoom(store, namespace, entry.avoid), assign(entry, reservedUsd))
-      : null;
+    const { take: entry, ...share } = decision;
+    const slot = onHosts ? takeSlot(store, hostsWithRoom(store, namespace, entry.avoid), assign(entry, share)) : null;
     if (slot || !onHosts) {
       const id = slot
         ? `${slot.host}/${partNameOf({ ...entry, folder: campaign.folder })}`
         : `${execution.id}/trial-${attemptName(entry)}`;
-      const running = { ...entry, turn, reservedUsd, id, slot };
+      const running = { ...entry, turn, ...share, id, slot };
       take(ledger, String(lane), running);
       campaign.saveLedger(ledger);
       report(execution, ledger, outline);

@@ -3,51 +3,39 @@ import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Answer } from '../../domain/execution.js';
-import { BUDGET, HOST_LOST } from '../../domain/ledger.js';
+import { HOST_LOST } from '../../domain/ledger.js';
 import type { Attempt, TrialVerdict } from '../../domain/trial.js';
-import { judgeVerdict, noVerdict, verdictOfAnswer } from '../../domain/trial-verdict.js';
+import { verdictOfAnswer } from '../../domain/trial-verdict.js';
+import { isPastDeadline, OUT_OF_TIME } from '../../domain/verdicts/campaign-stop.js';
+import { noVerdict, withEvidence } from '../../domain/verdicts/checks.js';
+import { withJudge } from '../../domain/verdicts/judge.js';
 import type { Execution } from '../executions/execution.js';
-import { readExcerpt } from '../files/paths.js';
-import { jobsOf } from '../jobs/start.js';
 import { evidenceOf } from '../report/evidence.js';
-import { copyTranscripts } from './copy-transcripts.js';
+import { copyEvidence } from './copy-transcripts.js';
+import { JUDGE_LOST, judgedVerdict } from './judge.js';
 import { attemptName, Campaign } from './store.js';
-
-function judgedVerdict(execution: Execution): TrialVerdict | null {
-  const judge = jobsOf(execution).findLast(({ marker }) => /\/judge-\d+$/.test(marker));
-  const end = judge?.state();
-  if (!judge || end?.state !== 'exited' || end.exit.stopped === 'cancel') return null;
-  const said = end.exit.refusal ?? `${readExcerpt(judge.file('stdout'))}${readExcerpt(judge.file('stderr'))}`;
-  return judgeVerdict(end.exit.status, said, end.exit.stopped === 'deadline');
-}
+import { testAnswer, testVerdict } from './trial.js';
 
 /** Null if the trial ended before its last step had given one. */
 function reachedVerdict(execution: Execution): TrialVerdict | null {
-  for (const part of ['prepare', 'test'].flatMap((name) => execution.part(name) ?? [])) {
-    const answer = part.result()?.answer;
-    const verdict = answer && verdictOfAnswer(part.record.request.command, answer);
-    if (!verdict || (part.id.endsWith('/prepare') && verdict.status === 'passed')) continue;
-    return part.record.request.command === 'session start' && verdict.status !== 'unjudged'
-      ? judgedVerdict(execution)
-      : verdict;
-  }
-  return null;
+  const preparation = execution.part('prepare');
+  const prepared = preparation?.result()?.answer;
+  if (preparation && prepared && 'error' in prepared)
+    return verdictOfAnswer(preparation.record.request.command, prepared);
+  const own = testVerdict(execution);
+  if (own?.status !== 'passed' || execution.request('trial').test.judge === undefined) return own;
+  const judged = judgedVerdict(execution);
+  return judged && withJudge(own, judged);
 }
 
 function verdictOfTrial(execution: Execution, answer: Answer): TrialVerdict {
-  const { deadline, limits } = execution.request('trial');
+  const request = execution.request('trial');
   if (execution.hasExpired) return noVerdict(HOST_LOST, "The host's lease lapsed, and it stopped the trial.");
   const isCutShort = 'error' in answer && execution.closing()?.ending !== 'completed';
-  const { code, detail } = isCutShort
-    ? answer.error
-    : { code: 'judge_not_run', detail: 'The judge kept losing its process.' };
-  const verdict = reachedVerdict(execution) ?? noVerdict(code, detail);
-  const isLate = deadline !== null && Date.now() >= deadline - 1000;
-  if (isLate && verdict.status === 'unjudged')
-    return noVerdict(BUDGET, "The campaign's time ran out during the trial.");
-  if (verdict.cause !== 'max_cost' || limits.maxCost === Campaign.of(execution).outline().limits.maxCost)
-    return verdict;
-  return noVerdict(BUDGET, `It used up its share of the budget, $${limits.maxCost?.toFixed(4)}.`);
+  const verdict =
+    reachedVerdict(execution) ?? (isCutShort ? noVerdict(answer.error.code, answer.error.detail) : JUDGE_LOST);
+  const isLate = verdict.status === 'unjudged' && isPastDeadline(request, Date.now());
+  return withEvidence(isLate ? OUT_OF_TIME : verdict, request.directory);
 }
 
 /** Returns the answer of the trial's execution. */
@@ -58,7 +46,7 @@ export async function publishTrial(execution: Execution, ending: Answer): Promis
   const place = join('trials', attemptName(request));
   if (campaign.exists && campaign.attempt(request) === null) {
     const endedAt = Date.now();
-    const evidence = evidenceOf(execution, endedAt);
+    const evidence = await copyEvidence(execution, evidenceOf(execution, endedAt), place);
     const attempt: Attempt = {
       version: 1,
       ...{
@@ -72,8 +60,9 @@ export async function publishTrial(execution: Execution, ending: Answer): Promis
       },
       ...execution.redact(verdictOfTrial(execution, ending)),
       ...{ startedAt: execution.record.createdAt, endedAt, ...evidence },
-      transcripts: await copyTranscripts(execution, evidence.transcripts, place),
     };
+    const answer = testAnswer(execution);
+    if (answer && test.type === 'workflow') campaign.keepAnswer(request, answer);
     if (!campaign.publish(attempt)) rmSync(campaign.file(place), { recursive: true, force: true });
   }
   const { status, cause, detail } = campaign.attempt(request) ?? noVerdict('no_campaign', 'Its campaign was removed.');

@@ -5,23 +5,28 @@ import type { Test } from '../../domain/campaign.js';
 import { messageOf, toErrorBody } from '../../domain/errors.js';
 import { evaluationOf } from '../../domain/evaluation.js';
 import { type Answer, outcomeOf } from '../../domain/execution.js';
+import { parseObject } from '../../domain/json.js';
 import { recount } from '../../domain/ledger.js';
 import { judgeCase } from '../../domain/owners-judge.js';
 import type { RequestOf } from '../../domain/request.js';
 import type { Environment } from '../../domain/secrets.js';
 import type { Attempt, TrialVerdict } from '../../domain/trial.js';
-import { byChecks, gradeChecks, judgeVerdict, verdictOfAnswer } from '../../domain/trial-verdict.js';
+import { verdictOfAnswer, verdictOfTest } from '../../domain/trial-verdict.js';
+import { byChecks, failedAt, withEvidence } from '../../domain/verdicts/checks.js';
+import { JUDGE_NOT_RUN, withJudge } from '../../domain/verdicts/judge.js';
 import { logsOf } from '../concorde/logs.js';
+import { ADOPTION_TASK } from '../concorde/project.js';
+import { taskWorkflowRecord } from '../concorde/workflow-record.js';
 import { openPrepared } from '../dogfood/seal.js';
 import { examine } from '../evaluation/evaluate.js';
 import { closeExecution } from '../executions/close.js';
 import type { Execution } from '../executions/execution.js';
-import { claimRecord, writeRecord } from '../files/json.js';
-import { isDirectory, namesIn, readExcerpt } from '../files/paths.js';
+import { claimRecord, readText, writeRecord } from '../files/json.js';
+import { isDirectory, namesIn } from '../files/paths.js';
 import { grade } from '../grade/grade.js';
 import { hideGradeLogs } from '../grade/log.js';
-import { runProgram } from '../grade/program.js';
 import { evidenceIn, keptFacts } from '../owners/record.js';
+import { awaitJudge } from './judge.js';
 import { attemptName, Campaign } from './store.js';
 import { answerWithSummary } from './summary.js';
 
@@ -50,26 +55,35 @@ async function gradeAgain(
 ): Promise<TrialVerdict> {
   const request = { command: 'grade', ...what } as const;
   const answer = await gradeInPart(execution, name, { ...request, subject: { ref: 'main' } }, caller);
-  if (outcomeOf(answer) !== 'grade_timeout') return verdictOfAnswer('grade', answer);
+  if ('value' in answer || answer.error.code !== 'grade_timeout') return verdictOfAnswer('grade', answer);
   // As in `case run`, a timeout is the change's doing if the reference patch keeps to the limit.
   const control = await gradeInPart(execution, `${name}-control`, { ...request, subject: 'validate' }, caller);
-  return outcomeOf(control) === 'valid' ? byChecks(gradeChecks(answer)) : verdictOfAnswer('grade', answer);
+  return outcomeOf(control) === 'valid'
+    ? failedAt(answer.error.code, answer.error.detail)
+    : verdictOfAnswer('grade', answer);
 }
 
-/** Null for a test that has no judgement apart from its run. */
-async function judgeAgain(
+/** Earlier releases kept no answer, but the project has the workflow's result. */
+function savedWorkflowResult(directory: string): Answer {
+  const file = taskWorkflowRecord(directory, ADOPTION_TASK).reports.at(-1);
+  if (file === undefined) throw new Error('Its project has no workflow result.');
+  return { value: parseObject(readText(file) ?? '') ?? {}, outcome: '' };
+}
+
+/** The test's own verdict, without its judge's. */
+async function checkAgain(
   execution: Execution,
   test: Test,
   attempt: Attempt,
   directory: string,
   caller: Environment,
-): Promise<TrialVerdict | null> {
-  mkdirSync(execution.scratch, { recursive: true });
-  const scratch = mkdtempSync(join(execution.scratch, 'trial-'));
+): Promise<TrialVerdict> {
   switch (test.type) {
     case 'dogfood': {
+      mkdirSync(execution.scratch, { recursive: true });
+      const scratch = mkdtempSync(join(execution.scratch, 'trial-'));
       const findings = await examine(openPrepared(execution.home, directory), test.scenario, scratch, caller);
-      return verdictOfAnswer('dogfood evaluate', { value: evaluationOf(test.scenario.name, findings), outcome: '' });
+      return verdictOfTest(test, { value: evaluationOf(test.scenario.name, findings), outcome: '' });
     }
     case 'case':
       return gradeAgain(
@@ -81,28 +95,33 @@ async function judgeAgain(
     case 'owners': {
       const cases = join(logsOf(directory), 'owners');
       const facts = keptFacts(join(cases, namesIn(cases).sort().at(-1) ?? ''));
-      return verdictOfAnswer('owners', { value: judgeCase(facts, evidenceIn(facts.directory)), outcome: '' });
+      return verdictOfTest(test, { value: judgeCase(facts, evidenceIn(facts.directory)), outcome: '' });
     }
-    case 'session': {
-      const output = join(scratch, 'output');
-      const { status, stopped } = await runProgram({
-        argv: test.judge,
-        cwd: directory,
-        env: caller,
-        stdout: output,
-        stderr: output,
-        timeoutSeconds: test.judgeTimeout,
-      });
-      return judgeVerdict(status, readExcerpt(output), stopped === 'timeout');
-    }
-    default:
-      return null;
+    case 'workflow':
+      return verdictOfTest(test, Campaign.of(execution).answerOf(attempt) ?? savedWorkflowResult(directory));
+    case 'session':
+      return byChecks([]);
   }
 }
 
-/** Its session was held to its end, so there is something to judge. */
+async function judgeAgain(
+  execution: Execution,
+  test: Test,
+  attempt: Attempt,
+  caller: Environment,
+): Promise<TrialVerdict> {
+  const { directory, host } = attempt;
+  if (directory === null || !isDirectory(directory)) throw new Error(`Its directory, on ${host}, is not here.`);
+  const own = await checkAgain(execution, test, attempt, directory, caller);
+  const hasJudge = own.status === 'passed' && test.judge !== undefined;
+  const verdict = hasJudge ? withJudge(own, await awaitJudge(execution, attemptName(attempt), test, directory)) : own;
+  if (verdict.status === 'unjudged') throw new Error(verdict.detail);
+  return withEvidence(verdict, directory);
+}
+
+/** Its test was held, so there is something to judge. */
 const wasHeld = ({ status, cause, checks }: Attempt): boolean =>
-  cause === 'judge_not_run' || (status !== 'unjudged' && checks.length > 0 && cause !== 'adoption');
+  cause === JUDGE_NOT_RUN || (status !== 'unjudged' && checks.length > 0 && cause !== 'adoption');
 
 const lastAttempts = (campaign: Campaign): Attempt[] => [
   ...new Map(campaign.attempts().map((attempt) => [attempt.trial, attempt])).values(),
@@ -117,17 +136,13 @@ export async function rejudge(execution: Execution, caller: Environment): Promis
   const changed: object[] = [];
   const skipped: { trial: number; detail: string }[] = [];
   for (const [index, attempt] of last.entries()) {
-    const { trial, directory } = attempt;
+    const { trial } = attempt;
     execution.report({ step: `Judge trial ${index + 1} of ${last.length} again` });
     try {
-      if (directory === null || !isDirectory(directory))
-        throw new Error(`Its directory, on ${attempt.host}, is not here.`);
-      const verdict = await judgeAgain(execution, tests.get(attempt.test) as Test, attempt, directory, caller);
-      if (verdict === null || verdict.status === 'unjudged')
-        throw new Error(verdict?.detail ?? 'A workflow run has no judge.');
+      const verdict = await judgeAgain(execution, tests.get(attempt.test) as Test, attempt, caller);
       if (verdict.status !== attempt.status) changed.push({ trial, from: attempt.status, to: verdict.status });
       claimRecord(campaign.attemptFile(attempt).replace(/\.json$/, '.first.json'), attempt);
-      writeRecord(campaign.attemptFile(attempt), { ...attempt, ...execution.redact(verdict) });
+      writeRecord(campaign.attemptFile(attempt), { ...attempt, rootCause: undefined, ...execution.redact(verdict) });
     } catch (error) {
       skipped.push({ trial, detail: messageOf(error) });
     }

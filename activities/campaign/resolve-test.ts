@@ -26,8 +26,21 @@ export interface Setting {
 
 const invalid = (why: string): E2eError => new E2eError('invalid_input', why);
 
-export async function testOf(written: WrittenTest, { folder, checkout: flag, caller }: Setting): Promise<Test> {
-  const pathOf = (path: string): string => resolve(folder, expandHome(path, caller));
+const pathIn = ({ folder, caller }: Setting, path: string): string => resolve(folder, expandHome(path, caller));
+
+/** The judge is the campaign's, and no file of the project that the session could rewrite. */
+function judgeOf({ judge, judge_timeout }: WrittenTest, setting: Setting): Pick<Test, 'judge' | 'judgeTimeout'> {
+  if (judge === undefined) return {};
+  const [name = '', ...args] = judge;
+  const program = name.includes('/') ? pathIn(setting, name) : name;
+  if (!name.includes('/')) requireProgram(name, '/', setting.caller);
+  else if (!isExecutable(program)) throw invalid(`its judge ${program} does not exist or cannot be run`);
+  return { judge: [program, ...args], judgeTimeout: judge_timeout };
+}
+
+async function ownFieldsOf(written: WrittenTest, setting: Setting): Promise<Test> {
+  const { checkout: flag, caller } = setting;
+  const pathOf = (path: string): string => pathIn(setting, path);
   const sourceOf = async (repository: string, rev: string): Promise<Source> => {
     if (!/^[./~]/.test(repository) && isRepositoryName(repository)) return { repository, rev };
     if (/^[./~]/.test(repository) && isDirectory(pathOf(repository))) {
@@ -65,25 +78,23 @@ export async function testOf(written: WrittenTest, { folder, checkout: flag, cal
       return { type, name: name ?? grading.instance.id ?? '', grading, instanceFile: realPath(instance), via };
     }
     case 'session': {
-      const {
-        type,
-        name = type,
-        repository,
-        rev,
-        prompt,
-        judge: [program = '', ...args],
-      } = written;
-      // The judge is the campaign's, and no file of the project that the session could rewrite.
-      const judge = program.includes('/') ? pathOf(program) : program;
-      if (!program.includes('/')) requireProgram(program, '/', caller);
-      else if (!isExecutable(judge)) throw invalid(`its judge ${judge} does not exist or cannot be run`);
+      const { type, name = type, repository, rev, prompt } = written;
       if (repository === undefined && rev !== 'HEAD') throw invalid('it has a `rev`, and no `repository`');
-      const source = repository === undefined ? null : await sourceOf(repository, rev);
-      return { type, name, source, prompt, judge: [judge, ...args], judgeTimeout: written.judge_timeout };
+      return { type, name, source: repository === undefined ? null : await sourceOf(repository, rev), prompt };
     }
-    default: {
-      const { repository, rev, name = `${written.type} on ${repository}`, ...rest } = written;
-      return { ...rest, name, source: await sourceOf(repository, rev) };
+    case 'workflow': {
+      const { type, repository, rev, name = `${type} on ${repository}`, workflow, via } = written;
+      const allowProblems = written.allow_problems || undefined;
+      return { type, workflow, via, name, source: await sourceOf(repository, rev), allowProblems };
+    }
+    case 'owners': {
+      const { type, repository, rev, name = `${type} on ${repository}`, sessions, wake, grace } = written;
+      return { type, sessions, wake, grace, name, source: await sourceOf(repository, rev) };
     }
   }
 }
+
+export const testOf = async (written: WrittenTest, setting: Setting): Promise<Test> => ({
+  ...(await ownFieldsOf(written, setting)),
+  ...judgeOf(written, setting),
+});

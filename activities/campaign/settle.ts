@@ -1,9 +1,9 @@
 // Enters finished attempts into the ledger, and closes that when the campaign's execution ends.
 import { basename } from 'node:path';
-import { trialAt } from '../../domain/campaign.js';
+import { type Budget, trialAt } from '../../domain/campaign.js';
 import type { ErrorBody } from '../../domain/errors.js';
 import { deadlineOf, HOST_LOST, hasWork, type Ledger, type Running, settle } from '../../domain/ledger.js';
-import { noVerdict } from '../../domain/trial-verdict.js';
+import { noVerdict } from '../../domain/verdicts/checks.js';
 import type { Execution } from '../executions/execution.js';
 import { freeSlot, leaseOf } from './hosts.js';
 import { Campaign } from './store.js';
@@ -40,6 +40,14 @@ export function countAttempt(execution: Execution, ledger: Ledger, lane: string)
   if (slot) freeSlot(store, slot.host, slot.number, basename(id));
 }
 
+function whatIsSpent(ledger: Ledger, budget: Budget): string {
+  if (Date.now() >= (deadlineOf(ledger, budget) ?? Number.POSITIVE_INFINITY))
+    return `Its budget of ${budget.seconds} seconds is spent.`;
+  if (ledger.chargedTokens >= (budget.tokens ?? Number.POSITIVE_INFINITY))
+    return `Its budget of ${budget.tokens} tokens is spent.`;
+  return `Its budget of $${budget.dollars} is spent, counting the whole share of a session whose cost is unknown.`;
+}
+
 /** Says in the ledger why the trials have ended, if some are left. Those that were running are put back. */
 export function closeLedger(execution: Execution, error?: ErrorBody): void {
   if (execution.record.request.command !== 'campaign run') return;
@@ -49,8 +57,7 @@ export function closeLedger(execution: Execution, error?: ErrorBody): void {
   if (ledger.endedAt !== null) return;
   ledger.endedAt = Date.now();
   for (const lane of Object.keys(ledger.running)) countAttempt(execution, ledger, lane);
-  const isLate = ledger.endedAt >= (deadlineOf(ledger, budget) ?? Number.POSITIVE_INFINITY);
-  const spent = `Its budget of ${isLate ? `${budget.seconds} seconds` : `$${budget.dollars}`} is spent${isLate ? '' : ', counting the whole share of a session whose cost is unknown'}.`;
-  if (hasWork(ledger, outline)) ledger.halt ??= { state: 'stopped', reason: error?.detail ?? spent };
+  if (hasWork(ledger, outline))
+    ledger.halt ??= { state: 'stopped', reason: error?.detail ?? whatIsSpent(ledger, budget) };
   campaign.saveLedger(ledger);
 }

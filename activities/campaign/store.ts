@@ -9,9 +9,10 @@ import {
   outlineSchema,
   type Source,
   type Test,
-  testSchema,
 } from '../../domain/campaign.js';
 import { E2eError } from '../../domain/errors.js';
+import { type Answer, answerSchema } from '../../domain/execution.js';
+import { testSchema } from '../../domain/kinds/index.js';
 import { type Ledger, ledgerSchema } from '../../domain/ledger.js';
 import type { Environment } from '../../domain/secrets.js';
 import { type Attempt, attemptSchema } from '../../domain/trial.js';
@@ -108,6 +109,16 @@ export class Campaign {
 
   attempt(which: Which): Attempt | null {
     return readRecord(this.attemptFile(which), attemptSchema);
+  }
+
+  /** What an attempt's workflow answered. Unlike an evaluation or a grade, `rejudge` cannot make that again. Null if it was not kept. */
+  answerOf(which: Which): Answer | null {
+    return readRecord(this.file('trials', attemptName(which), 'answer.json'), answerSchema);
+  }
+
+  keepAnswer(which: Which, answer: Answer): void {
+    mkdirSync(this.file('trials', attemptName(which)), { recursive: true });
+    writeRecord(this.file('trials', attemptName(which), 'answer.json'), answer);
   }
 
   /** The first word on an attempt stands: a host's result, or that its host was lost. Says whether this was the first. */

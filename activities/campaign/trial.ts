@@ -3,22 +3,26 @@ import { mkdir, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { type Assignment, sourceOf } from '../../domain/campaign.js';
 import { E2eError } from '../../domain/errors.js';
-import { type Limits, OWNERS_DEFAULTS } from '../../domain/limits.js';
-import { found, type Look, MOST_LOSSES } from '../../domain/protocol.js';
+import type { Answer } from '../../domain/execution.js';
+import { kindOf, type Test } from '../../domain/kinds/index.js';
+import { BUDGET } from '../../domain/ledger.js';
+import type { Limits } from '../../domain/limits.js';
 import type { Request, RequestOf } from '../../domain/request.js';
 import type { Environment } from '../../domain/secrets.js';
-import { verdictOfAnswer } from '../../domain/trial-verdict.js';
+import type { TrialVerdict } from '../../domain/trial.js';
+import { verdictOfTest } from '../../domain/trial-verdict.js';
+import { accountOf } from '../../domain/verdicts/account.js';
+import { isPastDeadline, OUT_OF_TIME, shareUsedUp } from '../../domain/verdicts/campaign-stop.js';
+import { noVerdict } from '../../domain/verdicts/checks.js';
 import { logsOf } from '../concorde/logs.js';
 import { ADOPTION_TASK, ROOT_MODULE, taskWorktree } from '../concorde/project.js';
 import { workerConfiguration } from '../concorde/workers.js';
 import { PROJECT } from '../dogfood/directory.js';
+import { endAllProcesses } from '../executions/end-processes.js';
 import type { Execution } from '../executions/execution.js';
 import type { Part } from '../executions/parts.js';
 import { isTaken } from '../files/paths.js';
 import { commitAll, git } from '../git/git.js';
-import { type JobPlan, jobOf, lookAtJob } from '../jobs/start.js';
-import { endJob } from '../jobs/stop.js';
-import type { Watch } from '../jobs/watcher.js';
 import { claimDirectory, projectExists } from '../prepare/directory.js';
 import { testDirectory } from '../prepare/request.js';
 import { admitRun } from '../run/admit.js';
@@ -41,6 +45,9 @@ export function acceptTrial(execution: Execution, { part }: { part: string }): v
     throw new E2eError('no_execution', `The store assigns no such trial to ${execution.id}.`);
   execution.addPart(part, trialRequest(assignment, execution.environment()));
 }
+
+export const projectOf = ({ type }: Test, directory: string): string =>
+  type === 'dogfood' ? join(directory, PROJECT) : directory;
 
 export function trialParts(execution: Execution): Record<string, Part> {
   const trial = execution.request('trial');
@@ -92,105 +99,59 @@ export function trialParts(execution: Execution): Record<string, Part> {
   }
 
   async function hold(): Promise<Request> {
-    const project = directory;
-    const task = (): { project: string; task: string; worktree: string } => ({
-      project,
-      task: ADOPTION_TASK,
-      worktree: taskWorktree(project, ADOPTION_TASK),
+    const project = projectOf(test, directory);
+    const request = kindOf(test).request(test, {
+      ...{ directory, project, url, arm: arm.name, limits: limits(), home: execution.home, campaigns },
+      concorde: checkout === null ? null : { checkout, workers: workers() },
+      task: () => ({ project, task: ADOPTION_TASK, worktree: taskWorktree(project, ADOPTION_TASK) }),
+      rootModule: ROOT_MODULE,
+      predictions: join(logsOf(project), 'prediction.jsonl'),
     });
-    switch (test.type) {
-      case 'dogfood':
-        return {
-          command: 'dogfood run',
-          directory,
-          project: join(directory, PROJECT),
-          scenario: test.scenario,
-          limits: limits(),
-        };
-      case 'workflow': {
-        const { via, workflow } = test;
-        const args = { module: ROOT_MODULE, mode: 'no-ask' as const, retry: [], restart: {} };
-        const request = {
-          command: 'run' as const,
-          ...task(),
-          via,
-          workflow,
-          checkout: via === 'driver' ? checkout : null,
-          args,
-          limits: limits(),
-        };
-        admitRun(request, caller);
-        return request;
-      }
-      case 'owners': {
-        const { sessions, wake, grace } = test;
-        const { model, timeout, idleTimeout, maxCost, isolated } = limits();
-        return {
-          command: 'owners',
-          ...task(),
-          sessions,
-          wake,
-          grace,
-          limit: OWNERS_DEFAULTS.limit,
-          model,
-          timeout,
-          idleTimeout,
-          maxCost: maxCost ?? undefined,
-          isolated,
-        };
-      }
-      case 'case': {
-        const { grading, instanceFile, via } = test;
-        const concorde = checkout === null ? null : { checkout, workers: workers(), via };
-        const predictions = join(logsOf(project), 'prediction.jsonl');
-        return {
-          command: 'case run',
-          project,
-          grading,
-          instanceFile,
-          url: url ?? undefined,
-          campaigns,
-          concorde,
-          limits: limits(),
-          predictions,
-          label: arm.name,
-        };
-      }
-      case 'session':
-        if (checkout === null) await plainProject();
-        return {
-          command: 'session start',
-          project,
-          prompt: test.prompt,
-          limits: limits(),
-          plain: checkout === null,
-          hides: [execution.home, campaigns],
-        };
-    }
+    if (request.command === 'run') await admitRun(request, caller);
+    if (request.command === 'session start' && request.plain) await plainProject();
+    return request;
+  }
+
+  /** Whether there is more to do: a scenario whose session a limit cut short is evaluated, and a judge may follow. */
+  async function takeTest(answer: Answer): Promise<boolean> {
+    const isCutShort = 'error' in answer && accountOf(answer).limit !== null;
+    // What is judged must hold still, and spend no more.
+    if (isCutShort) await endAllProcesses(execution);
+    return test.type === 'dogfood'
+      ? isCutShort
+      : test.judge !== undefined && testVerdict(execution)?.status === 'passed';
+  }
+
+  function evaluate(): Request {
+    const { project, scenario } = (execution.part('test') ?? execution).request('dogfood run');
+    return { command: 'dogfood evaluate', directory, project, scenario };
   }
 
   return {
     prepare: { doing: 'Prepare', request: prepare, take: (answer) => 'value' in answer },
-    test: {
-      doing: 'Test',
-      request: hold,
-      take: (answer) => verdictOfAnswer('session start', answer).status !== 'unjudged',
-    },
+    test: { doing: 'Test', request: hold, take: takeTest },
+    evaluate: { doing: 'Evaluate', request: evaluate, take: () => true },
   };
 }
 
-export async function runJudge(
-  execution: Execution,
-  { attempt }: { attempt: number },
-  watch: Watch,
-): Promise<Look<'done' | 'again'>> {
-  const { test, directory } = execution.request('trial');
-  if (test.type !== 'session' || execution.part('test')?.isOpen !== false)
-    throw new Error(`${execution.id} has nothing to judge`);
-  const job = jobOf(execution, `judge-${attempt}`);
-  const plan = (): JobPlan => ({ argv: test.judge, cwd: directory, deadlineSeconds: test.judgeTimeout });
-  const end = await lookAtJob(execution, job, plan, watch);
-  if (end === null) return { pending: true };
-  await endJob(job);
-  return found(end.state === 'lost' && attempt <= MOST_LOSSES ? 'again' : 'done');
+/** What the trial's test answered, with a later evaluation of what it left. Null if it was never held to an end. */
+export function testAnswer(trial: Execution): Answer | null {
+  const [answer, evaluated] = ['test', 'evaluate'].map((name) => trial.part(name)?.result()?.answer);
+  if (answer === undefined || 'value' in answer || trial.request('trial').test.type !== 'dogfood')
+    return answer ?? null;
+  if (evaluated === undefined) return accountOf(answer).limit ? null : answer;
+  return 'value' in evaluated ? { error: { ...answer.error, evaluation: evaluated.value } } : evaluated;
+}
+
+/** Before its judge has had a say. */
+export function testVerdict(trial: Execution): TrialVerdict | null {
+  const answer = testAnswer(trial);
+  if (answer === null) return null;
+  const request = trial.request('trial');
+  const verdict = verdictOfTest(request.test, answer);
+  const account = accountOf(answer);
+  if (account.limit === null) return verdict;
+  if (isPastDeadline(request, trial.part('test')?.result()?.endedAt ?? Date.now())) return OUT_OF_TIME;
+  const share = shareUsedUp(request, Campaign.of(trial).outline().limits, account);
+  return share === null ? verdict : noVerdict(BUDGET, share);
 }

@@ -7,12 +7,16 @@ import { firstOf } from '../../domain/evaluation.js';
 import type { Answer } from '../../domain/execution.js';
 import { invalidCase } from '../../domain/instance.js';
 import type { JsonObject } from '../../domain/json.js';
+import { ADOPTION_RULE } from '../../domain/kinds/case.js';
+import { sessionCapOf } from '../../domain/limits.js';
 import type { Request, RequestOf } from '../../domain/request.js';
+import { verdictBy } from '../../domain/verdicts/answer.js';
 import { casePrompt } from '../concorde/briefs.js';
 import { ADOPTION_TASK, ROOT_MODULE, taskWorktree } from '../concorde/project.js';
 import { registeredModules } from '../concorde/tasks.js';
 import type { Execution } from '../executions/execution.js';
 import type { Part } from '../executions/parts.js';
+import { totalLimitsLeft } from '../executions/total-limits.js';
 import { claimRecord } from '../files/json.js';
 import { asOptions, git, OUR_COMMITS, removeStaleLocks } from '../git/git.js';
 import { admitRepair } from '../repair/task.js';
@@ -37,7 +41,7 @@ function adoptionRequest({ project, concorde, limits }: RequestOf<'case run'>): 
 
 /** A session or a workflow was held and did not get to its end. That is part of the case's record, and no error of the case. */
 const endedBadly = (answer: Answer): boolean =>
-  'error' in answer && ['run_failed', 'no_result', 'wait_exceeded'].includes(answer.error.code);
+  'error' in answer && ['run_failed', 'no_result', 'wait_exceeded', 'budget_spent'].includes(answer.error.code);
 
 export function caseParts(execution: Execution): Record<string, Part> {
   const request = execution.request('case run');
@@ -74,13 +78,20 @@ export function caseParts(execution: Execution): Record<string, Part> {
     adopt: {
       doing: 'Adopt',
       request: () => admitted({ ...adoptionRequest(request), hides }, admitRun),
-      take: (answer) => !endedBadly(answer) && printed(answer).status === 'ok',
+      take: (answer) => !endedBadly(answer) && required(answer) && verdictBy(ADOPTION_RULE, answer).status === 'passed',
     },
     repair: {
       doing: 'Repair',
       request: () =>
         admitted(
-          { command: 'repair-specs', project, task: 'repair-specs', modules: registeredModules(project), retry: false },
+          {
+            command: 'repair-specs',
+            project,
+            task: 'repair-specs',
+            modules: registeredModules(project),
+            retry: false,
+            limits: totalLimitsLeft(execution),
+          },
           admitRepair,
         ),
       take: required,
@@ -89,13 +100,16 @@ export function caseParts(execution: Execution): Record<string, Part> {
       doing: 'Work',
       async request() {
         claimRecord(execution.file(START_FILE), await inProject('rev-parse', 'main'));
-        const maxCost = limits.maxCost && limits.maxCost - (costOf(execution) ?? 0);
+        const left = {
+          maxCost: limits.maxCost && limits.maxCost - (costOf(execution) ?? 0),
+          ...totalLimitsLeft(execution),
+        };
         const prompt = casePrompt(grading.instance.statement ?? '', grading.python);
         return {
           command: 'session start',
           project,
           prompt,
-          limits: { ...limits, maxCost },
+          limits: { ...limits, ...left, maxCost: sessionCapOf(left) },
           plain: concorde === null,
           hides,
         };

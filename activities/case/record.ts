@@ -4,14 +4,15 @@ import * as z from 'zod';
 import type { ErrorBody } from '../../domain/errors.js';
 import { type Answer, outcomeOf } from '../../domain/execution.js';
 import type { JsonObject } from '../../domain/json.js';
+import { isLimit } from '../../domain/limits.js';
 import { failed, type Outcome, unjudged } from '../../domain/outcome.js';
 import { peeksIn, type Secret } from '../../domain/peeks.js';
 import type { Environment } from '../../domain/secrets.js';
 import { type Session, spendingIn } from '../../domain/session.js';
 import { sessionOutcome } from '../../domain/session-record.js';
 import { sumKnown } from '../../domain/spending.js';
+import { accountOf } from '../../domain/verdicts/account.js';
 import { digestLog } from '../claude/log.js';
-import { workersCostIn } from '../concorde/workers-cost.js';
 import type { Execution } from '../executions/execution.js';
 import { readRecord } from '../files/json.js';
 import { homeOf, isInside } from '../files/paths.js';
@@ -55,8 +56,11 @@ function outcomeOfCase(execution: Execution): Outcome {
   if (graded && 'error' in graded && graded.error.code !== 'grade_timeout')
     return unjudged(graded.error.code, graded.error.detail);
   const outcomes = sessionsOf(execution).flatMap((session) => sessionOutcome(session) ?? []);
+  const answers = ['adopt', 'work'].flatMap((name) => execution.part(name)?.result()?.answer ?? []);
+  const limit = answers.map((answer) => accountOf(answer).limit).find((one) => one !== null);
   return (
-    outcomes.find(({ status }) => status === 'unjudged') ??
+    outcomes.find(({ status, cause }) => status === 'unjudged' && !isLimit(cause)) ??
+    (limit && unjudged(limit.cause, limit.detail)) ??
     outcomes.at(-1) ??
     failed('adoption', 'The driver did not adopt the project.')
   );
@@ -87,13 +91,16 @@ function secretsOf(execution: Execution, caller: Environment): Secret[] {
 }
 
 async function flagsOf(execution: Execution, caller: Environment): Promise<JsonObject[]> {
-  const { project, url } = execution.request('case run');
+  const { project, url, concorde } = execution.request('case run');
   const secrets = secretsOf(execution, caller);
   const flags: JsonObject[] = [];
   for (const part of execution.parts()) {
     for (const { number, log } of findSession(part)?.rounds ?? []) {
       await digestLog(log, (event) => {
-        const peeks = flags.length < MOST_FLAGS ? peeksIn(event, secrets, project, url) : [];
+        const peeks =
+          flags.length < MOST_FLAGS
+            ? peeksIn(event, secrets, { project, origin: url, checkout: concorde?.checkout })
+            : [];
         flags.push(...peeks.map((peek) => ({ step: basename(part.id), round: number, ...peek })));
       });
     }
@@ -133,7 +140,6 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
     stopped_at: start === null ? 'adopt' : null,
     outcome: outcomeOfCase(execution),
     cost_usd: costOf(execution),
-    workers_cost_usd: workersCostIn(project, execution.record.createdAt),
     flags,
     predictions,
     steps: stepsOf(execution),

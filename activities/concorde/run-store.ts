@@ -47,17 +47,20 @@ function readObject(file: string): JsonObject | 'missing' | 'broken' {
   }
 }
 
+type Head = Pick<Run, 'id' | 'hostPid' | 'name' | 'phase' | 'startedMicros'>;
+
 /** The progress file alone, which costs no probe of a lock. */
-export function peekRun(folder: string): Pick<Run, 'id' | 'hostPid' | 'name' | 'phase'> | null {
+export function peekRun(folder: string): Head | null {
   const progress = readObject(join(folder, 'status.json'));
   return typeof progress === 'string' ? null : headOf(folder, progress);
 }
 
-const headOf = (folder: string, progress: JsonObject): Pick<Run, 'id' | 'hostPid' | 'name' | 'phase'> => ({
+const headOf = (folder: string, progress: JsonObject): Head => ({
   id: textOrNull(progress.run_id) || basename(folder),
   hostPid: typeof progress.host_pid === 'number' ? progress.host_pid : null,
   name: textOrNull(progress.name),
   phase: textOrNull(progress.phase),
+  startedMicros: parseMicros(progress.started_at),
 });
 
 export function readRun(store: string, folder: string): Run | 'missing' | 'broken' {
@@ -84,7 +87,6 @@ export function readRun(store: string, folder: string): Run | 'missing' | 'broke
     step: textOrNull(progress.step),
     status: textOrNull(progress.status) ?? textOrNull(result?.status),
     summary: textOrNull(progress.summary) ?? textOrNull(result?.summary),
-    startedMicros: parseMicros(progress.started_at),
     state: finished ? 'finished' : alive ? 'running' : 'lost',
     finishedAt: finished ? finishedAt : null,
     errorCode: isObject(result?.error) ? textOrNull(result.error.code) : null,

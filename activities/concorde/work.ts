@@ -5,13 +5,14 @@ import { RUNNER_KILLED } from '../../domain/blame.js';
 import { type Link, linkOf } from '../../domain/error-chain.js';
 import { willPass } from '../../domain/errors.js';
 import { parseObject } from '../../domain/json.js';
-import type { Run } from '../../domain/runs.js';
+import type { Run, Starter } from '../../domain/runs.js';
 import type { FailedRun, Work } from '../../domain/work.js';
+import type { Worker } from '../../domain/workers.js';
 import type { Execution } from '../executions/execution.js';
 import { isDirectory, readExcerpt, textAt } from '../files/paths.js';
 import { knownStarters } from '../session/starters.js';
 import { storeOf } from './project.js';
-import { readRuns } from './run-store.js';
+import { peekRun, readRuns, runFolders } from './run-store.js';
 import { workersOf } from './worker-records.js';
 
 /** Oldest first. */
@@ -37,11 +38,14 @@ export function runStoreOf(execution: Execution): string | null {
   return project === undefined ? null : unlessSpoilt(() => storeOf(project), join(project, '.concorde'));
 }
 
+const startersIn = (execution: Execution): Record<string, Starter> =>
+  Object.assign({}, ...execution.family().map(knownStarters));
+
 /** Those of its parts too, less the runs that someone else was seen to start. */
 export function runsIn(execution: Execution, sinceMs = execution.record.createdAt): Run[] {
   const store = runStoreOf(execution);
   if (store === null) return [];
-  const starters = Object.assign({}, ...execution.family().map(knownStarters));
+  const starters = startersIn(execution);
   const endMicros = (execution.result()?.endedAt ?? Number.POSITIVE_INFINITY) * 1000;
   return unlessSpoilt(() => runsSince(store, sinceMs), []).filter(
     ({ id, startedMicros }) => starters[id] !== 'other' && (startedMicros ?? 0) <= endMicros,
@@ -94,3 +98,22 @@ export const workOf = (runs: Run[]): Work => ({
 });
 
 export const workIn = (execution: Execution): Work => workOf(runsIn(execution));
+
+/** A function that gives an execution's workers so far. It is cheap to call often: a finished run is read once. */
+export function workersSince(execution: Execution): () => Worker[] {
+  const finished = new Map<string, Worker[]>();
+  const read = (folder: string): Worker[] => {
+    const run = peekRun(folder);
+    if (run === null || (run.startedMicros ?? 0) < execution.record.createdAt * 1000) return [];
+    const workers = workersOf({ id: run.id, folder, state: 'running' });
+    if (run.phase === 'finished') finished.set(folder, workers);
+    return workers;
+  };
+  return () => {
+    const store = runStoreOf(execution);
+    const starters = startersIn(execution);
+    return (store === null ? [] : unlessSpoilt(() => runFolders(store), []))
+      .flatMap((folder) => finished.get(folder) ?? unlessSpoilt(() => read(folder), []))
+      .filter(({ run }) => starters[run] !== 'other');
+  };
+}

@@ -5,6 +5,7 @@ import { ApplicationFailure, Context } from '@temporalio/activity';
 import { E2eError, toErrorBody, willPass } from '../../domain/errors.js';
 import { isWithin, type Ref } from '../../domain/protocol.js';
 import type { Command } from '../../domain/request.js';
+import { outOfRoom } from '../campaign/room.js';
 import { isDirectory, isTaken, namesIn } from '../files/paths.js';
 import type { Watch, Watcher } from '../jobs/watcher.js';
 import { Execution } from './execution.js';
@@ -42,10 +43,12 @@ function projectGone(execution: Execution): E2eError | null {
   );
 }
 
+const obstacleOf = (execution: Execution): E2eError | null => projectGone(execution) ?? outOfRoom(execution);
+
 /** The whole error goes into the folder. The history gets its code and a short, redacted excerpt. */
 function toFailure(execution: Execution, error: unknown): unknown {
-  if (willPass(error)) return error;
-  const body = toErrorBody(projectGone(execution) ?? error);
+  if (willPass(error) && outOfRoom(execution) === null) return error;
+  const body = toErrorBody(obstacleOf(execution) ?? error);
   execution.saveAnswer({ error: body });
   const failure = ApplicationFailure.nonRetryable(execution.redact(body).detail.slice(0, LONGEST_FAILURE), body.code);
   failure.stack = '';
@@ -58,7 +61,7 @@ async function perform(host: ActivityHost, name: string, step: Step, input: Ref,
   const watch: Watch = (awaited) => {
     mkdirSync(dirname(waiter), { recursive: true });
     writeFileSync(waiter, '');
-    host.watcher.add(workflowId, { ...awaited, isOver: () => projectGone(execution) !== null || awaited.isOver() });
+    host.watcher.add(workflowId, { ...awaited, isOver: () => obstacleOf(execution) !== null || awaited.isOver() });
   };
   // A workflow that takes a step waits for nothing else, and says anew what it waits for after it.
   host.watcher.forget((id) => id === workflowId);
@@ -67,8 +70,8 @@ async function perform(host: ActivityHost, name: string, step: Step, input: Ref,
   if (!execution.isOpen || execution.closing())
     throw ApplicationFailure.nonRetryable(`${input.id} has ended`, 'no_execution');
   try {
-    const gone = projectGone(execution);
-    if (gone) throw gone;
+    const obstacle = obstacleOf(execution);
+    if (obstacle) throw obstacle;
     return await step(execution, input as never, watch);
   } catch (error) {
     throw toFailure(execution, error);

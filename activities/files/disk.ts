@@ -8,14 +8,20 @@ export const ROOM_TO_BEGIN = 16 * MEBIBYTE;
 /** With less, work under way is as good as stopped. */
 export const ROOM_TO_GO_ON = MEBIBYTE / 4;
 
-/** Refuses when the disk that holds `path`, or would hold it, has less than `needed` bytes free. */
-export function requireRoom(path: string, needed: number, then: string, extras: Record<string, unknown> = {}): void {
+/** On the disk that holds `path`, or would hold it. */
+function freeBytes(path: string): number {
   let existing = path;
   while (!existsSync(existing)) existing = dirname(existing);
   const { bavail, bsize, blocks } = statfsSync(existing);
   // Some file systems report no size at all.
-  if (blocks === 0 || bavail * bsize >= needed) return;
-  const free = ((bavail * bsize) / MEBIBYTE).toFixed(1);
-  const detail = `The disk that holds ${path} is full (${free} MiB free). Free some space, then ${then}.`;
+  return blocks === 0 ? Number.POSITIVE_INFINITY : bavail * bsize;
+}
+
+export const hasRoom = (path: string, needed: number): boolean => freeBytes(path) >= needed;
+
+export function requireRoom(path: string, needed: number, then: string, extras: Record<string, unknown> = {}): void {
+  const free = freeBytes(path);
+  if (free >= needed) return;
+  const detail = `The disk that holds ${path} is full (${(free / MEBIBYTE).toFixed(1)} MiB free). Free some space, then ${then}.`;
   throw new E2eError('disk_full', detail, { path, ...extras });
 }

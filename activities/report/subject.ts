@@ -8,7 +8,9 @@ import type { Command } from '../../domain/request.js';
 import type { Environment } from '../../domain/secrets.js';
 import { amountOf, sumKnown } from '../../domain/spending.js';
 import type { Attempt, TranscriptFiles } from '../../domain/trial.js';
-import { noVerdict, verdictOfAnswer } from '../../domain/trial-verdict.js';
+import { verdictOfAnswer } from '../../domain/trial-verdict.js';
+import { accountOf } from '../../domain/verdicts/account.js';
+import { noVerdict } from '../../domain/verdicts/checks.js';
 import { findCampaign } from '../campaign/find.js';
 import { summaryOf } from '../campaign/summary.js';
 import { EVALUATION } from '../dogfood/directory.js';
@@ -17,7 +19,7 @@ import { readText } from '../files/json.js';
 import { isTaken, namesIn, realPath } from '../files/paths.js';
 import { RECORD_FILE } from '../owners/record.js';
 import { logIn, openSessionFolder } from '../session/record-file.js';
-import { evidenceOf } from './evidence.js';
+import { evidenceOf, workerEvidence } from './evidence.js';
 import type { ReportInput } from './write.js';
 
 const SINGLE = { version: 1, trial: 1, attempt: 1, arm: '', repeat: 1 } as const;
@@ -64,10 +66,24 @@ function directoryAttempt(directory: string, command: Command, value: JsonObject
     cause: String(value.end),
     detail: `It ended as "${value.end}".`,
   };
-  const answer: Answer = { value: { ...value, outcome: value.outcome ?? outcome }, outcome: '' };
+  // An evaluation's own file says nothing of the session that it judges.
+  const { outcome: held, failed_runs } = sessions.at(-1)?.record ?? ({} as JsonObject);
+  const workers = sessions.flatMap(({ record }) => accountOf({ value: record, outcome: '' }).workers);
+  const answer: Answer = {
+    value: {
+      failed_runs,
+      ...value,
+      workers,
+      directory,
+      outcome: value.outcome ?? (command === 'session start' ? outcome : held),
+    },
+    outcome: '',
+  };
+  const ofWorkers = workerEvidence(workers);
   return {
     ...{ ...SINGLE, test: command, host: hostname(), directory, ...verdictOfAnswer(command, answer) },
-    ...{ startedAt: times.at(0) ?? 0, endedAt: times.at(-1) ?? 0, timeline: [], transcripts },
+    ...{ startedAt: times.at(0) ?? 0, endedAt: times.at(-1) ?? 0, timeline: ofWorkers.timeline, workers },
+    transcripts: [...transcripts, ...ofWorkers.transcripts],
     costUsd: sumKnown(sessions.map(({ record }) => record.cost_usd)) ?? amountOf(value.cost_usd),
     isCostComplete: sessions.every(({ record }) => record.cost_complete === true),
     workersCostUsd: sumKnown(sessions.map(({ record }) => record.workers_cost_usd)),
@@ -82,7 +98,11 @@ function attemptIn(home: string, directory: string): Attempt {
   const execution = own !== null && ids.includes(own) ? Execution.open(home, own) : null;
   const attempt = execution && executionAttempt(execution);
   // A folder that was moved is still whole, while the execution names its old place.
-  if (attempt?.transcripts.every(({ logs }) => logs.every(({ file }) => file.startsWith(`${directory}/`))))
+  if (
+    attempt?.transcripts.every(
+      ({ worker, logs }) => worker || logs.every(({ file }) => file.startsWith(`${directory}/`)),
+    )
+  )
     return attempt;
   if (session) return directoryAttempt(directory, 'session start', session, [directory]);
   if (owners) return directoryAttempt(directory, 'owners', owners, []);
@@ -122,6 +142,8 @@ export function reportSubject(home: string, name: string, environment: Environme
   const attempts = campaign.attempts();
   for (const log of attempts.flatMap(({ transcripts }) => transcripts).flatMap(({ logs }) => logs))
     log.file = campaign.file(log.file);
+  for (const worker of attempts.flatMap(({ workers }) => workers ?? []))
+    worker.transcript &&= campaign.file(worker.transcript);
   const summary = summaryOf(campaign, attempts);
   return { title: summary.name, notice: summary.notice, summary, attempts };
 }

@@ -1,15 +1,16 @@
 import * as z from 'zod';
-import { E2eError } from '../../domain/errors.js';
-import { textOrNull } from '../../domain/json.js';
+import { E2eError, type ErrorBody } from '../../domain/errors.js';
+import { parseObject, textOrNull } from '../../domain/json.js';
 import type { Session } from '../../domain/session.js';
 import { problemOf } from '../../domain/session-record.js';
+import { accountOf } from '../../domain/verdicts/account.js';
 import { whyNoResult } from '../../domain/workflow-run.js';
 import { taskWorkflowRecord } from '../concorde/workflow-record.js';
 import type { Execution } from '../executions/execution.js';
-import { readRecord } from '../files/json.js';
+import { readRecord, readText } from '../files/json.js';
 import { readExcerpt } from '../files/paths.js';
 import { jobsOf } from '../jobs/start.js';
-import { accountOf } from '../session/end.js';
+import { sessionFields } from '../session/end.js';
 import { recordFile, sessionOf } from '../session/state.js';
 import { baselineOf, runLog } from './baseline.js';
 
@@ -46,7 +47,17 @@ export function collectResult(execution: Execution): void {
     if (why !== null) throw noResult(why);
   }
   execution.saveAnswer({
-    value: { ...value, ...(session && accountOf(session)) },
+    value: { ...value, ...(session && sessionFields(session)) },
     outcome: textOrNull(value.status) ?? 'unknown',
   });
+}
+
+/** A run that a limit ended may have got to its workflow's end before. */
+export function abandonRun(execution: Execution, error: ErrorBody): void {
+  const { request } = execution.record;
+  if (request.command !== 'run' || accountOf({ error }).limit === null) return;
+  const before = baselineOf(execution);
+  const { steps, reports } = taskWorkflowRecord(request.project, request.task);
+  const newest = steps.length > before.steps ? reports.slice(before.reports).at(-1) : undefined;
+  if (newest !== undefined) error.workflow_result = execution.redact(parseObject(readText(newest) ?? ''));
 }

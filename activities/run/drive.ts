@@ -1,3 +1,4 @@
+import { wasKilled } from '../../domain/blame.js';
 import { E2eError } from '../../domain/errors.js';
 import { found, type Look, MOST_LOSSES } from '../../domain/protocol.js';
 import { driverOf } from '../concorde/checkout.js';
@@ -32,7 +33,7 @@ export async function drive(
   const end = await lookAtJob(execution, job, plan, watch);
   if (end === null) return { pending: true };
 
-  const failed = (why: string, stopped?: 'lost' | 'timeout'): E2eError =>
+  const failed = (why: string, stopped?: 'lost' | 'timeout' | 'killed'): E2eError =>
     new E2eError('run_failed', why, { stderr: readExcerpt(job.file('stderr')), log, stopped });
   if (end.state === 'lost') {
     if (attempt <= MOST_LOSSES) return found('again');
@@ -47,6 +48,11 @@ export async function drive(
     await cancelJobs([job], execution.id);
     throw failed(`The driver and its runs were stopped at --timeout, after ${limits.timeout} seconds.`, 'timeout');
   }
+  if (wasKilled(status))
+    throw failed(
+      `The driver was killed from outside (status ${status}). The same command goes on from the recorded steps.`,
+      'killed',
+    );
   if (status !== 0) throw failed(`The driver exited with status ${status}. See \`stderr\`.`);
   const thrown = scriptError(log);
   if (thrown !== null) throw failed(`The workflow's script threw: ${thrown.slice(0, 1000)}`);

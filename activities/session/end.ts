@@ -3,7 +3,10 @@ import type { JsonObject } from '../../domain/json.js';
 import { isBudgetSpent, type Session, spendingIn } from '../../domain/session.js';
 import { sessionOutcome } from '../../domain/session-record.js';
 import type { SessionEnd } from '../../domain/wake-loop.js';
-import { workersCost } from '../concorde/workers-cost.js';
+import { workRecord } from '../../domain/work.js';
+import { workersCostOf } from '../../domain/workers.js';
+import { endLostWorkers } from '../concorde/end-workers.js';
+import { runsIn, workOf } from '../concorde/work.js';
 import type { Execution } from '../executions/execution.js';
 import { cancelJobs, endJob } from '../jobs/stop.js';
 import { reviewRound } from './review.js';
@@ -18,8 +21,11 @@ async function finish(
   const jobs = session.rounds.map((round) => roundJob(execution, round));
   // A spent budget spares no run, since runs cost money too.
   await (isBudgetSpent(session) ? cancelJobs(jobs, execution.id) : Promise.all(jobs.map((job) => endJob(job))));
+  await endLostWorkers(execution);
   session.ended ??= { ...ending, at: Date.now() };
-  session.workersCostUsd = workersCost(session.store, session.startedAt);
+  const work = workOf(runsIn(execution, session.startedAt));
+  session.workersCostUsd = workersCostOf(work.workers);
+  session.work = execution.redact(workRecord(work));
   execution.report({ step: 'The session has ended', costUsd: spendingIn(session).total.cost_usd });
 }
 
@@ -50,12 +56,11 @@ export async function abandonSession(execution: Execution, error: ErrorBody): Pr
   const session = findSession(execution);
   if (session === null) return;
   if (!session.ended) await cutShort(execution, session, error);
-  Object.assign(error, accountOf(session));
+  Object.assign(error, sessionFields(session));
 }
 
 /** What a command that held a session passes on of it. */
-export const accountOf = (session: Session): JsonObject => ({
+export const sessionFields = (session: Session): JsonObject => ({
   outcome: sessionOutcome(session),
   cost_usd: spendingIn(session).total.cost_usd,
-  workers_cost_usd: session.workersCostUsd ?? null,
 });

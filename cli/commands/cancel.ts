@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { endAllProcesses } from '../../activities/executions/end-processes.js';
 import { Execution } from '../../activities/executions/execution.js';
-import { cancelAllJobs } from '../../activities/jobs/start.js';
 import { E2eError } from '../../domain/errors.js';
 import { latestOf } from '../campaign-resume.js';
 import { cancel, isHalted } from '../follow.js';
@@ -22,7 +22,7 @@ export function addCancel(program: Command): void {
       const execution = !named.isOpen && named.record.request.command === 'campaign run' ? latestOf(named) : named;
       if (execution.isOpen) await cancel(context, execution);
       // One that ended by itself may have left runs behind.
-      await cancelAllJobs(execution);
+      await endAllProcesses(execution);
       // That it was cancelled is all there is to tell. A result that came first still waits for `resume`.
       if (execution.result()?.ending === 'cancelled' || isHalted(execution)) execution.raise('printed');
       return success(entryOf(context, execution));

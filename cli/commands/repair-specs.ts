@@ -4,11 +4,12 @@ import { registeredModules } from '../../activities/concorde/tasks.js';
 import { existingProject } from '../../activities/files/paths.js';
 import { primaryRoot } from '../../activities/git/primary-root.js';
 import { admitRepair } from '../../activities/repair/task.js';
+import { type TotalLimits, totalLimitsSchema } from '../../domain/limits.js';
 import { execute } from '../execute.js';
-import { type FollowOptions, withExample, withFollowOptions } from '../options.js';
+import { type FollowOptions, withExample, withFollowOptions, withTotalLimitOptions } from '../options.js';
 import { replying } from '../reply.js';
 
-interface RepairOptions extends FollowOptions {
+interface RepairOptions extends FollowOptions, TotalLimits {
   modules?: string;
   task: string;
   retry?: boolean;
@@ -22,13 +23,21 @@ export function addRepairSpecs(program: Command): void {
     .option('--modules <ids>', 'separated by commas (default: every Module)')
     .option('--task <task>', 'the task to open', 'repair-specs')
     .option('--retry', 'pay again for the review or repair at which an earlier round of this task stopped');
-  withExample(withFollowOptions(command), 'repair-specs /tmp/concorde-e2e/test-requests').action(
+  withExample(withFollowOptions(withTotalLimitOptions(command)), 'repair-specs /tmp/concorde-e2e/test-requests').action(
     replying((context, path: string, options: RepairOptions) => {
       const project = existingProject(path);
       const { task, retry = false } = options;
       requireTaskId(task);
       const modules = options.modules ? options.modules.split(',') : registeredModules(project);
-      const request = { command: 'repair-specs', project, task, modules, retry } as const;
+      const limits = totalLimitsSchema.parse(options);
+      const request = {
+        command: 'repair-specs',
+        project,
+        task,
+        modules,
+        retry,
+        ...(Object.keys(limits).length > 0 && { limits }),
+      } as const;
       const admit = (): Promise<void> => admitRepair(request, context.environment);
       return execute(context, { request, lease: primaryRoot(project), admit }, options);
     }),

@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import { Execution } from '../../activities/executions/execution.js';
 import { E2eError } from '../../domain/errors.js';
+import { MOST_TOKENS } from '../../domain/limits.js';
 import { type BudgetOptions, continueCampaign, latestOf, raiseBudget } from '../campaign-resume.js';
 import type { Context } from '../context.js';
 import { follow, resultReply } from '../follow.js';
 import { type GateOptions, gatedIfSummary, hasGate, withGateOptions } from '../gate.js';
 import { allEntries } from '../listing.js';
-import { dollars, type FollowOptions, seconds, withExample, withFollowOptions } from '../options.js';
+import { count, dollars, type FollowOptions, seconds, withExample, withFollowOptions } from '../options.js';
 import { type Reply, replying } from '../reply.js';
 
 function onlyPending(context: Context): string {
@@ -38,7 +39,8 @@ export function addResume(program: Command): void {
     .argument('[id]', 'default: the only one that is unfinished or whose result was never printed')
     .option('--refresh-env', "give the steps still to come this command's environment, as for an expired key")
     .option('--budget <dollars>', "a campaign's new total", dollars)
-    .option('--budget-seconds <seconds>', "a campaign's new total of time", seconds);
+    .option('--budget-seconds <seconds>', "a campaign's new total of time", seconds)
+    .option('--budget-tokens <count>', "a campaign's new total of tokens at a price of $0", count(MOST_TOKENS));
   withExample(
     withGateOptions(withFollowOptions(command)),
     'resume',
@@ -46,7 +48,7 @@ export function addResume(program: Command): void {
   ).action(
     replying(async (context, id: string | undefined, options: ResumeOptions) => {
       const named = Execution.open(context.home, id ?? onlyPending(context));
-      const hasBudget = (options.budget ?? options.budgetSeconds) !== undefined;
+      const hasBudget = (options.budget ?? options.budgetSeconds ?? options.budgetTokens) !== undefined;
       if (named.record.request.command !== 'campaign run') {
         if (!hasBudget && !hasGate(options)) return takeUp(context, named, options);
         throw new E2eError('invalid_input', `${named.id} is no campaign, and only a campaign has a budget or a gate.`);

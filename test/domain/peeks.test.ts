@@ -3,9 +3,10 @@ import { peeksIn } from '../../domain/peeks.js';
 
 const SECRETS = [
   { what: 'other_results', spellings: ['/r (1)/test-'] },
-  { what: 'home', spellings: ['/store/campaigns'] },
+  { what: 'home', spellings: ['/store/campaigns', '/home'] },
 ];
 const ORIGIN = '/store/campaigns/c/projects/abc.git';
+const OWN = { project: '/r (1)/test-cart', origin: ORIGIN, checkout: '/home/builds/abc' };
 
 test.each([
   ['ls /r (1)/test-cart/cart', []],
@@ -15,8 +16,11 @@ test.each([
   [`origin ${ORIGIN} (fetch)`, []],
   ["branch 'main' of /store/campaigns/c/projects/abc", []],
   [`cat ${ORIGIN}/../../tests/1.json`, ['home']],
+  ['"source": "/home/builds/abc"', []],
+  ['ls /home/builds/abc/../../executions', ['home']],
+  ['ls /home/builds', ['home']],
   ['cat /store/campaigns/c/tests/1.json', ['home']],
 ])('%s touches %j', (command, touched) => {
   const event = { type: 'assistant', message: { content: [{ type: 'tool_use', name: 'Bash', input: { command } }] } };
-  expect(peeksIn(event, SECRETS, '/r (1)/test-cart', ORIGIN).map((peek) => peek.touched)).toEqual(touched);
+  expect(peeksIn(event, SECRETS, OWN).map((peek) => peek.touched)).toEqual(touched);
 });

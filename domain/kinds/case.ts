@@ -1,0 +1,80 @@
+// A SWE-bench case. The grade decides.
+import * as z from 'zod';
+import { gradingSchema } from '../instance.js';
+import { GRADE_SECONDS } from '../limits.js';
+import type { TrialVerdict } from '../trial.js';
+import { type Account, unlessDisturbed } from '../verdicts/account.js';
+import { verdictBy } from '../verdicts/answer.js';
+import { failedAt, ifUnderstood, noVerdict } from '../verdicts/checks.js';
+import { gradeSchema, verdictOfGrade } from '../verdicts/grade.js';
+import { PLANNED, seconds, text, via, WRITTEN } from './fields.js';
+import type { Kind } from './kind.js';
+import { workflowRule } from './workflow.js';
+
+export const writtenCase = z.strictObject({
+  type: z.literal('case'),
+  ...WRITTEN,
+  instance: text.describe('A file of SWE-bench instances.'),
+  id: text.optional(),
+  python: text,
+  pythonpath: z.array(text).default([]),
+  setup: text.optional(),
+  grade_timeout: seconds.default(GRADE_SECONDS),
+  via,
+});
+
+export const caseTest = z.object({
+  type: z.literal('case'),
+  ...PLANNED,
+  grading: gradingSchema,
+  instanceFile: z.string(),
+  via,
+});
+
+const errorSchema = z.object({ error: z.looseObject({ code: z.string(), detail: z.string() }) });
+
+const resultSchema = z.object({
+  flags: z.array(z.object({ text: z.string() })),
+  adoption: z.record(z.string(), z.unknown()).nullable(),
+  /** Null if the adoption did not end ok. */
+  grade: z.union([gradeSchema, errorSchema]).nullable(),
+});
+type Result = z.infer<typeof resultSchema>;
+
+/** Concorde's own problems during an adoption are evidence, and the case goes on. */
+export const ADOPTION_RULE = workflowRule(true);
+
+function verdictOfAdoption(adoption: Result['adoption']): TrialVerdict {
+  // A workflow result has an `error` too.
+  const failure = adoption && 'status' in adoption ? undefined : errorSchema.safeParse(adoption).data;
+  const verdict = verdictBy(ADOPTION_RULE, failure ?? { value: adoption ?? {}, outcome: '' });
+  if (verdict.status === 'unjudged') return verdict;
+  const failed = failedAt('adoption', verdict.detail);
+  return { ...failed, rootCause: verdict.rootCause ?? failed.rootCause };
+}
+
+function verdictOf({ flags: [flag], adoption, grade }: Result, account: Account): TrialVerdict {
+  if (grade === null) return verdictOfAdoption(adoption);
+  // The tests kept to their time with the reference patch, so a timeout is the change's doing.
+  const graded =
+    'error' in grade
+      ? (grade.error.code === 'grade_timeout' ? failedAt : noVerdict)(grade.error.code, grade.error.detail)
+      : verdictOfGrade(grade);
+  return flag
+    ? noVerdict('flagged', `The transcript touches what it must not see: ${flag.text}`, graded.checks)
+    : unlessDisturbed(account, graded);
+}
+
+export const caseKind: Kind<z.infer<typeof caseTest>> = {
+  needsConcorde: false,
+  source: ({ grading: { instance } }) => ({ repository: instance.repository ?? '', rev: instance.baseCommit }),
+  request: ({ grading, instanceFile, via }, { project, url, campaigns, concorde, limits, predictions, arm }) => ({
+    command: 'case run',
+    ...{ project, grading, instanceFile, url: url ?? undefined, campaigns },
+    concorde: concorde && { ...concorde, via },
+    ...{ limits, predictions, label: arm },
+  }),
+  rule: () => ({
+    verdict: (value, account) => ifUnderstood(resultSchema, value, (result) => verdictOf(result, account)),
+  }),
+};

@@ -1,0 +1,47 @@
+// A scenario: a session meets a planted fault, and the evaluation of what it left decides.
+import * as z from 'zod';
+import { scenarioSchema } from '../scenario.js';
+import { verdictSchema } from '../trial.js';
+import { unlessDisturbed } from '../verdicts/account.js';
+import { byChecks, ifUnderstood } from '../verdicts/checks.js';
+import { PLANNED, text, WRITTEN } from './fields.js';
+import type { Kind } from './kind.js';
+
+export const writtenDogfood = z.strictObject({
+  type: z.literal('dogfood'),
+  ...WRITTEN,
+  scenario: text,
+  scenarios: text.optional().describe("The folder of the scenario files, if not the checkout's."),
+});
+
+export const dogfoodTest = z.object({
+  type: z.literal('dogfood'),
+  ...PLANNED,
+  scenario: scenarioSchema,
+  scenarioPath: z.string().nullable(),
+});
+
+const evaluationSchema = z.object({ checks: verdictSchema.shape.checks.min(1) });
+
+/** `dogfood run` prints the evaluation with its session, and `dogfood evaluate` prints it alone. */
+const resultSchema = z.union([
+  z.object({ evaluation: evaluationSchema }).transform(({ evaluation }) => evaluation),
+  evaluationSchema,
+]);
+
+export const dogfoodKind: Kind<z.infer<typeof dogfoodTest>> = {
+  needsConcorde: true,
+  source: ({ scenario }) => scenario.project,
+  request: ({ scenario }, { directory, project, limits }) => ({
+    command: 'dogfood run',
+    directory,
+    project,
+    scenario,
+    limits,
+  }),
+  rule: () => ({
+    verdict: (value, account) =>
+      ifUnderstood(resultSchema, value, ({ checks }) => unlessDisturbed(account, byChecks(checks))),
+    asResult: ({ evaluation }, { limit }) => limit && evaluation,
+  }),
+};

@@ -1,0 +1,28 @@
+// The kinds of test. One that is missing from the table, or from either list, does not compile.
+import * as z from 'zod';
+import { caseKind, caseTest, writtenCase } from './case.js';
+import { dogfoodKind, dogfoodTest, writtenDogfood } from './dogfood.js';
+import type { Kind } from './kind.js';
+import { ownersKind, ownersTest, writtenOwners } from './owners.js';
+import { sessionKind, sessionTest, writtenSession } from './session.js';
+import { workflowKind, workflowTest, writtenWorkflow } from './workflow.js';
+
+export const writtenTestSchema = z.discriminatedUnion(
+  'type',
+  [writtenDogfood, writtenWorkflow, writtenOwners, writtenCase, writtenSession],
+  'must have the type dogfood, workflow, owners, case or session',
+);
+export type WrittenTest = z.infer<typeof writtenTestSchema>;
+
+export const testSchema = z.discriminatedUnion('type', [dogfoodTest, workflowTest, ownersTest, caseTest, sessionTest]);
+export type Test = z.infer<typeof testSchema>;
+
+export const KINDS: { [Type in WrittenTest['type'] | Test['type']]: Kind<Extract<Test, { type: Type }>> } = {
+  dogfood: dogfoodKind,
+  workflow: workflowKind,
+  owners: ownersKind,
+  case: caseKind,
+  session: sessionKind,
+};
+
+export const kindOf = (test: Pick<Test, 'type'>): Kind<Test> => KINDS[test.type];

@@ -1,0 +1,41 @@
+// The verdict on a command that ended in an error.
+import { shortageIn, wasKilled } from '../blame.js';
+import { linkOf } from '../error-chain.js';
+import type { ErrorBody } from '../errors.js';
+import { textOrNull } from '../json.js';
+import type { TrialVerdict } from '../trial.js';
+import { type Account, verdictOfChain } from './account.js';
+import { noVerdict, rootCauseOf } from './checks.js';
+
+/** The steps of a preparation that are Concorde's own. Their failure is a finding. */
+const CONCORDES_STEPS = ['install', 'propose', 'apply', 'task-open'];
+
+const isFinding = ({ code, step, concorde_code, stopped }: ErrorBody, { outcome }: Account): boolean =>
+  (['run_failed', 'no_result', 'unreadable_result'].includes(code) && !stopped) ||
+  (code === 'command_failed' && (CONCORDES_STEPS.includes(String(step)) || concorde_code !== undefined)) ||
+  outcome?.status === 'failed';
+
+/** A traceback tells its cause last. */
+function lastLineOfCrash(stderr: string): string | null {
+  return /^Traceback \(most recent call last\):/m.test(stderr) ? (stderr.trim().split('\n').at(-1) ?? null) : null;
+}
+
+export function verdictOfError(error: ErrorBody, account: Account): TrialVerdict {
+  const { code, detail, status, stopped } = error;
+  const [step, stderr] = [textOrNull(error.step), textOrNull(error.stderr) ?? ''];
+  const unjudged = (cause: string, said = detail): TrialVerdict => ({
+    ...noVerdict(cause, detail),
+    rootCause: rootCauseOf(cause, said, { step }),
+  });
+  if (stopped === 'killed' || (typeof status === 'number' && wasKilled(status))) return unjudged('killed');
+  if (!isFinding(error, account)) return unjudged(code);
+  const link = linkOf(error.concorde_error);
+  if (link) {
+    const verdict = verdictOfChain({ step: step ?? 'a command', run: null, error: link }, account);
+    return { ...verdict, cause: verdict.status === 'failed' ? code : verdict.cause, detail };
+  }
+  const crash = lastLineOfCrash(stderr);
+  const shortage = shortageIn(crash ?? stderr);
+  if (shortage) return unjudged(shortage, crash ?? detail);
+  return { ...unjudged(code, crash ?? detail), status: 'failed' };
+}
