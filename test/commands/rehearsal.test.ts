@@ -1,10 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { findProgram } from '../../activities/processes/programs.js';
+import { openTask } from '../stand-in/workers.js';
 import { slowTest } from '../support/chaos.js';
 import { isRunning, processesOf } from '../support/processes.js';
-import { baseEnvironment, commandPrompt, readJson, startCli, write } from '../support/stage.js';
+import { baseEnvironment, commandPrompt, readJson, Stage, startCli, write } from '../support/stage.js';
 import { useStage } from '../support/use-stage.js';
+import { realPi } from '../support/workers.js';
 
 const stage = useStage();
 
@@ -22,6 +26,12 @@ test('the demo plays every kind of test, and leaves its workflows readable in th
       case: { resolved: true },
     });
     expect(stderr).toMatch(/^This is a rehearsal.*survey#driver +ok/s);
+    const transcripts = readdirSync(json.project, { recursive: true, encoding: 'utf8' }).filter((path) =>
+      path.endsWith('transcript.jsonl'),
+    );
+    expect(transcripts).toHaveLength(20);
+    // Only the real pi has a system prompt.
+    expect(readFileSync(join(json.project, transcripts[0]), 'utf8')).toContain('"role":"system"');
     const { executions } = await (await fetch(`${json.ui}/api/v1/namespaces/default/workflows`)).json();
     expect(executions.map(({ type }) => type.name)).toEqual(
       expect.arrayContaining([
@@ -38,7 +48,7 @@ test('the demo plays every kind of test, and leaves its workflows readable in th
   } finally {
     await stage.ok(['rehearsal', 'down', dir]);
   }
-});
+}, 400_000);
 
 slowTest(
   'the demo of a campaign finds the worse revision, and writes its report',
@@ -52,7 +62,7 @@ slowTest(
       await stage.ok(['rehearsal', 'down', dir]);
     }
   },
-  240_000,
+  500_000,
 );
 
 test("its environment overrides the caller's own ways to a model, and `claude` itself runs in it", async () => {
@@ -62,6 +72,10 @@ test("its environment overrides the caller's own ways to a model, and `claude` i
     CLAUDE_CODE_USE_BEDROCK: '1',
     ANTHROPIC_MODEL: 'own',
     CLAUDE_CONFIG_DIR: stage.fresh(),
+    OPENAI_API_KEY: 'own',
+    PI_CODING_AGENT_DIR: stage.fresh(),
+    CONCORDE_PI: 'own',
+    CONCORDE_CLAUDE: 'own',
   };
   const { env, repository, rev } = (await startCli(['rehearsal', 'up', stage.dir], { env: own }).done).json;
   expect({ repository, rev }).toEqual({ repository: 'demo/cart', rev: 'v1.0.0' });
@@ -69,6 +83,10 @@ test("its environment overrides the caller's own ways to a model, and `claude` i
     ANTHROPIC_BASE_URL: stage.env.ANTHROPIC_BASE_URL,
     CLAUDE_CODE_USE_BEDROCK: '',
     ANTHROPIC_MODEL: '',
+    OPENAI_API_KEY: '',
+    PI_CODING_AGENT_DIR: stage.path('home/.pi/agent'),
+    CONCORDE_PI: stage.path('bin/pi'),
+    CONCORDE_CLAUDE: stage.path('bin/worker-claude'),
   });
   const answer = execFileSync('claude', ['-p'], {
     cwd: stage.repository(),
@@ -78,6 +96,43 @@ test("its environment overrides the caller's own ways to a model, and `claude` i
   });
   expect(answer).toContain("the rehearsal's scripted model");
   expect(() => readdirSync(own.CLAUDE_CONFIG_DIR)).toThrow('ENOENT');
+});
+
+test("up gives an earlier rehearsal what workers need, and leads them to the model's new address", async () => {
+  const again = await new Stage().up();
+  try {
+    const { project } = await again.prepare();
+    await again.ok(['rehearsal', 'down', again.dir]);
+    for (const path of ['bin/pi', 'bin/worker-claude']) rmSync(again.path(path));
+    await again.ok(['rehearsal', 'up', again.dir]);
+    for (const backend of ['pi', 'claude']) {
+      const task = await openTask(again, project, { default: { backend } });
+      expect(await task.run('survey', realPi(again))).toMatchObject({
+        status: 'ok',
+        workers: [{ status: { backend } }],
+      });
+    }
+  } finally {
+    await again.down();
+  }
+});
+
+test('where no Node for pi can be had, it says so, and workers run on Claude Code', async () => {
+  const [dir, bin] = [stage.fresh('bare'), stage.fresh('bin')];
+  mkdirSync(bin);
+  for (const name of ['git', 'python3', 'flock', 'sh']) symlinkSync(findProgram(name, stage.env), join(bin, name));
+  const own = { ...baseEnvironment(), PATH: bin, XDG_CACHE_HOME: stage.fresh('cache') };
+  const { json, stderr } = await startCli(['rehearsal', 'up', dir], { env: own }).done;
+  try {
+    expect(stderr).toMatch(/Workers will run on Claude Code.*Node 22\.19/);
+    expect(existsSync(json.env.CONCORDE_PI)).toBe(false);
+    const env = { ...own, ...json.env };
+    const { project } = (await startCli(stage.prepareArgs(), { env }).done).json;
+    const task = await openTask({ env }, project);
+    expect(await task.run('survey')).toMatchObject({ status: 'ok', workers: [{ status: { backend: 'claude' } }] });
+  } finally {
+    await stage.ok(['rehearsal', 'down', dir]);
+  }
 });
 
 test('a directory that holds something else is neither used nor ended', async () => {

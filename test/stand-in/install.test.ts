@@ -27,7 +27,8 @@ test("installing keeps the project's own settings, and a second install changes 
     '.gitignore': 'build',
     'AGENTS.md': 'Our rules.\r\n',
     '.mcp.json': '{"mcpServers": {"ours": {"command": "x"}}}',
-    '.claude/settings.json': '{"model": "m", "permissions": {"allow": ["Read"]}}',
+    '.claude/settings.json':
+      '{"model": "m", "permissions": {"allow": ["Read"]}, "hooks": {"SessionStart": [{"hooks": []}]}}',
   });
   symlinkSync('AGENTS.md', join(project, 'CLAUDE.md'));
   const { json: receipt } = await standIn.install(project);
@@ -39,6 +40,15 @@ test("installing keeps the project's own settings, and a second install changes 
   expect(readJson(project, '.claude/settings.json')).toEqual({
     model: 'm',
     permissions: { allow: ['Read', ...receipt.permissions] },
+    hooks: {
+      SessionStart: [
+        { hooks: [] },
+        {
+          matcher: 'startup|resume|compact',
+          hooks: [{ type: 'command', command: receipt.hooks[0].command, timeout: 20 }],
+        },
+      ],
+    },
   });
   expect(readFileSync(join(project, '.gitignore'), 'utf8')).toMatch(/^build\n\.concorde\/framework\/\n/);
   expect(lstatSync(join(project, 'CLAUDE.md')).isSymbolicLink()).toBe(true);
@@ -52,11 +62,25 @@ test("installing keeps the project's own settings, and a second install changes 
 
 test.each([
   ['settings_invalid', '.claude/settings.json', '{"permissions": []}'],
+  ['settings_invalid', '.claude/settings.json', '{"hooks": {"Stop": {}}}'],
   ['mcp_config_invalid', '.mcp.json', '{'],
 ])('the installer refuses with %s before it writes anything', async (code, file, text) => {
   const project = standIn.repository({ [file]: text });
   expect(await standIn.install(project)).toMatchObject({ exit: 1, json: { error: { code } } });
   expect(standIn.git(project, 'status', '--porcelain')).toBe('');
+});
+
+test('the hook lists the open tasks in the primary worktree, says nothing in a task, and never fails', async () => {
+  const { id, worktree } = await standIn.openTask();
+  const [{ command }] = readJson(standIn.sample, '.concorde/install.json').hooks;
+  const hook = (cwd: string, project = cwd) =>
+    standIn.run(cwd, ['sh', '-c', command], '', { CLAUDE_PROJECT_DIR: project });
+  expect(await hook(standIn.sample)).toMatchObject({ exit: 0, json: expect.stringContaining(id) });
+  expect(await hook(worktree)).toMatchObject({ exit: 0, json: '' });
+  expect(await hook(standIn.root, standIn.sample)).toMatchObject({
+    exit: 0,
+    json: expect.stringContaining('could not'),
+  });
 });
 
 test('the installer refuses a project that does not exist', async () => {

@@ -8,6 +8,7 @@ from ..kernel.errors import Refusal
 from ..kernel.files import Json, emit
 from ..kernel.git import primary_of, worktree_of
 from .closing import close_task
+from .hook import main_hook
 from .merging import merge_task
 from .opening import open_task
 from .showing import show_task
@@ -16,6 +17,8 @@ LOCK_WAIT_SECONDS = 300.0
 
 
 def main(argv: list[str]) -> int:
+    if argv[1:] == ["main-hook"]:
+        return main_hook()
     return answer("Tasks (concorde task)", lambda: _command(argv[1:]))
 
 

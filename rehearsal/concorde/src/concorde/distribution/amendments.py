@@ -12,6 +12,11 @@ PERMISSIONS = [
     "mcp__concorde__workflow_step",
     f"Bash({COMMAND} workflow report:*)",
 ]
+HOOK = {
+    "event": "SessionStart",
+    "matcher": "startup|resume|compact",
+    "command": f'"$CLAUDE_PROJECT_DIR"/{COMMAND} task main-hook',
+}
 IGNORED = [
     *(f".concorde/{name}/" for name in ("framework", "tools", "runs", "tasks", "history", "lobby", "unbound", "locks")),
     ".concorde/workspace.json",
@@ -27,7 +32,7 @@ def amended(project: Path, guidance: str) -> dict[str, str]:
         ".gitignore": _with_ignore_lines(_text(project / ".gitignore")),
         "CLAUDE.md": _with_block(_text(project / "CLAUDE.md"), guidance),
         ".mcp.json": to_text(_with_server(project / ".mcp.json")),
-        ".claude/settings.json": to_text(_with_permissions(project / ".claude/settings.json")),
+        ".claude/settings.json": to_text(_settings(project / ".claude/settings.json")),
     }
 
 
@@ -58,7 +63,7 @@ def _with_server(path: Path) -> Json:
     return config
 
 
-def _with_permissions(path: Path) -> Json:
+def _settings(path: Path) -> Json:
     settings = read_json(path) if path.exists() else {}
     if (
         settings is None
@@ -67,4 +72,10 @@ def _with_permissions(path: Path) -> Json:
     ):
         raise Refusal("settings_invalid", f"{path} must be a JSON object whose permissions.allow is a list")
     allowed.extend([rule for rule in PERMISSIONS if rule not in allowed])
+    hooks = settings.setdefault("hooks", {})
+    if not isinstance(hooks, dict) or not all(isinstance(groups, list) for groups in hooks.values()):
+        raise Refusal("settings_invalid", f"the hooks of {path} must be an object of lists")
+    group = {"matcher": HOOK["matcher"], "hooks": [{"type": "command", "command": HOOK["command"], "timeout": 20}]}
+    if group not in hooks.setdefault(HOOK["event"], []):
+        hooks[HOOK["event"]].append(group)
     return settings

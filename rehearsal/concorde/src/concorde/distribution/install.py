@@ -11,7 +11,7 @@ from ..kernel.files import PACKAGE, Json, emit, read_json, read_text, write_json
 from ..kernel.git import commit_of, git, is_dirty
 from ..kernel.seams import gate, journal
 from . import parts
-from .amendments import COMMAND, PERMISSIONS, amended
+from .amendments import COMMAND, HOOK, PERMISSIONS, amended
 from .build import GENERATED, verify_fresh
 
 FRAMEWORK = ".concorde/framework"
@@ -126,4 +126,5 @@ def _receipt(files: list[str], amended_files: list[str], develop: bool) -> Json:
         "defaults": list(DEFAULTS),
         "amended": amended_files,
         "permissions": PERMISSIONS,
+        "hooks": [HOOK],
     }
