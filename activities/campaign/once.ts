@@ -4,17 +4,21 @@ import type { Answer } from '../../domain/execution.js';
 import type { Argv } from '../../domain/job.js';
 import type { Environment } from '../../domain/secrets.js';
 import { isTaken } from '../files/paths.js';
-import { forGit } from '../git/git.js';
+import { forGit, git } from '../git/git.js';
 import { runCommand } from '../processes/command.js';
 
 export const DONE: Answer = { value: {}, outcome: 'ready' };
 
 export type Run = (cwd: string, ...argv: Argv) => Promise<string>;
 
+const LIMIT = { timeoutSeconds: 3000 };
+
 export const runner =
   (caller: Environment): Run =>
   (cwd, ...argv) =>
-    runCommand(argv, { cwd, env: forGit(caller), timeoutSeconds: 3000 });
+    argv[0] === 'git'
+      ? git(argv.slice(1), cwd, caller, LIMIT)
+      : runCommand(argv, { cwd, env: forGit(caller), ...LIMIT });
 
 /** Makes a folder or a file unless it is there. It appears whole, or not at all. */
 export async function once(target: string, make: (draft: string) => Promise<string>): Promise<void> {

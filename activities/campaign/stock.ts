@@ -7,6 +7,7 @@ import { newLedger, reopened } from '../../domain/ledger.js';
 import type { Environment } from '../../domain/secrets.js';
 import type { Execution } from '../executions/execution.js';
 import { readRecord, writeRecord } from '../files/json.js';
+import { objectFormatFor } from '../git/new-repository.js';
 import { DONE, once, type Run, runner } from './once.js';
 import { Campaign } from './store.js';
 
@@ -18,7 +19,7 @@ const fetchProject = (campaign: Campaign, { repository, rev }: Source, run: Run)
     const [url, wanted] = isAbsolute(repository)
       ? [repository, await run(repository, 'git', 'rev-parse', '--verify', `${rev}^{commit}`)]
       : [`https://github.com/${repository}.git`, rev];
-    await run(draft, 'git', 'init', '-q', '--bare', '-b', 'main');
+    await run(draft, 'git', 'init', '-q', '--bare', '-b', 'main', objectFormatFor(wanted));
     await run(draft, 'git', 'fetch', '-q', '--depth', '1', url, wanted);
     await run(draft, 'git', 'update-ref', 'refs/heads/main', 'FETCH_HEAD^{commit}');
     // It is every trial's origin, so no session may push to it.

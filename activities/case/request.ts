@@ -9,9 +9,9 @@ import type { Environment } from '../../domain/secrets.js';
 import { logsOf } from '../concorde/logs.js';
 import { ADOPTION_TASK } from '../concorde/project.js';
 import { workerConfiguration } from '../concorde/workers.js';
-import { expandHome, isDirectory, isTaken, realPath } from '../files/paths.js';
+import { expandHome, isDirectory, realPath } from '../files/paths.js';
 import { requireReference } from '../grade/request.js';
-import { projectExists } from '../prepare/directory.js';
+import { requireFree } from '../prepare/directory.js';
 import { admitPrepare, isRepositoryName, testDirectory } from '../prepare/request.js';
 import { requireProgram } from '../processes/programs.js';
 import { keptPredictions } from './prediction.js';
@@ -74,7 +74,7 @@ export async function admitCase(request: RequestOf<'case run'>, caller: Environm
   const { project, predictions } = request;
   const first = projectRequest(request);
   if (first.command === 'prepare') await admitPrepare(first, caller);
-  else if (isTaken(project)) throw projectExists(project);
+  else requireFree(first);
   requireProgram('claude', '/', caller);
   if (dirname(predictions) !== logsOf(project) && !isDirectory(dirname(predictions)))
     throw new E2eError('invalid_input', `--predictions names a file in ${dirname(predictions)}, which is no folder.`);

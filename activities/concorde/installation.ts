@@ -41,6 +41,17 @@ export const parseReceipt = (text: string | null): Receipt | null =>
 const BLOCK = /<!-- concorde:start -->(.*?)(?:<!-- concorde:glossary -->.*?)?<!-- concorde:end -->/gs;
 const IGNORE_LINE = /^!?\/?\.(concorde|claude\/worktrees)(?![\w.-])/;
 
+/** The form of Concorde's lines in .gitignore. The installer does not add one that the project has already. */
+const LOCAL_STATE_LINE = /^\.(concorde\/[\w.-]+|claude\/worktrees)\/?$/;
+
+/** Concorde's rules, given the project's .gitignore before and after the installation. */
+export function ownIgnoreLines(before: string, after: string): string[] {
+  const earlier = before.split(/\r?\n/);
+  return after
+    .split(/\r?\n/)
+    .filter((line) => /^[^#]/.test(line) && (!earlier.includes(line) || LOCAL_STATE_LINE.test(line)));
+}
+
 function without(settings: JsonObject, names: string[]): JsonObject {
   const isEmpty = (value: unknown): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
   return Object.fromEntries(

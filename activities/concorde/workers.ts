@@ -7,7 +7,9 @@ import type { Environment } from '../../domain/secrets.js';
 import { packageFile } from '../files/package.js';
 import { runCommand } from '../processes/command.js';
 
-export const workersFile = (root: string): string => join(root, '.concorde/workers.json');
+export const WORKERS = '.concorde/workers.json';
+
+export const workersFile = (root: string): string => join(root, WORKERS);
 
 /** All but `runtime`, whose paths are the checkout's own. */
 const PORTABLE_FIELDS = ['schema_version', 'enabled_models', 'default', 'operations', 'limits'];

@@ -5,6 +5,7 @@ import { E2eError } from '../../domain/errors.js';
 import type { Execution } from '../executions/execution.js';
 import { isTaken } from '../files/paths.js';
 import { claimDirectory } from '../prepare/directory.js';
+import { removeIfReplaceable } from '../prepare/stopped.js';
 
 export const CLONE = 'concorde';
 export const PROJECT = 'project';
@@ -17,6 +18,7 @@ export const scenarioExists = (directory: string): E2eError =>
 
 export function createScenarioDirectory(execution: Execution): void {
   const { directory, project } = execution.request('dogfood prepare');
+  removeIfReplaceable(directory);
   if (!claimDirectory(execution, directory, !isTaken(directory), project)) throw scenarioExists(directory);
   mkdirSync(join(directory, CLONE), { recursive: true });
 }

@@ -7,6 +7,7 @@ import { checkWorkers, workerConfiguration } from '../concorde/workers.js';
 import { isInside, isTaken } from '../files/paths.js';
 import { git } from '../git/git.js';
 import { testDirectory } from '../prepare/request.js';
+import { isReplaceable } from '../prepare/stopped.js';
 import { PROJECT, scenarioExists } from './directory.js';
 import { faultyFiles } from './fault.js';
 import { invalidScenario, loadScenario, scenarioFile } from './scenarios.js';
@@ -42,6 +43,6 @@ export async function scenarioRequest(
 export async function admitScenario(request: RequestOf<'dogfood prepare'>, caller: Environment): Promise<void> {
   const { checkout, workers, directory, scenario, commit } = request;
   await checkWorkers(checkout, workers, caller);
-  if (isTaken(directory)) throw scenarioExists(directory);
+  if (isTaken(directory) && !isReplaceable(directory)) throw scenarioExists(directory);
   await faultyFiles(scenario.fault.edits, commit, checkout, caller);
 }

@@ -7,6 +7,7 @@ import type { Environment } from '../../domain/secrets.js';
 import { SCENARIOS } from '../concorde/checkout.js';
 import { BUILD_COMMAND, installCommand } from '../concorde/setup.js';
 import { askGit, asOptions, configure, hasIdentity, OUR_COMMITS, OUR_IDENTITY } from '../git/git.js';
+import { objectFormatFor } from '../git/new-repository.js';
 import { projectSteps, type Step } from '../prepare/steps.js';
 import { CLONE } from './directory.js';
 import { faultyFiles } from './fault.js';
@@ -34,7 +35,7 @@ export function faultSteps(
   };
 
   return {
-    'clone-init': { cwd, argv: ['git', 'init', '-q'] },
+    'clone-init': { cwd, argv: ['git', 'init', '-q', objectFormatFor(commit)] },
     // Unlike `git clone`, this leaves no remote to push to, no file shared with the checkout, and no word of where that is.
     'clone-fetch': {
       cwd,

@@ -22,6 +22,8 @@ import { readText } from '../files/json.js';
 import { isFile } from '../files/paths.js';
 import { git, tryGit } from '../git/git.js';
 import { commitsBeside } from '../git/listings.js';
+import { ignoreWarnings } from '../prepare/adoption.js';
+import { noteStopped } from '../prepare/stopped.js';
 import { commandFailed } from '../processes/failure.js';
 import { excludesOf } from './ignored.js';
 import { digestOf, entryOf, frameworkDigest, snapshotOf } from './snapshot.js';
@@ -31,6 +33,15 @@ const byPath = <T>(paths: string[], of: (path: string) => T): Record<string, T> 
   Object.fromEntries(paths.map((path) => [path, of(path)]));
 
 export async function takeBaselines(execution: Execution, caller: Environment): Promise<Answer> {
+  try {
+    return await sealScenario(execution, caller);
+  } catch (error) {
+    noteStopped(execution.request('dogfood prepare').directory);
+    throw error;
+  }
+}
+
+async function sealScenario(execution: Execution, caller: Environment): Promise<Answer> {
   const { directory, project, scenario, workers } = execution.request('dogfood prepare');
   const clone = join(directory, CLONE);
   const at = (path: string): string => join(project, path);
@@ -75,6 +86,8 @@ export async function takeBaselines(execution: Execution, caller: Environment): 
     excludes: await excludesOf(project, caller),
     strays: await commitsBeside(record.fault_commit, clone, caller),
   };
+  const warnings = await ignoreWarnings(project, caller);
+  execution.saveNotes(warnings);
   seal(execution.home, directory, scenario, record, baselines);
-  return { value: { directory, ...record }, outcome: 'prepared' };
+  return { value: { directory, ...record, warnings }, outcome: 'prepared' };
 }

@@ -2,16 +2,18 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Environment } from '../../domain/secrets.js';
-import { homeOf, textAt } from '../files/paths.js';
-import { entriesOf, git } from '../git/git.js';
+import { textAt } from '../files/paths.js';
+import { git } from '../git/git.js';
+import { defaultExcludesFile, rulesHiding } from '../git/ignore-rules.js';
 import { answerOrNone } from '../git/listings.js';
 import type { Site } from './site.js';
 
 /** The rules that no commit holds: the user's, then the repository's, which outrank them. */
 export async function excludesOf(project: string, caller: Environment): Promise<string> {
   const named = await answerOrNone(['config', '--path', 'core.excludesFile'], project, caller);
-  const usual = join(caller.XDG_CONFIG_HOME || join(homeOf(caller), '.config'), 'git/ignore');
-  return [named ?? usual, '.git/info/exclude'].map((file) => textAt(resolve(project, file)) ?? '').join('\n');
+  return [named ?? defaultExcludesFile(caller), '.git/info/exclude']
+    .map((file) => textAt(resolve(project, file)) ?? '')
+    .join('\n');
 }
 
 /** Asks an empty repository that has only those rules. */
@@ -34,11 +36,6 @@ export async function withoutIgnored(site: Site, files: string[]): Promise<strin
   writeFileSync(excludes, baselines?.excludes ?? '');
   // Where none were recorded, the user's present ones apply.
   const options = typeof baselines?.excludes === 'string' ? ['-c', `core.excludesFile=${excludes}`] : [];
-  // A leading colon would be read as a pathspec's magic.
-  const input = files.map((file) => `./${file}\0`).join('');
-  const listed = await answerOrNone([...options, 'check-ignore', '--no-index', '--stdin', '-z'], repository, caller, {
-    input,
-  });
-  const ignored = new Set(entriesOf(listed ?? ''));
-  return files.filter((file) => !ignored.has(`./${file}`));
+  const ignored = await rulesHiding(files, repository, caller, options);
+  return files.filter((file) => !ignored.has(file));
 }

@@ -1,10 +1,12 @@
 import { readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { E2eError } from '../../domain/errors.js';
 import type { Environment } from '../../domain/secrets.js';
-import { isDirectory } from '../files/paths.js';
+import { isDirectory, isTaken } from '../files/paths.js';
 import { type CommandOptions, tryCommand } from '../processes/command.js';
 import { commandFailed, type Ran } from '../processes/failure.js';
+import { makesRepository, newRepositoryEnvironment, PLAIN_FILES } from './new-repository.js';
+import { withTemporaryFolder } from './temporary-folder.js';
 
 /** Git asks nobody anything, and works on the repository that it is started in, also when we are called from a hook. */
 export const GIT_ENVIRONMENT = {
@@ -16,7 +18,7 @@ export const GIT_ENVIRONMENT = {
   GIT_INDEX_FILE: null,
 };
 
-type GitOptions = Pick<CommandOptions, 'input' | 'raw'>;
+type GitOptions = Pick<CommandOptions, 'input' | 'raw' | 'timeoutSeconds'>;
 
 /** The caller's environment for a program that runs Git. */
 export const forGit = (caller: Environment): Environment =>
@@ -24,8 +26,18 @@ export const forGit = (caller: Environment): Environment =>
     Object.entries({ ...caller, ...GIT_ENVIRONMENT }).filter(([, value]) => value !== null),
   ) as Environment;
 
-export const tryGit = (args: string[], cwd: string, caller: Environment, options?: GitOptions): Promise<Ran> =>
-  tryCommand(['git', ...args], { cwd, env: forGit(caller), ...options });
+const isBare = (folder: string): boolean =>
+  basename(folder) !== '.git' &&
+  !isTaken(join(folder, '.git')) &&
+  ['HEAD', 'objects', 'refs'].every((name) => isTaken(join(folder, name)));
+
+export function tryGit(args: string[], cwd: string, caller: Environment, options?: GitOptions): Promise<Ran> {
+  const run = (more: Environment): Promise<Ran> =>
+    tryCommand(['git', ...args], { cwd, env: { ...forGit(caller), ...more }, ...options });
+  if (makesRepository(args)) return withTemporaryFolder((template) => run(newRepositoryEnvironment(template)));
+  // Under safe.bareRepository, Git uses a bare repository only when it is named.
+  return run(isBare(cwd) ? { GIT_DIR: cwd } : {});
+}
 
 export async function git(args: string[], cwd: string, caller: Environment, options?: GitOptions): Promise<string> {
   const ran = await tryGit(args, cwd, caller, options);
@@ -57,10 +69,13 @@ export const OUR_COMMITS = { ...OUR_IDENTITY, 'commit.gpgsign': 'false', 'core.h
 export const asOptions = (settings: Record<string, string>): string[] =>
   Object.entries(settings).flatMap(([name, value]) => ['-c', `${name}=${value}`]);
 
+/** For a worktree of ours in a repository that may be the user's, whose settings we leave as they are. */
+export const IN_OUR_WORKTREE = asOptions({ ...PLAIN_FILES, 'core.hooksPath': '/dev/null' });
+
 /** Makes a folder a repository with one commit, on `main`. */
 export async function commitAll(folder: string, caller: Environment): Promise<void> {
+  await git(['init', '-q', '-b', 'main'], folder, caller);
   for (const args of [
-    ['init', '-q', '-b', 'main'],
     ['add', '-A'],
     ['commit', '-q', '--allow-empty', '-m', 'First version'],
   ])

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { type Instance, invalidCase } from '../../domain/instance.js';
 import { oldPathsOf } from '../../domain/patch.js';
 import type { Environment } from '../../domain/secrets.js';
-import { entriesOf, git, tryGit } from '../git/git.js';
+import { entriesOf, git, IN_OUR_WORKTREE, tryGit } from '../git/git.js';
 import { treeOf } from '../git/listings.js';
 import { commandFailed } from '../processes/failure.js';
 import { treeIn } from './worktree.js';
@@ -17,7 +17,11 @@ function savePatch(file: string, patch: Buffer): string {
 
 /** No setting of the user's may have Git mend or refuse a patch's white space. */
 async function gitApply(args: string[], what: string, tree: string, caller: Environment): Promise<string> {
-  const ran = await tryGit(['apply', '--whitespace=nowarn', '--no-ignore-whitespace', ...args], tree, caller);
+  const ran = await tryGit(
+    [...IN_OUR_WORKTREE, 'apply', '--whitespace=nowarn', '--no-ignore-whitespace', ...args],
+    tree,
+    caller,
+  );
   if (ran.status === 0) return ran.stdout;
   throw commandFailed(ran, `${what} does not apply (${ran.stderr.trim().split('\n', 3).join('; ').slice(0, 500)})`);
 }
@@ -58,7 +62,8 @@ export async function applyTestPatch(scratch: string, instance: Instance, caller
   const atBase = await treeOf(baseCommit, wanted, tree, caller);
   const kept = wanted.filter((path) => atBase.has(path));
   for (const path of [...paths, ...kept]) clear(tree, path);
-  if (kept.length > 0) await git(['--literal-pathspecs', 'checkout', '-q', baseCommit, '--', ...kept], tree, caller);
+  if (kept.length > 0)
+    await git([...IN_OUR_WORKTREE, '--literal-pathspecs', 'checkout', '-q', baseCommit, '--', ...kept], tree, caller);
   await gitApply([file], what, tree, caller);
   return paths;
 }

@@ -11,7 +11,7 @@ import type { Execution } from '../executions/execution.js';
 import { readText } from '../files/json.js';
 import { packageFile } from '../files/package.js';
 import { readExcerpt } from '../files/paths.js';
-import { entriesOf, forGit, git } from '../git/git.js';
+import { entriesOf, forGit, git, IN_OUR_WORKTREE } from '../git/git.js';
 import { treeOf } from '../git/listings.js';
 import { commandLine } from '../processes/failure.js';
 import { keepLog, logLink } from './log.js';
@@ -88,7 +88,11 @@ async function ownFiles(
   ];
   if (files.every((file) => patched.includes(file))) return files;
   const changed = entriesOf(
-    await git(['diff', '--name-only', '--no-renames', '-z', instance.baseCommit, '--'], tree, caller),
+    await git(
+      [...IN_OUR_WORKTREE, 'diff', '--name-only', '--no-renames', '-z', instance.baseCommit, '--'],
+      tree,
+      caller,
+    ),
   );
   return files.filter((file) => patched.includes(file) || !changed.includes(file));
 }

@@ -10,7 +10,7 @@ import type { Execution } from '../executions/execution.js';
 import { waitForLock } from '../files/flock.js';
 import { readRecord, writeRecord } from '../files/json.js';
 import { isDirectory, isTaken, realPath } from '../files/paths.js';
-import { git, tryGit } from '../git/git.js';
+import { git, IN_OUR_WORKTREE, tryGit } from '../git/git.js';
 import { worktreesOf } from '../git/listings.js';
 import { primaryRoot } from '../git/primary-root.js';
 import { tryCommand } from '../processes/command.js';
@@ -36,7 +36,7 @@ export async function addWorktree(execution: Execution, ref: string, caller: Env
   writeRecord(execution.file(LIST), [...scratchesOf(execution), scratch]);
   mkdirSync(scratch, { mode: 0o700 });
   await alone(execution, (project) =>
-    git(['worktree', 'add', '-q', '--detach', treeIn(scratch), ref], project, caller),
+    git([...IN_OUR_WORKTREE, 'worktree', 'add', '-q', '--detach', treeIn(scratch), ref], project, caller),
   );
   return scratch;
 }

@@ -6,6 +6,7 @@ import type { RequestOf } from '../../domain/request.js';
 import type { Execution } from '../executions/execution.js';
 import { claimRecord, readText, writeRecord } from '../files/json.js';
 import { isTaken, namesIn } from '../files/paths.js';
+import { isReplaceable, removeIfReplaceable } from './stopped.js';
 
 /** In a project from its making until its revision is fetched. */
 const pendingFile = (project: string): string => join(project, '.git/concorde-e2e-pending.json');
@@ -19,6 +20,11 @@ export const projectExists = (project: string): E2eError =>
 export function awaitsFetch(request: RequestOf<'prepare' | 'clone'>): boolean {
   const { project } = request;
   return readText(pendingFile(project)) === pretty(pendingRecord(request)) && namesIn(project).length === 1;
+}
+
+export function requireFree(request: RequestOf<'prepare' | 'clone'>): void {
+  const { project } = request;
+  if (isTaken(project) && !awaitsFetch(request) && !isReplaceable(project)) throw projectExists(project);
 }
 
 export const noteFetched = (project: string): void => rmSync(pendingFile(project), { force: true });
@@ -40,6 +46,7 @@ export function claimDirectory(execution: Execution, directory: string, isFree: 
 export function createProject(execution: Execution): void {
   const request = execution.request('prepare', 'clone');
   const { project } = request;
+  removeIfReplaceable(project);
   if (!claimDirectory(execution, project, !isTaken(project) || awaitsFetch(request), dirname(pendingFile(project))))
     throw projectExists(project);
   if (namesIn(project).length === 1) writeRecord(pendingFile(project), pendingRecord(request));

@@ -7,9 +7,9 @@ import type { Environment } from '../../domain/secrets.js';
 import { listRepositories, requireBuild } from '../concorde/checkout.js';
 import { requireTaskId } from '../concorde/project.js';
 import { checkWorkers, workerConfiguration } from '../concorde/workers.js';
-import { expandHome, isInside, isTaken, realPath } from '../files/paths.js';
+import { expandHome, isInside, realPath } from '../files/paths.js';
 import { requireIdentity } from '../git/git.js';
-import { awaitsFetch, projectExists } from './directory.js';
+import { requireFree } from './directory.js';
 
 export interface PrepareOptions {
   rev: string;
@@ -86,7 +86,7 @@ export function prepareRequest(
 /** The refusals that hold for new work alone: a command that attaches to its own earlier run finds the project made. */
 export async function admitPrepare(request: RequestOf<'prepare'>, environment: Environment): Promise<void> {
   await checkWorkers(request.checkout, request.workers, environment);
-  if (isTaken(request.project) && !awaitsFetch(request)) throw projectExists(request.project);
+  requireFree(request);
   requireTaskId(request.task);
   requireBuild(request.checkout);
   await requireIdentity(environment);

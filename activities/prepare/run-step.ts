@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { E2eError } from '../../domain/errors.js';
 import { isObject, parseObject, textOrNull } from '../../domain/json.js';
 import {
@@ -13,21 +14,62 @@ import { concordeFailed, recordedWorktree } from '../concorde/project.js';
 import { enabledModels } from '../concorde/workers.js';
 import { scenarioSteps } from '../dogfood/steps.js';
 import type { Execution } from '../executions/execution.js';
+import { ROOM_TO_BEGIN, requireRoom } from '../files/disk.js';
 import { readText } from '../files/json.js';
 import { readExcerpt } from '../files/paths.js';
 import { askGit, GIT_ENVIRONMENT, git, removeStaleLocks } from '../git/git.js';
+import { makesRepository, newRepositoryEnvironment } from '../git/new-repository.js';
 import { type JobPlan, jobOf, jobsOf, lookAtJob } from '../jobs/start.js';
 import type { Watch } from '../jobs/watcher.js';
-import { commandFailed, couldNotStart } from '../processes/failure.js';
+import { commandFailed, couldNotStart, type Ran } from '../processes/failure.js';
+import { ignoreWarnings } from './adoption.js';
+import { awaitsFetch } from './directory.js';
 import { cloneSteps, prepareSteps, removeProposal, type Step } from './steps.js';
+import { noteStopped } from './stopped.js';
 
 const STEP_SECONDS = 3600;
 /** The network is ours to try again. Any other step's failure is the finding. */
 const FETCH_ATTEMPTS = 3;
 
+interface StepInput {
+  step: PrepareStep | ScenarioStep;
+  attempt: number;
+}
+
+/** A program that ran out of space may have removed what it wrote, and then only its words show it. */
+function requireRoomAfter(ran: Ran, project: string, step: string): void {
+  const { detail, ...output } = concordeFailed(ran).body;
+  const extras = { ...output, code: 'disk_full', step };
+  requireRoom(project, ROOM_TO_BEGIN, 'try again', extras);
+  if (/No space left on device|Disk quota exceeded|ENOSPC/.test(ran.stdout + ran.stderr))
+    throw new E2eError('disk_full', `A disk filled up. Free some space, then try again. ${detail}`, extras);
+}
+
+/** A program that ran and failed is the finding, unless it failed for want of the network, a build or a program. */
+function isFinding({ body: { code, status, step, concorde_code } }: E2eError): boolean {
+  const isWanting = step === 'fetch' || /^stale_build$|_missing$/.test(String(concorde_code));
+  return code === 'command_failed' && Number(status) > 0 && !isWanting;
+}
+
 export async function runPrepareStep(
   execution: Execution,
-  { step: name, attempt }: { step: PrepareStep | ScenarioStep; attempt: number },
+  input: StepInput,
+  watch: Watch,
+): Promise<Look<'done' | 'again'>> {
+  try {
+    return await lookAtStep(execution, input, watch);
+  } catch (error) {
+    const request = execution.request('prepare', 'dogfood prepare', 'clone');
+    if (!(error instanceof E2eError) || isFinding(error)) throw error;
+    if (request.command === 'dogfood prepare') noteStopped(request.directory);
+    else if (!awaitsFetch(request)) noteStopped(request.project);
+    throw error;
+  }
+}
+
+async function lookAtStep(
+  execution: Execution,
+  { step: name, attempt }: StepInput,
   watch: Watch,
 ): Promise<Look<'done' | 'again'>> {
   const request = execution.request('prepare', 'dogfood prepare', 'clone');
@@ -49,7 +91,11 @@ export async function runPrepareStep(
   if (name === 'git-remote' && job.keeper() === null && (await step.isDone?.())) return found('done');
 
   if (job.spec() === null) await step.before?.();
-  const plan = (): JobPlan => ({ argv, cwd, env: GIT_ENVIRONMENT, deadlineSeconds: STEP_SECONDS });
+  const plan = (): JobPlan => {
+    const template = makesRepository(argv.slice(1)) && argv[0] === 'git' && join(execution.scratch, 'git-template');
+    const env = { ...GIT_ENVIRONMENT, ...(template && newRepositoryEnvironment(template)) };
+    return { argv, cwd, env, deadlineSeconds: STEP_SECONDS };
+  };
   const end = await lookAtJob(execution, job, plan, watch);
   if (end === null) return { pending: true };
   if (end.state === 'lost') {
@@ -71,6 +117,7 @@ export async function runPrepareStep(
     stderr: readExcerpt(job.file('stderr')),
   };
   if (stopped === 'deadline') throw commandFailed(ran, `it was stopped after ${STEP_SECONDS} seconds`);
+  if (status !== 0) requireRoomAfter(ran, request.project, name);
   if (status !== 0 && name === 'fetch' && attempt < FETCH_ATTEMPTS) return found('again');
   if (status !== 0) throw E2eError.relay({ ...concordeFailed(ran).body, step: name });
   step.after?.(ran);
@@ -100,7 +147,8 @@ export async function describeProject(execution: Execution): Promise<void> {
   if (request.command === 'clone')
     return execution.saveAnswer({ value: { project, repository, revision, commit }, outcome: 'prepared' });
   const { task, workers, checkout } = request;
-  const [concordeCommit, changes] = await Promise.all([
+  const [warnings, concordeCommit, changes] = await Promise.all([
+    ignoreWarnings(project, caller),
     askGit(['rev-parse', 'HEAD'], checkout, caller),
     askGit(['--no-optional-locks', 'status', '--porcelain'], checkout, caller),
   ]);
@@ -114,6 +162,8 @@ export async function describeProject(execution: Execution): Promise<void> {
     commit,
     concorde_commit: concordeCommit,
     concorde_dirty: changes === null ? null : changes !== '',
+    warnings,
   };
+  execution.saveNotes(warnings);
   execution.saveAnswer({ value, outcome: 'prepared' });
 }

@@ -1,5 +1,5 @@
 // What each step of `prepare` runs, and how to tell whether one whose process was lost did its work.
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { E2eError } from '../../domain/errors.js';
 import type { Argv } from '../../domain/job.js';
@@ -13,7 +13,9 @@ import type { Execution } from '../executions/execution.js';
 import { writeRecord } from '../files/json.js';
 import { isDirectory } from '../files/paths.js';
 import { askGit } from '../git/git.js';
+import { objectFormatFor } from '../git/new-repository.js';
 import type { Ran } from '../processes/failure.js';
+import { adoptedFiles } from './adoption.js';
 import { noteFetched } from './directory.js';
 
 export interface Step {
@@ -46,7 +48,7 @@ export function cloneSteps(request: Source, caller: Environment): Record<CloneSt
   const hasOrigin = async (): Promise<boolean> =>
     (await askGit(['config', '--local', 'remote.origin.url'], project, caller)) !== null;
   return {
-    'git-init': { argv: ['git', 'init', '-q'] },
+    'git-init': { argv: ['git', 'init', '-q', objectFormatFor(request.revision)] },
     'git-remote': {
       argv: ['git', 'remote', 'add', 'origin', request.url ?? `https://github.com/${request.repository}.git`],
       isDone: hasOrigin,
@@ -63,6 +65,7 @@ export function cloneSteps(request: Source, caller: Environment): Record<CloneSt
 /** On to a project that has adopted Concorde. */
 export function projectSteps(request: Setup, caller: Environment): Record<ProjectStep, Step> {
   const { project, checkout } = request;
+  const list = join(project, '.git/concorde-e2e-adopted');
   return {
     ...cloneSteps(request, caller),
     install: { argv: installCommand(checkout, project), cwd: checkout },
@@ -71,7 +74,14 @@ export function projectSteps(request: Setup, caller: Environment): Record<Projec
       after: (ran) => writeRecord(proposalFile(project), printedObject(ran, 'result')),
     },
     apply: { argv: applyCommand(project, proposalFile(project)), isDone: () => isInitialized(project) },
-    stage: { argv: ['git', 'add', '-A'], before: () => writeRecord(workersFile(project), request.workers) },
+    stage: {
+      argv: ['git', '--literal-pathspecs', 'add', '-A', '-f', `--pathspec-from-file=${list}`, '--pathspec-file-nul'],
+      async before() {
+        writeRecord(workersFile(project), request.workers);
+        writeFileSync(list, (await adoptedFiles(project, caller)).join('\0'));
+      },
+      after: () => rmSync(list, { force: true }),
+    },
     commit: {
       argv: ['git', 'commit', '-q', '-m', ADOPTION],
       // The fetch was of one commit, so only ours can have a parent.

@@ -95,6 +95,7 @@ test('makes a project on main, with the adoption committed and a task open, unde
     commit: stage.git(stage.path('cart'), 'rev-parse', 'HEAD'),
     concorde_commit: stage.git(stage.path('concorde'), 'rev-parse', 'HEAD'),
     concorde_dirty: false,
+    warnings: [],
   });
   expect(stage.git(project, 'status', '--porcelain', '--branch')).toBe('## main');
   expect(stage.git(project, 'log', '--format=%s')).toBe('Adopt Concorde\nFirst version');
