@@ -16,8 +16,8 @@ export interface JobSpec {
   argv: Argv;
   cwd: string;
   umask: number;
-  /** Added to the caller's environment; null removes a variable. */
-  env: Record<string, string | null>;
+  /** Added to the caller's environment; null removes a variable. A copy keeps a secret out of this file. */
+  env: Record<string, string | null | { copyOf: string }>;
   /** Nothing, the job's `stdin` file, or the files of its inbox. */
   stdin: 'none' | 'file' | 'inbox';
   stdout: string;

@@ -2,6 +2,7 @@
 // Times are seconds since the epoch, on the steady clock of their take.
 import * as z from 'zod';
 import { OWNERS_PHASES } from './protocol.js';
+import { inheritanceSchema } from './user-config.js';
 
 const phaseSchema = z.enum(OWNERS_PHASES);
 
@@ -53,6 +54,7 @@ export const factsSchema = z.object({
   sessions: z.array(z.string()),
   wake: z.number(),
   grace: z.number(),
+  inherited: inheritanceSchema,
   takes: z.array(takeSchema),
   /** Null while the case runs. */
   ended: z

@@ -18,6 +18,9 @@ export interface CallerFile {
   retired: Environment[];
 }
 
+/** Begins the name of a variable in that file which a job gets only by asking for a copy of it. */
+export const WITHHELD = 'CONCORDE_E2E_WITHHELD_';
+
 export interface Redactor {
   (text: string): string;
   /** What it looks for. */
@@ -42,6 +45,7 @@ function secretsIn(name: string, value: string): string[] {
 export function redactorFor(...environments: Environment[]): Redactor {
   const secrets = environments
     .flatMap((environment) => Object.entries(environment))
+    .map(([name, value]) => [name.replace(WITHHELD, ''), value] as const)
     .flatMap(([name, value]) => secretsIn(name, value).map((secret) => ({ name, value: secret })))
     .filter(({ value }) => !COMMONPLACE.test(value))
     .flatMap(({ name, value }) => formsOf(value).map((form) => ({ name, value: form })))

@@ -101,6 +101,7 @@ export function sessionRecord(session: Session, prompt: string, execution: strin
     cost_complete: spending.complete && ended !== null,
     workers_cost_usd: session.workersCostUsd ?? null,
     ...session.work,
+    ...(session.inherited !== undefined && { isolated: session.inherited === null, inherited: session.inherited }),
     directory: session.directory,
     execution,
   };

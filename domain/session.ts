@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { OUTAGE, type Outcome, outcomeSchema } from './outcome.js';
 import { roundResultSchema, usedSchema } from './round-digest.js';
 import { type Meter, meterSchema, type Spending, spendingOf, sumKnown } from './spending.js';
+import { inheritanceSchema } from './user-config.js';
 import type { RoundFacts } from './wake-loop.js';
 
 const reviewSchema = z.object({
@@ -69,6 +70,7 @@ export const sessionSchema = z.object({
       detail: z.string().optional(),
     })
     .nullable(),
+  inherited: inheritanceSchema,
   past: pastSchema.optional(),
   /** What Concorde recorded of its workers' cost in the session's runs. */
   workersCostUsd: z.number().nullable().optional(),

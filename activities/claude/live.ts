@@ -1,12 +1,13 @@
 import type { Argv } from '../../domain/job.js';
-import { type Choices, choiceArgs, NO_SANDBOX, STREAM_OUTPUT } from './round.js';
+import type { Launch } from './launch.js';
+import { type Choices, choiceArgs, STREAM_OUTPUT } from './round.js';
 
 /** A session that stays alive, and takes its prompts as lines on stdin. */
-export function liveCommand(note: string, tools: string[], choices: Choices): Argv {
+export function liveCommand(launch: Launch, note: string, tools: string[], choices: Choices): Argv {
   return [
-    'claude',
+    launch.program,
     ...['-p', '--input-format', 'stream-json', ...STREAM_OUTPUT],
-    ...['--append-system-prompt', note, ...NO_SANDBOX],
+    ...['--append-system-prompt', note, ...launch.settingArgs],
     ...choiceArgs(choices),
     ...['--allowedTools', ...tools],
   ];

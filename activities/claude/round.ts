@@ -3,9 +3,7 @@ import type { Brief } from '../../domain/request.js';
 import type { RoundDigest } from '../../domain/round-digest.js';
 import type { Environment } from '../../domain/secrets.js';
 import manifest from '../../package.json' with { type: 'json' };
-
-/** Without it, print mode stops a background workflow ten minutes after the last turn. */
-export const ROUND_ENVIRONMENT = { CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS: '0' };
+import type { Launch } from './launch.js';
 
 /** What Claude Code sets for its own children. A session that we start must not take itself for part of that one. */
 const ENCLOSING_SESSION = new Set([
@@ -38,9 +36,6 @@ export const CLAUDE_STATUS = ['claude', 'auth', 'status'] as const;
 
 export const STREAM_OUTPUT = ['--output-format', 'stream-json', '--verbose'];
 
-/** In a sandboxed Bash call, a detached run would die with the call, and no runner could be told by its pid. */
-export const NO_SANDBOX = ['--settings', JSON.stringify({ sandbox: { enabled: false } })];
-
 export interface Choices {
   model: string | null;
   budgetUsd: number | null;
@@ -63,14 +58,14 @@ export interface RoundOptions extends Choices {
 }
 
 /** The message goes on stdin: as an argument it could read as a flag, and could not pass 128 KiB. */
-export function roundCommand(brief: Brief, { sessionId, resumes, ...choices }: RoundOptions): Argv {
+export function roundCommand(launch: Launch, brief: Brief, { sessionId, resumes, ...choices }: RoundOptions): Argv {
   return [
-    'claude',
+    launch.program,
     '-p',
     ...[resumes ? '--resume' : '--session-id', sessionId],
     ...['--append-system-prompt', brief.note],
     ...STREAM_OUTPUT,
-    ...NO_SANDBOX,
+    ...launch.settingArgs,
     ...choiceArgs(choices),
     ...(brief.mcpServers ? ['--mcp-config', JSON.stringify({ mcpServers: brief.mcpServers })] : []),
     ...['--allowedTools', ...brief.tools],

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { messageOf } from '../../domain/errors.js';
 import type { JobExit, JobSpec } from '../../domain/job.js';
-import type { CallerFile, Environment } from '../../domain/secrets.js';
+import { type CallerFile, type Environment, WITHHELD } from '../../domain/secrets.js';
 import { claimRecord, readRecord, writeRecord } from '../files/json.js';
 import { identify, self } from '../processes/proc.js';
 import { deliverInbox } from './inbox.js';
@@ -19,9 +19,23 @@ import { endJob, noteStop } from './stop.js';
 const LEASE_CHECK_MS = 2000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+function environmentOf(job: Job, spec: JobSpec, caller: Environment): Environment {
+  const merged = Object.entries<JobSpec['env'][string]>({
+    ...caller,
+    PWD: spec.cwd,
+    ...spec.env,
+    [JOB_MARKER]: job.marker,
+  });
+  return Object.fromEntries(
+    merged.flatMap(([name, given]) => {
+      const value = typeof given === 'string' ? given : given && caller[given.copyOf];
+      return typeof value === 'string' && !name.startsWith(WITHHELD) ? [[name, value]] : [];
+    }),
+  );
+}
+
 function spawnChild(job: Job, spec: JobSpec, caller: Environment, stderr: number): ChildProcess {
-  const merged = Object.entries({ ...caller, PWD: spec.cwd, ...spec.env, [JOB_MARKER]: job.marker });
-  const env = Object.fromEntries(merged.filter(([, value]) => value !== null)) as Environment;
+  const env = environmentOf(job, spec, caller);
   const stdin = spec.stdin === 'file' ? openSync(job.file('stdin'), 'r') : spec.stdin === 'inbox' ? 'pipe' : 'ignore';
   const [program, ...args] = spec.argv;
   return spawn(program, args, { cwd: spec.cwd, env, detached: true, stdio: [stdin, 'pipe', stderr] });

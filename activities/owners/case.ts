@@ -3,6 +3,7 @@ import { type Facts, factsSchema } from '../../domain/owners-facts.js';
 import { type CaseRecord, type Evidence, judgeCase } from '../../domain/owners-judge.js';
 import type { RequestOf } from '../../domain/request.js';
 import { utcSeconds } from '../../domain/time.js';
+import { inheritedFrom } from '../claude/user-config.js';
 import { freshFolder, logsOf, makeLogs } from '../concorde/logs.js';
 import type { Execution } from '../executions/execution.js';
 import { readRecord, writeRecord } from '../files/json.js';
@@ -19,7 +20,7 @@ export class Case {
 
   constructor(readonly execution: Execution) {
     this.request = execution.request('owners');
-    const { project, task, sessions, wake, grace } = this.request;
+    const { project, task, sessions, wake, grace, isolated } = this.request;
     this.facts = findFacts(execution) ?? {
       version: 1,
       execution: execution.id,
@@ -29,6 +30,7 @@ export class Case {
       sessions: Array.from({ length: sessions }, (_, index) => `claude-${index + 1}`),
       wake,
       grace,
+      inherited: isolated ? null : inheritedFrom(execution.environment()),
       takes: [],
       ended: null,
     };

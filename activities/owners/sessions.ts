@@ -3,8 +3,8 @@ import type { ErrorBody } from '../../domain/errors.js';
 import { errorLogName } from '../../domain/owners-judge.js';
 import { costOfCase } from '../../domain/owners-outcome.js';
 import { found, type Look, type TakeInput } from '../../domain/protocol.js';
+import { prepareLaunch } from '../claude/launch.js';
 import { liveCommand } from '../claude/live.js';
-import { ROUND_ENVIRONMENT } from '../claude/round.js';
 import { LIVE_NOTE, LIVE_TOOLS, READY_PROMPT } from '../concorde/owners-briefs.js';
 import type { Execution } from '../executions/execution.js';
 import { modifiedAt } from '../files/paths.js';
@@ -21,27 +21,34 @@ import { awaitAnswers, type Step, takeStep } from './step.js';
 const ABANDONED_SECONDS = 86_400;
 const CLOSING_MS = 30_000;
 
+async function launchSessions(scene: Scene): Promise<void> {
+  const { ownersCase, sessions, take } = scene;
+  const { project, model, limit, wake, grace, timeout, maxCost, isolated } = ownersCase.request;
+  const left = maxCost === undefined ? null : maxCost - (costOfCase(ownersCase.facts, ownersCase.evidence) ?? 0);
+  const budgetUsd = left === null ? null : left / sessions.length;
+  const launch = await prepareLaunch(ownersCase.execution, project, isolated);
+  await Promise.all(
+    sessions.map((session) =>
+      startJob(ownersCase.execution, scene.job(session), () => ({
+        argv: liveCommand(launch, LIVE_NOTE, LIVE_TOOLS, { model, budgetUsd }),
+        cwd: project,
+        env: launch.env,
+        stdin: 'inbox',
+        stdout: scene.logOf(session),
+        stderr: ownersCase.file(errorLogName(session)),
+        clockOffsetMs: take.clockOffsetMs,
+        deadlineSeconds: timeout ?? ABANDONED_SECONDS + 11 * limit + wake + 2 * grace,
+      })),
+    ),
+  );
+}
+
 const start: Step = {
   doing: 'Start the sessions',
   isDone: ({ take }) => take.ready,
   async advance(scene) {
-    const { ownersCase, sessions, take } = scene;
-    const { project, model, limit, wake, grace, timeout, maxCost } = ownersCase.request;
-    const left = maxCost === undefined ? null : maxCost - (costOfCase(ownersCase.facts, ownersCase.evidence) ?? 0);
-    await Promise.all(
-      sessions.map((session) =>
-        startJob(ownersCase.execution, scene.job(session), () => ({
-          argv: liveCommand(LIVE_NOTE, LIVE_TOOLS, { model, budgetUsd: left === null ? null : left / sessions.length }),
-          cwd: project,
-          env: ROUND_ENVIRONMENT,
-          stdin: 'inbox',
-          stdout: scene.logOf(session),
-          stderr: ownersCase.file(errorLogName(session)),
-          clockOffsetMs: take.clockOffsetMs,
-          deadlineSeconds: timeout ?? ABANDONED_SECONDS + 11 * limit + wake + 2 * grace,
-        })),
-      ),
-    );
+    const { sessions, take } = scene;
+    if (sessions.some((session) => scene.job(session).keeper() === null)) await launchSessions(scene);
     const wait = awaitAnswers(scene, scene.prompt(sessions, 'ready', READY_PROMPT));
     take.ready = wait === null;
     return wait;

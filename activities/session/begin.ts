@@ -9,6 +9,7 @@ import {
   wasInterrupted,
 } from '../../domain/session.js';
 import { folderStamp } from '../../domain/time.js';
+import { inheritedFrom } from '../claude/user-config.js';
 import { continuationMessage } from '../concorde/briefs.js';
 import { freshFolder, logsOf } from '../concorde/logs.js';
 import { storeOf } from '../concorde/project.js';
@@ -23,6 +24,7 @@ export function newSession(execution: Execution): Session {
   const request = sessionRequest(execution);
   hideGradeLogs(request.project);
   const startedAt = Date.now();
+  const inherited = request.limits.isolated ? null : inheritedFrom(execution.environment());
   if (request.command === 'session continue') {
     const { project: cwd, directory } = request;
     const past = pastSchema.parse(readRecord(execution.file(PAST_FILE)));
@@ -33,6 +35,7 @@ export function newSession(execution: Execution): Session {
       startedAt: Date.parse(past.startedAt),
       rounds: [],
       ended: null,
+      inherited,
       past,
     };
   }
@@ -40,7 +43,7 @@ export function newSession(execution: Execution): Session {
   const keptIn = request.command === 'dogfood run' ? request.directory : logsOf(request.project);
   const directory =
     request.command === 'run' ? runLog(request) : freshFolder(keptIn, 'sessions', folderStamp(startedAt));
-  return { cwd, directory, store: storeOf(cwd), startedAt, rounds: [], ended: null };
+  return { cwd, directory, store: storeOf(cwd), startedAt, rounds: [], ended: null, inherited };
 }
 
 /** The id is chosen before the first process starts, so that a session can be resumed even if none of its output was kept. */

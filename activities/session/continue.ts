@@ -15,7 +15,7 @@ import { existingProject, isInside } from '../files/paths.js';
 import { primaryRoot } from '../git/primary-root.js';
 import { meterOf } from './meter.js';
 import { logIn, openSessionFolder, type SessionRecord } from './record-file.js';
-import { briefOf, hidesOf } from './state.js';
+import { briefOf, hidesOf, sessionRequest } from './state.js';
 
 export const PAST_FILE = 'past.json';
 
@@ -76,6 +76,7 @@ export async function continueRequest(
   // A session can write to its own folder, so what it is granted comes from our home, or is what `session start` grants.
   const origin = originOf(home, record.execution);
   const [brief, hides] = origin ? [briefOf(origin, 'again'), hidesOf(origin)] : [mainSessionBrief(first)];
+  const isolated = origin ? sessionRequest(origin).limits.isolated : record.isolated === true;
   const rounds = record.rounds.map((round) => ({ ...round, log: logIn(directory, round) }));
   const meters: Meter[] = [];
   for (const [index, round] of record.rounds.entries())
@@ -89,7 +90,7 @@ export async function continueRequest(
       directory,
       origin: origin?.id ?? null,
       brief: { ...brief, prompt: message },
-      limits,
+      limits: { ...limits, ...(isolated && { isolated }) },
       ...(hides && { hides }),
     },
     past: { startedAt, prompt: first, sessionId, final: textOrNull(record.final), rounds, meters },

@@ -1,6 +1,7 @@
 import type { Limits } from '../../domain/limits.js';
 import { mentionOf } from '../../domain/peeks.js';
 import { found, type Look } from '../../domain/protocol.js';
+import { WITHHELD } from '../../domain/secrets.js';
 import {
   dollarsSpent,
   type Round,
@@ -11,7 +12,8 @@ import {
   wasInterrupted,
 } from '../../domain/session.js';
 import type { RoundFacts } from '../../domain/wake-loop.js';
-import { ROUND_ENVIRONMENT, roundCommand } from '../claude/round.js';
+import { prepareLaunch } from '../claude/launch.js';
+import { roundCommand } from '../claude/round.js';
 import { RUNNER_FILES } from '../concorde/run-store.js';
 import type { Execution } from '../executions/execution.js';
 import { type JobPlan, lookAtJob } from '../jobs/start.js';
@@ -29,9 +31,9 @@ import { unsettledRuns } from './unsettled.js';
 function withoutWaysToTheAnswer(execution: Execution): Record<string, null> {
   const hides = hidesOf(execution);
   if (hides === undefined) return {};
-  const naming = Object.entries(execution.environment()).filter(
-    ([name, value]) => name !== 'PATH' && hides.some((path) => mentionOf(path).test(value)),
-  );
+  const naming = Object.entries(execution.environment())
+    .map(([name, value]) => [name.replace(WITHHELD, ''), value] as const)
+    .filter(([name, value]) => name !== 'PATH' && hides.some((path) => mentionOf(path).test(value)));
   const names = [
     'CONCORDE_CHECKOUT',
     'CONCORDE_E2E_HOME',
@@ -43,13 +45,15 @@ function withoutWaysToTheAnswer(execution: Execution): Record<string, null> {
   return Object.fromEntries(names.map((name) => [name, null]));
 }
 
-function roundPlan(execution: Execution, session: Session, round: Round, { timeout, maxCost, model }: Limits): JobPlan {
+async function roundPlan(execution: Execution, session: Session, round: Round, limits: Limits): Promise<JobPlan> {
+  const { timeout, maxCost, model, isolated } = limits;
+  const launch = await prepareLaunch(execution, session.cwd, isolated);
   // Claude Code's own cap counts one process, while the cost that it reports counts the session.
   const budgetUsd = maxCost === null ? null : maxCost - dollarsSpent(session);
   return {
-    argv: roundCommand(briefOf(execution), { ...round, budgetUsd, model }),
+    argv: roundCommand(launch, briefOf(execution), { ...round, budgetUsd, model }),
     cwd: session.cwd,
-    env: { ...ROUND_ENVIRONMENT, ...withoutWaysToTheAnswer(execution) },
+    env: { ...launch.env, ...withoutWaysToTheAnswer(execution) },
     stdin: { text: messageFor(execution, session, round) },
     stdout: round.log,
     stderr: errorLogOf(round),
@@ -75,7 +79,9 @@ export async function playRound(
 
   if (round.review === null) {
     const job = roundJob(execution, round);
-    if (job.keeper() === null) {
+    // A job that has its keeper is never asked for its plan again.
+    const plan = job.keeper() === null ? await roundPlan(execution, session, round, limits) : null;
+    if (plan) {
       saveSession(execution, session);
       const costUsd = spendingIn(session).total.cost_usd;
       execution.report({
@@ -86,7 +92,6 @@ export async function playRound(
         costUsd,
       });
     }
-    const plan = (): JobPlan => roundPlan(execution, session, round, limits);
     const follower = followerOf(job.marker, round.log);
     const conditions = conditionsOf(briefOf(execution));
     const due =
@@ -95,10 +100,16 @@ export async function playRound(
         : null;
     if (due) await stopJob(job, due);
     const spotStarters = starterSpotter(execution, session);
-    const end = await lookAtJob(execution, job, plan, watch, () => {
-      spotStarters();
-      return follower.stopDue(limits, conditions) !== null;
-    });
+    const end = await lookAtJob(
+      execution,
+      job,
+      () => plan as JobPlan,
+      watch,
+      () => {
+        spotStarters();
+        return follower.stopDue(limits, conditions) !== null;
+      },
+    );
     if (end === null) return { pending: true };
     if (end.state === 'exited' && end.exit.status === null)
       throw couldNotStart(['claude'], session.cwd, end.exit.refusal ?? '');

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { admitCase, type CaseOptions, caseRequest } from '../../activities/case/request.js';
+import { requireUserSettings } from '../../activities/claude/user-config.js';
 import { findCheckout } from '../../activities/concorde/checkout.js';
 import { type GradingOptions, gradingOf } from '../../activities/grade/request.js';
 import { GRADE_SECONDS } from '../../domain/limits.js';
@@ -19,6 +20,7 @@ import { replying } from '../reply.js';
 
 interface RunOptions extends CaseOptions, GradingOptions, LimitOptions, FollowOptions {
   withoutConcorde?: boolean;
+  userConfig?: boolean;
   gradeTimeout: number;
 }
 
@@ -36,6 +38,7 @@ export function addCase(program: Command): void {
     )
     .addOption(new Option('--via <way>', 'how the adoption runs').choices(['claude', 'driver']).default('claude'))
     .addOption(workerModelOption())
+    .option('--user-config', 'let the sessions have your own CLAUDE.md, skills, hooks, plugins and permission mode')
     .option('--predictions <file>', "the JSON Lines file that gets the change (default: one among the project's logs)")
     .option('--label <name>', "the prediction's model_name_or_path")
     .option('--grade-timeout <seconds>', 'how long one run of the tests may take', seconds, GRADE_SECONDS);
@@ -44,12 +47,13 @@ export function addCase(program: Command): void {
       const { environment } = context;
       const grading = await gradingOf(options, options.gradeTimeout, environment);
       const checkout = options.withoutConcorde ? null : findCheckout(context.checkout, environment);
-      const request = caseRequest({ grading, limits: limitsOf(options), checkout }, options, environment);
-      return execute(
-        context,
-        { request, lease: request.project, admit: () => admitCase(request, environment) },
-        options,
-      );
+      const limits = { ...limitsOf(options), ...(!options.userConfig && { isolated: true }) };
+      const request = caseRequest({ grading, limits, checkout }, options, environment);
+      const admit = async (): Promise<void> => {
+        if (limits.isolated) await requireUserSettings(environment);
+        await admitCase(request, environment);
+      };
+      return execute(context, { request, lease: request.project, admit }, options);
     }),
   );
 }

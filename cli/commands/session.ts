@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { requireUserSettings } from '../../activities/claude/user-config.js';
 import { storeOf } from '../../activities/concorde/project.js';
 import { existingProject } from '../../activities/files/paths.js';
 import { primaryRoot } from '../../activities/git/primary-root.js';
@@ -36,9 +37,10 @@ function hold(
   attachments?: Work['attachments'],
 ): Promise<Reply> {
   const { project } = request;
-  const admit = (): void => {
+  const admit = async (): Promise<void> => {
     storeOf(project);
     requireProgram('claude', project, context.environment);
+    if (request.limits.isolated) await requireUserSettings(context.environment);
   };
   return execute(context, { request, lease: primaryRoot(project), admit, attachments }, options);
 }

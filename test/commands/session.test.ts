@@ -126,7 +126,7 @@ test('a round gets its flags, the wait ceiling and the cost cap, and nothing of 
       'stream-json',
       '--verbose',
       '--settings',
-      '{"sandbox":{"enabled":false}}',
+      expect.stringContaining('"sandbox":{"enabled":false}'),
       '--max-budget-usd',
       '2.500000',
     ],

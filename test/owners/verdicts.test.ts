@@ -30,7 +30,9 @@ test('the sessions get their flags, and the run waits twice the limit', async ()
     argv: [
       ...'-p --input-format stream-json --output-format stream-json --verbose --append-system-prompt'.split(' '),
       expect.stringContaining('test tool'),
-      ...'--settings {"sandbox":{"enabled":false}} --model haiku --allowedTools Bash Read'.split(' '),
+      '--settings',
+      expect.stringContaining('"sandbox":{"enabled":false}'),
+      ...'--model haiku --allowedTools Bash Read'.split(' '),
     ],
   });
 });

@@ -1,0 +1,71 @@
+// The user's own Claude Code configuration.
+import { join, resolve } from 'node:path';
+import { E2eError, messageOf } from '../../domain/errors.js';
+import { isObject, type JsonObject, parseObject, textOrNull } from '../../domain/json.js';
+import type { Environment } from '../../domain/secrets.js';
+import type { Inherited } from '../../domain/user-config.js';
+import { isMissing } from '../files/json.js';
+import { homeOf, isDirectory, isFile, isReadable, namesIn, textAt } from '../files/paths.js';
+import { parseUserJson, readUserText } from '../files/user-files.js';
+import { configurationFile } from './trust.js';
+
+const LARGEST_SETTINGS_MB = 8;
+
+const userFolder = (caller: Environment): string =>
+  resolve(caller.CLAUDE_CONFIG_DIR || join(homeOf(caller), '.claude'));
+
+const settingsFile = (caller: Environment): string => join(userFolder(caller), 'settings.json');
+
+const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
+
+/** As Claude Code takes it in print mode, where a broken file counts as none. */
+export const settingsIn = (file: string): JsonObject => (isReadable(file) && parseObject(textAt(file) ?? '')) || {};
+
+export const userSettings = (caller: Environment): JsonObject => settingsIn(settingsFile(caller));
+
+/** An isolated session gets its provider from here, so a broken file must not pass for an empty one. */
+export async function requireUserSettings(caller: Environment): Promise<JsonObject> {
+  const file = settingsFile(caller);
+  try {
+    const settings = await parseUserJson(readUserText(file, LARGEST_SETTINGS_MB).trimEnd() || '{}');
+    if (!isObject(settings)) throw new Error('it is no JSON object');
+    if (!isObject(settings.env ?? {})) throw new Error('its `env` is no object');
+    return settings;
+  } catch (error) {
+    if (isMissing(error)) return {};
+    // What a parser says after the place quotes the file, which may hold a key.
+    const why = messageOf(error).replace(/^(it is not JSON[^:]*):.*/s, '$1');
+    const detail = `${file} cannot be read: ${why}. Sessions take their login, provider and model from it. Mend it, then try again.`;
+    throw new E2eError('config_unreadable', detail, { file });
+  }
+}
+
+export const variablesIn = ({ env }: JsonObject): Environment =>
+  Object.fromEntries(
+    Object.entries(objectOf(env)).flatMap(([name, value]) =>
+      typeof value === 'object' ? [] : [[name, String(value)]],
+    ),
+  );
+
+export function inheritedFrom(caller: Environment): Inherited {
+  const [folder, settings] = [userFolder(caller), userSettings(caller)];
+  const listed = (name: string): string[] =>
+    isDirectory(join(folder, name)) ? namesIn(join(folder, name)).filter((entry) => !entry.startsWith('.')) : [];
+  const keysOf = (value: unknown): string[] => Object.keys(objectOf(value));
+  const plugins = objectOf(settings.enabledPlugins);
+  return {
+    instructions: [
+      ...(isFile(join(folder, 'CLAUDE.md')) ? ['CLAUDE.md'] : []),
+      ...listed('rules').map((name) => `rules/${name}`),
+    ],
+    skills: listed('skills'),
+    agents: listed('agents'),
+    commands: listed('commands'),
+    hooks: keysOf(settings.hooks),
+    plugins: keysOf(plugins).filter((name) => plugins[name]),
+    mcp_servers: keysOf(settingsIn(configurationFile(caller)).mcpServers),
+    permission_mode: textOrNull(objectOf(settings.permissions).defaultMode),
+    settings: keysOf(settings),
+    env: keysOf(settings.env),
+  };
+}
