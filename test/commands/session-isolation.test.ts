@@ -48,6 +48,7 @@ function newUser() {
       DISABLE_AUTOUPDATER: 0,
     },
     permissions: { defaultMode: 'acceptEdits' },
+    enabledPlugins: { 'extra@own': true },
     hooks: touching('"$HOME/hooked"'),
   };
   const files = {
@@ -56,6 +57,24 @@ function newUser() {
     '.claude/rules/style.md': 'OF_USER_RULE',
     '.claude/skills/mine/SKILL.md': described('mine', 'OF_USER_SKILL'),
     '.claude/agents/helper.md': described('helper', 'OF_USER_AGENT'),
+    '.claude/plugins/known_marketplaces.json': {
+      own: {
+        source: { source: 'directory', path: `${home}/own` },
+        installLocation: `${home}/own`,
+        lastUpdated: '2026-01-01T00:00:00Z',
+      },
+    },
+    '.claude/plugins/installed_plugins.json': {
+      version: 2,
+      plugins: { 'extra@own': [{ scope: 'user', installPath: `${home}/own/extra`, version: '1' }] },
+    },
+    'own/.claude-plugin/marketplace.json': {
+      name: 'own',
+      owner: { name: 'own' },
+      plugins: [{ name: 'extra', source: './extra' }],
+    },
+    'own/extra/.claude-plugin/plugin.json': { name: 'extra' },
+    'own/extra/skills/more/SKILL.md': described('more', 'OF_USER_PLUGIN'),
     '.claude.json': { mcpServers: { private: { command: 'false' } } },
   };
   for (const [name, content] of Object.entries(files)) write(join(home, name), content);
@@ -164,7 +183,7 @@ slowTest.each([
 slowTest('`session start` inherits all but auto memory and updates, and records the names', async () => {
   const { home, env } = newUser();
   const record = await stage.ok(['session', 'start', stage.repository(), '--prompt', commandPrompt([SHOW])], env);
-  expect(toldOfUser()).toEqual(['AGENT', 'INSTRUCTIONS', 'RULE', 'SKILL'].map((name) => `OF_USER_${name}`));
+  expect(toldOfUser()).toEqual(['AGENT', 'INSTRUCTIONS', 'PLUGIN', 'RULE', 'SKILL'].map((name) => `OF_USER_${name}`));
   expect([existsSync(`${home}/hooked`), initOf(record.rounds[0].log).memory_paths?.auto]).toEqual([true, undefined]);
   expect(record).toMatchObject({ final: 'Done.\n[GATEWAY_TOKEN]\n1\n0', isolated: false });
   expect(record.inherited).toEqual({
@@ -173,10 +192,10 @@ slowTest('`session start` inherits all but auto memory and updates, and records 
     agents: ['helper.md'],
     commands: [],
     hooks: ['SessionStart'],
-    plugins: [],
+    plugins: ['extra@own'],
     mcp_servers: ['private'],
     permission_mode: 'acceptEdits',
-    settings: ['model', 'apiKeyHelper', 'env', 'permissions', 'hooks'],
+    settings: ['model', 'apiKeyHelper', 'env', 'permissions', 'enabledPlugins', 'hooks'],
     env: ['ANTHROPIC_BASE_URL', 'GATEWAY_TOKEN', 'DISABLE_AUTOUPDATER'],
   });
   expect(filesWithSecrets()).toEqual([]);
