@@ -1,5 +1,6 @@
 // From a request to an execution: a new one, or the one that is doing this very work already.
 import { isDeepStrictEqual } from 'node:util';
+import { withWarnings } from '../activities/doctor/warnings.js';
 import { Execution } from '../activities/executions/execution.js';
 import { leaseHolder, withLeases } from '../activities/executions/lease.js';
 import { ROOM_TO_BEGIN, requireRoom } from '../activities/files/disk.js';
@@ -18,7 +19,7 @@ export interface Work {
   lease: string | null;
   /** Files for the execution's folder, which have no say in whether two requests are the same. */
   attachments?: Record<string, unknown>;
-  /** Refuses new work that could not succeed. */
+  /** Refuses new work that could not succeed. Its warnings go to the screen. */
   admit?(): void | Promise<void>;
 }
 
@@ -33,13 +34,16 @@ function projectBusy({ id, record }: Execution): E2eError {
 
 /** A new execution, unless another command has taken the project meanwhile. */
 async function begin(
-  { home, runtime, environment }: Context,
+  { home, runtime, environment, screen }: Context,
   work: Work,
   options: FollowOptions,
 ): Promise<{ execution: Execution; isNew: boolean }> {
   const { request, lease } = work;
   try {
-    await work.admit?.();
+    await withWarnings(
+      (warning) => screen.say(warning),
+      () => work.admit?.(),
+    );
   } catch (error) {
     // The refusal may be of what that command has just made.
     const holder = leaseHolder(home, lease);

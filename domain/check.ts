@@ -6,5 +6,7 @@ export const checkSchema = z.object({
   passed: z.boolean(),
   detail: z.string(),
   remedy: z.string().optional(),
+  /** What it could not settle. */
+  warnings: z.array(z.string()).optional(),
 });
 export type Check = z.infer<typeof checkSchema>;

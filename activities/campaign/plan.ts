@@ -1,10 +1,15 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Arm, canRun, MOST_TRIALS, type Plan, type Test } from '../../domain/campaign.js';
 import type { CampaignFile, WrittenTest } from '../../domain/campaign-file.js';
 import { E2eError } from '../../domain/errors.js';
+import type { JsonObject } from '../../domain/json.js';
 import { DEFAULT_LIMITS, limitsSchema } from '../../domain/limits.js';
 import type { Environment } from '../../domain/secrets.js';
+import { atCommit } from '../concorde/at-commit.js';
 import { findCheckout } from '../concorde/checkout.js';
-import { checkWorkers, workerConfiguration } from '../concorde/workers.js';
+import { ANY_OPERATION, operationsOf, requirePrograms, warnOfMissing } from '../concorde/prerequisites.js';
+import { checkWorkers, WORKERS, workerConfiguration } from '../concorde/workers.js';
+import { withWarnings } from '../doctor/warnings.js';
 import { faultyFiles } from '../dogfood/fault.js';
 import { requireIdentity } from '../git/git.js';
 import { commitOf, lacksHistory } from '../git/listings.js';
@@ -17,10 +22,13 @@ export type { Setting };
 
 const invalid = (why: string): E2eError => new E2eError('invalid_input', why);
 
+/** With the worker configuration of its commit, unless it has no Concorde or names one model for all workers. */
+type CheckedArm = Arm & { workers?: JsonObject };
+
 async function armOf(
   { name, concorde, model, worker_model }: CampaignFile['arms'][number],
   { checkout: flag, caller }: Setting,
-): Promise<Arm> {
+): Promise<CheckedArm> {
   const arm = {
     name: name ?? [concorde || 'no Concorde', model, worker_model].filter(Boolean).join(' '),
     model: model ?? null,
@@ -32,8 +40,24 @@ async function armOf(
   if (commit === null) throw invalid(`${checkout} has no revision "${concorde}"`);
   if (await lacksHistory(commit, checkout, caller))
     throw invalid(`${checkout} is a shallow clone, which cannot be bundled. Run \`git fetch --unshallow\` there`);
-  await checkWorkers(checkout, workerConfiguration(checkout, worker_model), caller);
-  return { ...arm, commit };
+  return atCommit(checkout, commit, caller, async (pinned) => {
+    const workers = workerConfiguration(pinned.root, worker_model, pinned.name);
+    await checkWorkers(pinned, workers, caller);
+    return { ...arm, commit, ...(!worker_model && { workers }) };
+  });
+}
+
+/** A difference that the campaign's file does not show. */
+function workerDifferences(arms: CheckedArm[]): string[] {
+  const [first, ...others] = arms.filter(({ workers }) => workers);
+  return others.flatMap(({ name, workers }) => {
+    const fields = Object.keys({ ...first?.workers, ...workers }).filter(
+      (field) => !isDeepStrictEqual(first?.workers?.[field], workers?.[field]),
+    );
+    return fields.length === 0
+      ? []
+      : `The arms "${first?.name}" and "${name}" differ in ${WORKERS} (${fields.join(', ')}), which may explain a difference in their results. Give both a \`worker_model\` to compare their code alone.`;
+  });
 }
 
 /** Resolves each entry of a list, and gives a refusal that entry's line. */
@@ -81,7 +105,13 @@ export async function planOf(written: Written, setting: Setting): Promise<Plan> 
     limits,
   } = written.content;
   requireSize(written);
-  const arms = await resolveAll(written, 'arms', written.content.arms, (arm) => armOf(arm, setting));
+  const warnings: string[] = [];
+  const checked = await withWarnings(
+    (warning) => warnings.push(warning),
+    () => resolveAll(written, 'arms', written.content.arms, (arm) => armOf(arm, setting)),
+  );
+  warnings.push(...workerDifferences(checked));
+  const arms = checked.map(({ workers: _, ...arm }) => arm);
   const commits = new Set(arms.flatMap(({ commit }) => commit ?? []));
   const checkout = commits.size > 0 ? findCheckout(setting.checkout, caller) : null;
   const tests = await resolveAll(written, 'tests', await testsOf(written, setting), async (test) => {
@@ -97,6 +127,7 @@ export async function planOf(written: Written, setting: Setting): Promise<Plan> 
     version: 1,
     name,
     notice: caller.CONCORDE_E2E_NOTICE || null,
+    ...(warnings.length > 0 && { warnings }),
     checkout,
     tests,
     arms,
@@ -113,12 +144,29 @@ export async function planOf(written: Written, setting: Setting): Promise<Plan> 
   };
 }
 
-/** What the trials need of this machine, if they are to run on it. */
+async function admitWorkers(checkout: string, arms: Arm[], tests: Test[], caller: Environment): Promise<void> {
+  const certain = tests.flatMap((test) =>
+    test.type === 'workflow' ? [operationsOf(test.workflow)] : test.type === 'case' ? [ANY_OPERATION] : [],
+  );
+  if (certain.length === 0 && tests.every(({ type }) => type === 'owners')) return;
+  const operations = certain.includes(ANY_OPERATION) ? ANY_OPERATION : certain.flat();
+  for (const { commit, workerModel } of arms) {
+    if (commit === null) continue;
+    const check = atCommit(checkout, commit, caller, (pinned) => {
+      const workers = workerConfiguration(pinned.root, workerModel ?? undefined, pinned.name);
+      return requirePrograms(pinned, { workers, operations, project: null }, caller);
+    });
+    await (certain.length > 0 ? check : warnOfMissing(check));
+  }
+}
+
+/** What the trials need of this machine, if they are to run on it. Without the arms, each trial checks its own workers. */
 export async function admitTrials(
-  { checkout, tests }: Pick<Plan, 'checkout' | 'tests'>,
+  { checkout, tests, arms = [] }: Pick<Plan, 'checkout' | 'tests'> & Partial<Pick<Plan, 'arms'>>,
   caller: Environment,
 ): Promise<void> {
   testDirectory('trial', checkout, caller);
   if (checkout !== null) await requireIdentity(caller);
   if (tests.some((test) => test.type !== 'workflow' || test.via === 'claude')) requireProgram('claude', '/', caller);
+  if (checkout !== null) await admitWorkers(checkout, arms, tests, caller);
 }

@@ -7,6 +7,7 @@ import type { Limits } from '../../domain/limits.js';
 import type { RequestOf } from '../../domain/request.js';
 import type { Environment } from '../../domain/secrets.js';
 import { logsOf } from '../concorde/logs.js';
+import { ANY_OPERATION, requirePrograms } from '../concorde/prerequisites.js';
 import { ADOPTION_TASK } from '../concorde/project.js';
 import { workerConfiguration } from '../concorde/workers.js';
 import { expandHome, isDirectory, realPath } from '../files/paths.js';
@@ -79,4 +80,7 @@ export async function admitCase(request: RequestOf<'case run'>, caller: Environm
   if (dirname(predictions) !== logsOf(project) && !isDirectory(dirname(predictions)))
     throw new E2eError('invalid_input', `--predictions names a file in ${dirname(predictions)}, which is no folder.`);
   keptPredictions(predictions);
+  if (first.command !== 'prepare') return;
+  const work = { workers: first.workers, operations: ANY_OPERATION, project: null };
+  await requirePrograms({ root: first.checkout }, work, caller);
 }

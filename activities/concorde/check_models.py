@@ -1,6 +1,6 @@
 """Hands a worker configuration to Concorde's own check, for which Concorde has no command.
 
-Takes the checkout as its argument and the configuration on stdin. Prints null, or the refusal, as its last line.
+Takes the checkout as its argument and the configuration on stdin. Prints {"refusal"} as its last line, null for none.
 """
 
 import importlib
@@ -28,4 +28,4 @@ def refusal(checkout: Path, configuration: object) -> dict[str, str] | None:
 
 
 if __name__ == "__main__":
-    print(json.dumps(refusal(Path(sys.argv[1]), json.load(sys.stdin))))
+    print(json.dumps({"refusal": refusal(Path(sys.argv[1]), json.load(sys.stdin))}))

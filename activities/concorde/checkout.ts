@@ -1,10 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import * as z from 'zod';
 import { E2eError, messageOf } from '../../domain/errors.js';
 import { parseObject } from '../../domain/json.js';
 import type { Environment } from '../../domain/secrets.js';
 import { readText } from '../files/json.js';
 import { expandHome, realPath } from '../files/paths.js';
+import { ask } from './ask.js';
 
 export const installerOf = (checkout: string): string => join(checkout, 'scripts/install-concorde.py');
 
@@ -33,9 +35,18 @@ export function findCheckout(flag: string | undefined, environment: Environment)
   throw new E2eError('no_checkout', `${what} (concorde.json beside scripts/install-concorde.py). ${advice}`);
 }
 
-export function requireBuild(checkout: string): void {
-  if (existsSync(join(checkout, 'generated/build-manifest.json'))) return;
-  throw new E2eError('stale_build', `${checkout} is not built. Run \`python3 scripts/concorde.py build\` in it.`);
+const BUILD = {
+  script: 'check_build.py',
+  about: 'whether its build is fresh',
+  answer: z.object({ stale: z.string().nullable() }),
+};
+
+export async function requireBuild(checkout: string, env: Environment): Promise<void> {
+  const stale = (what: string): E2eError =>
+    new E2eError('stale_build', `${checkout} ${what}. Run \`python3 scripts/concorde.py build\` in it.`);
+  if (!existsSync(join(checkout, 'generated/build-manifest.json'))) throw stale('is not built');
+  const reason = (await ask({ root: checkout }, BUILD, null, env))?.stale;
+  if (reason) throw stale(`has changed since it was built (${reason.slice(0, 500)})`);
 }
 
 /** The repositories that SWE-bench's harness names. Its file is read as text, never run. */

@@ -1,5 +1,6 @@
 import type { Check } from '../../domain/check.js';
 import { messageOf } from '../../domain/errors.js';
+import { withWarnings } from './warnings.js';
 
 /** It returns what it found, or throws what is wrong. */
 export type Probe = [name: string, remedy: string, probe: () => string | Promise<string>];
@@ -7,11 +8,14 @@ export type Probe = [name: string, remedy: string, probe: () => string | Promise
 export async function runProbes(probes: Probe[]): Promise<Check[]> {
   const checks: Check[] = [];
   for (const [check, remedy, probe] of probes) {
+    const warnings: string[] = [];
+    let finding: Omit<Check, 'check'>;
     try {
-      checks.push({ check, passed: true, detail: await probe() });
+      finding = { passed: true, detail: await withWarnings((warning) => warnings.push(warning), probe) };
     } catch (error) {
-      checks.push({ check, passed: false, detail: messageOf(error), remedy });
+      finding = { passed: false, detail: messageOf(error), remedy };
     }
+    checks.push({ check, ...finding, ...(warnings.length > 0 && { warnings }) });
   }
   return checks;
 }
@@ -21,7 +25,8 @@ export function demand(holds: unknown, otherwise: string): asserts holds {
 }
 
 export const checkLines = (checks: Check[]): string[] =>
-  checks.flatMap(({ check, passed, detail, remedy }) => [
+  checks.flatMap(({ check, passed, detail, remedy, warnings = [] }) => [
     `${passed ? '✓' : '✗'} ${check.padEnd(18)} ${detail}`,
+    ...warnings.map((warning) => `  ! ${warning}`),
     ...(remedy ? [`    ${remedy}`] : []),
   ]);

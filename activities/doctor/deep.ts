@@ -10,7 +10,8 @@ import type { Execution } from '../executions/execution.js';
 import type { Part } from '../executions/parts.js';
 import { packageFile } from '../files/package.js';
 import { commitAll } from '../git/git.js';
-import { checkLines, runProbes } from './check.js';
+import { checkLines, type Probe, runProbes } from './check.js';
+import { tryWorker } from './worker.js';
 
 const projectOf = (execution: Execution): string => join(execution.scratch, 'cart');
 
@@ -36,7 +37,7 @@ export function doctorParts(execution: Execution): Record<string, Part> {
 }
 
 export async function checkAssumptions(execution: Execution, caller: Environment): Promise<Answer> {
-  const { checkout, checks: earlier } = execution.request('doctor');
+  const { checkout, workers, checks: earlier } = execution.request('doctor');
   const answer = execution.part('prepare')?.result()?.answer;
   const prepared: Check =
     answer && 'error' in answer
@@ -47,7 +48,16 @@ export async function checkAssumptions(execution: Execution, caller: Environment
           remedy: 'Run that command by hand, and mend what it says.',
         }
       : { check: 'prepare', passed: true, detail: 'the installer, init and task open work' };
-  const deep = prepared.passed ? await runProbes(assumptionsOf(projectOf(execution), checkout, caller)) : [];
+  const project = projectOf(execution);
+  const worker: Probe = [
+    'worker',
+    'Mend what the detail names. `worker_programs` says whether a program is missing.',
+    () => tryWorker({ project, scratch: execution.scratch, workers }, caller),
+  ];
+  // The last assumption closes the task.
+  const deep = prepared.passed
+    ? await runProbes(assumptionsOf(project, checkout, caller).toSpliced(-1, 0, worker))
+    : [];
   const checks = [...earlier, prepared, ...deep];
   const passed = checks.every((check) => check.passed);
   execution.saveNotes(checkLines([prepared, ...deep]));

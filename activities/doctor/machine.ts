@@ -6,6 +6,7 @@ import type { Environment } from '../../domain/secrets.js';
 import { carriesTotals } from '../../domain/spending.js';
 import { CLAUDE_STATUS, TESTED_VERSION } from '../claude/round.js';
 import { driverOf, findCheckout, listRepositories, requireBuild } from '../concorde/checkout.js';
+import { ANY_OPERATION, requirePrograms } from '../concorde/prerequisites.js';
 import { checkWorkers, enabledModels, workerConfiguration } from '../concorde/workers.js';
 import { requireRoom } from '../files/disk.js';
 import { isDirectory, isTaken, nearestTaken } from '../files/paths.js';
@@ -75,8 +76,8 @@ export function machineProbes({ home, checkout: flag, workerModel, env, runtime 
     [
       'checkout',
       'Name a whole, built checkout of Concorde with --checkout.',
-      () => {
-        requireBuild(checkout());
+      async () => {
+        await requireBuild(checkout(), env);
         demand(isTaken(driverOf(checkout())), `${driverOf(checkout())} does not exist.`);
         return `${checkout()}, built, naming ${listRepositories(checkout()).length} repositories`;
       },
@@ -86,8 +87,21 @@ export function machineProbes({ home, checkout: flag, workerModel, env, runtime 
       "Mend the checkout's .concorde/workers.json or your model map (CONCORDE_MODEL_MAP), or pass --worker-model.",
       async () => {
         const workers = workerConfiguration(checkout(), workerModel);
-        await checkWorkers(checkout(), workers, env);
+        await checkWorkers({ root: checkout() }, workers, env);
         return `the model map has ${enabledModels(workers).join(', ')}`;
+      },
+    ],
+    [
+      'worker_programs',
+      'Install what the detail names, or choose the other backend in .concorde/workers.json.',
+      async () => {
+        const work = {
+          workers: workerConfiguration(checkout(), workerModel),
+          operations: ANY_OPERATION,
+          project: null,
+        };
+        const backends = await requirePrograms({ root: checkout() }, work, env);
+        return backends ? `all that workers on ${backends.join(' and ')} need` : 'unchecked';
       },
     ],
     [

@@ -42,7 +42,7 @@ export async function scenarioRequest(
 
 export async function admitScenario(request: RequestOf<'dogfood prepare'>, caller: Environment): Promise<void> {
   const { checkout, workers, directory, scenario, commit } = request;
-  await checkWorkers(checkout, workers, caller);
+  await checkWorkers({ root: checkout }, workers, caller);
   if (isTaken(directory) && !isReplaceable(directory)) throw scenarioExists(directory);
   await faultyFiles(scenario.fault.edits, commit, checkout, caller);
 }

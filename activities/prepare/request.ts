@@ -85,9 +85,9 @@ export function prepareRequest(
 
 /** The refusals that hold for new work alone: a command that attaches to its own earlier run finds the project made. */
 export async function admitPrepare(request: RequestOf<'prepare'>, environment: Environment): Promise<void> {
-  await checkWorkers(request.checkout, request.workers, environment);
+  await checkWorkers({ root: request.checkout }, request.workers, environment);
   requireFree(request);
   requireTaskId(request.task);
-  requireBuild(request.checkout);
+  await requireBuild(request.checkout, environment);
   await requireIdentity(environment);
 }

@@ -6,7 +6,8 @@ import { found, type Look } from '../../domain/protocol.js';
 import { closingNote } from '../../domain/repair.js';
 import type { RequestOf } from '../../domain/request.js';
 import type { Environment } from '../../domain/secrets.js';
-import { ADOPTION_TASK, concordeFailed } from '../concorde/project.js';
+import { launcherMissing, REPAIR_OPERATIONS, requireProgramsIn } from '../concorde/prerequisites.js';
+import { ADOPTION_TASK, concordeFailed, LAUNCHER, launcherOf } from '../concorde/project.js';
 import { runsOfTask } from '../concorde/run-store.js';
 import { openTaskCommand } from '../concorde/setup.js';
 import {
@@ -23,6 +24,7 @@ import {
 } from '../concorde/tasks.js';
 import type { Execution } from '../executions/execution.js';
 import { readText } from '../files/json.js';
+import { isTaken } from '../files/paths.js';
 import { entriesOf, git, requireIdentity } from '../git/git.js';
 import { jobOf } from '../jobs/start.js';
 import type { Watch } from '../jobs/watcher.js';
@@ -43,14 +45,20 @@ async function ownTask(
     : null;
 }
 
-/** Refuses, before anything is paid for, what the merge would refuse at the end. */
+/** Refuses, before anything is paid for, what would stop a worker, or the merge at the end. */
 export async function admitRepair(request: RequestOf<'repair-specs'>, caller: Environment): Promise<void> {
   const { project } = request;
   await requireIdentity(caller, project);
   const changes = entriesOf(await git(['--no-optional-locks', 'status', '--porcelain'], project, caller), '\n');
-  if (changes.length === 0 || isEnding(await ownTask(request, caller))) return;
-  const detail = `${project} has uncommitted changes (${firstOf(changes)}), so the repair could not be merged. Commit or remove them.`;
-  throw new E2eError('project_dirty', detail);
+  if (changes.length > 0) {
+    if (isEnding(await ownTask(request, caller))) return;
+    const detail = `${project} has uncommitted changes (${firstOf(changes)}), so the repair could not be merged. Commit or remove them.`;
+    throw new E2eError('project_dirty', detail);
+  }
+  // The task's worktree is made from the last commit.
+  const isIgnored = isTaken(launcherOf(project)) && (await git(['ls-files', '--', LAUNCHER], project, caller)) === '';
+  if (isIgnored) throw launcherMissing(`The last commit of ${project}`);
+  await requireProgramsIn({ project, worktree: project }, REPAIR_OPERATIONS, caller);
 }
 
 export async function openRepairTask(

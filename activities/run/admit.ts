@@ -4,14 +4,16 @@ import type { RequestOf } from '../../domain/request.js';
 import type { Environment } from '../../domain/secrets.js';
 import { unknownKeys } from '../../domain/workflow-run.js';
 import { driverOf } from '../concorde/checkout.js';
-import { storeOf, workflowScript } from '../concorde/project.js';
+import { launcherMissing, operationsOf, requireProgramsIn } from '../concorde/prerequisites.js';
+import { launcherOf, storeOf, workflowScript } from '../concorde/project.js';
 import { taskWorkflowRecord } from '../concorde/workflow-record.js';
 import { readText } from '../files/json.js';
 import { requireProgram } from '../processes/programs.js';
 
 /** Refuses a run that could not work, before anything is paid for. */
-export function admitRun(request: RequestOf<'run'>, environment: Environment): void {
+export async function admitRun(request: RequestOf<'run'>, environment: Environment): Promise<void> {
   const { via, project, worktree, workflow, task, checkout, args } = request;
+  if (!existsSync(launcherOf(worktree))) throw launcherMissing(`The worktree ${worktree}`);
   const file = workflowScript(via, project, worktree, workflow);
   const script = readText(file);
   if (script === null) {
@@ -35,4 +37,5 @@ export function admitRun(request: RequestOf<'run'>, environment: Environment): v
   }
   if (via === 'claude') storeOf(worktree);
   requireProgram(via === 'claude' ? 'claude' : 'node', worktree, environment);
+  await requireProgramsIn(request, operationsOf(workflow), environment);
 }

@@ -8,13 +8,16 @@ import { type FollowOptions, withExample, withFollowOptions } from '../options.j
 import { replying, success } from '../reply.js';
 
 /** The deep checks can do without these. */
-const NOT_NEEDED = ['claude', 'claude_login', 'disk', 'root'];
+const NOT_NEEDED = ['claude', 'claude_login', 'disk', 'root', 'worker_programs'];
 
 export function addDoctor(program: Command): void {
   const command = program
     .command('doctor')
     .description('check, without spending anything, all that a real run needs')
-    .option('--deep', 'also prepare the sample project, and try each file and command line that we assume of Concorde')
+    .option(
+      '--deep',
+      'also prepare the sample project, try all that we assume of Concorde, and launch a worker for free',
+    )
     .option('--worker-model <model>', "check this model (default: the checkout's own configuration)");
   withExample(withFollowOptions(command), 'doctor --deep').action(
     replying(async (context, options: FollowOptions & { deep?: boolean; workerModel?: string }) => {

@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import type { Written } from '../../activities/campaign/file.js';
 import { planOf } from '../../activities/campaign/plan.js';
 import { findCheckout, scenariosOf } from '../../activities/concorde/checkout.js';
+import { ANY_OPERATION, requireProgramsIn, warnOfMissing } from '../../activities/concorde/prerequisites.js';
 import { storeOf } from '../../activities/concorde/project.js';
 import { checkScenario } from '../../activities/dogfood/check.js';
 import { draftScenario } from '../../activities/dogfood/draft.js';
@@ -173,9 +174,11 @@ function addJudging(group: Command): void {
     replying(async (context, path: string, options: JudgingOptions & LimitOptions & { repeat?: number }) => {
       if (options.repeat !== undefined) return repeat(context, path, options.repeat, options);
       const subject = await subjectOf(context, path, options);
-      const admit = (): void => {
-        storeOf(subject.project);
-        requireProgram('claude', subject.project, context.environment);
+      const admit = (): Promise<void> => {
+        const { project } = subject;
+        storeOf(project);
+        requireProgram('claude', project, context.environment);
+        return warnOfMissing(requireProgramsIn({ project, worktree: project }, ANY_OPERATION, context.environment));
       };
       const request = { command: 'dogfood run', ...subject, limits: limitsOf(options) } as const;
       return execute(context, { request, lease: subject.project, admit }, options);
