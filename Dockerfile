@@ -1,5 +1,5 @@
 # The image of the `worker` and `cli` services in docker-compose.yml. See docs/temporal-service.md.
-FROM node:20.20.2-bookworm-slim AS base
+FROM node:24.16.0-bookworm-slim AS base
 
 FROM base AS build
 WORKDIR /source
@@ -15,9 +15,12 @@ RUN npm ci --include=dev \
 
 FROM base
 # Debian 12 has Python 3.11, and util-linux in every image. Concorde's installer needs uv and npm.
+# Its workers need pi, bubblewrap, fd, ripgrep and socat.
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends ca-certificates git procps python3 python3-venv tini \
+  && apt-get install -y --no-install-recommends \
+    bubblewrap ca-certificates fd-find git procps python3 python3-venv ripgrep socat tini \
   && rm -rf /var/lib/apt/lists/*
+RUN npm install --global --ignore-scripts @earendil-works/pi-coding-agent@1.10.0 && npm cache clean --force
 COPY --from=ghcr.io/astral-sh/uv:0.9.28 /uv /usr/local/bin/uv
 COPY --from=build /out/claude /usr/local/bin/claude
 COPY --from=build /out/package /opt/concorde-e2e

@@ -16,6 +16,7 @@ x-health-timing: &health-timing
 
 x-store: &store store:/store
 x-model-map: &model-map ${CONCORDE_MODEL_MAP:-/dev/null}:/etc/concorde/models.json:ro
+x-pi-models: &pi-models ${CONCORDE_E2E_PI_MODELS:-/dev/null}:/etc/pi/models.json:ro
 
 x-concorde-e2e: &concorde-e2e
   build:
@@ -27,11 +28,14 @@ x-concorde-e2e: &concorde-e2e
     namespace:
       condition: service_completed_successfully
   env_file: ${CONCORDE_E2E_ENV_FILE:-/dev/null}
+  # Workers on pi need bubblewrap, which Docker's default confinement stops. This line lifts it. See docs/team.md.
+  # security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
 
 x-environment: &environment
   TEMPORAL_ADDRESS: temporal:7233
   CONCORDE_E2E_UI: http://127.0.0.1:8233
   CONCORDE_MODEL_MAP: /etc/concorde/models.json
+  PI_CODING_AGENT_DIR: /etc/pi
   ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
 
 services:
@@ -120,7 +124,7 @@ services:
     <<: *concorde-e2e
     command: [concorde-e2e, worker, --slots, "${CONCORDE_E2E_SLOTS:-2}"]
     environment: *environment
-    volumes: [*store, *model-map]
+    volumes: [*store, *model-map, *pi-models]
     # On SIGTERM it finishes the trials that it has.
     stop_grace_period: ${CONCORDE_E2E_DRAIN:-2h}
 
@@ -137,6 +141,7 @@ services:
     volumes:
       - *store
       - *model-map
+      - *pi-models
       - cli-state:/home/node/state
       - ${CONCORDE_CHECKOUT:-/dev/null}:/concorde:ro
       - ${CONCORDE_E2E_CAMPAIGNS:-./examples}:/campaigns

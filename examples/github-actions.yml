@@ -4,7 +4,7 @@
 # 2. Set the variable CONCORDE_E2E_PACKAGE to a Git URL of concorde-e2e, or to the URL of its tarball.
 # 3. Set the variable CONCORDE_MODELS to the JSON of your model map, and the secret ANTHROPIC_API_KEY.
 #    Give the campaign's step whatever other keys the models in that map need.
-# 4. If Concorde's workers run on pi, as they do by default, add a step that installs and configures it.
+# 4. If that map names a provider that pi does not know, set the variable PI_MODELS to the JSON of pi's models.json.
 name: End-to-end campaign
 
 on: workflow_dispatch
@@ -29,7 +29,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
-          node-version: 20
+          node-version: 24
           package-manager-cache: false
       - uses: actions/setup-python@v6
         with:
@@ -47,6 +47,20 @@ jobs:
           git config --global user.email concorde-e2e@example.invalid
           echo "${MODELS:?}" >"$RUNNER_TEMP/models.json"
           echo "CONCORDE_MODEL_MAP=$RUNNER_TEMP/models.json" >>"$GITHUB_ENV"
+
+      - name: Install what Concorde's workers need
+        env:
+          PI_MODELS: ${{ vars.PI_MODELS }}
+        run: |
+          npm install --prefix "$RUNNER_TEMP/tools" --ignore-scripts @earendil-works/pi-coding-agent@1.10.0
+          sudo apt-get update
+          sudo apt-get install -y --no-install-recommends bubblewrap fd-find ripgrep socat
+          # Ubuntu 24.04 otherwise denies bubblewrap its user namespaces.
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          if [ -n "$PI_MODELS" ]; then
+            mkdir -p ~/.pi/agent
+            echo "$PI_MODELS" >~/.pi/agent/models.json
+          fi
 
       - name: Run the campaign
         id: campaign

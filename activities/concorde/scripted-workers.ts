@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { JsonObject } from '../../domain/json.js';
 import type { Environment } from '../../domain/secrets.js';
 import { writeRecord } from '../files/json.js';
+import { JOB_MARKER } from '../jobs/job.js';
 import { findProgram } from '../processes/programs.js';
 
 /** No provider has a model of this name, so even a wrapper with a key of its own could not be charged. */
@@ -12,8 +13,7 @@ const MODEL = 'concorde-e2e-scripted';
 const PROVIDER = 'concorde-e2e';
 const DUMMY_KEY = 'not-a-real-key';
 
-/** The last is the marker by which a cancel finds what a job started. */
-const INHERITED = ['PATH', 'LANG', 'TMPDIR', 'CONCORDE_SANDBOX_RUNTIME', 'CONCORDE_E2E_JOB'];
+const INHERITED = ['PATH', 'LANG', 'TMPDIR', 'CONCORDE_SANDBOX_RUNTIME', JOB_MARKER];
 
 export const scriptedConfiguration = (backend: string): JsonObject => ({
   schema_version: 2,

@@ -38,9 +38,9 @@ const programsCheck = async (env) =>
   (await stage.ok(['doctor'], env)).checks.find(({ check }) => check === 'worker_programs');
 
 describe('in a project that was prepared without pi', () => {
-  let prepared;
+  const prepared = { project: '', worktree: '' };
   beforeAll(async () => {
-    prepared = await stage.ok(stage.prepareArgs(), NO_PI);
+    Object.assign(prepared, await stage.ok(stage.prepareArgs(), NO_PI));
   });
 
   test.each([
@@ -182,7 +182,7 @@ describe("each arm's workers.json is that of its commit", () => {
   const plan = (arms) => [...campaignArgs(stage, { tests: [WORKFLOW], arms }), '--dry-run'];
   const ARMS = [{ concorde: 'main' }, { concorde: 'changed' }];
 
-  test('one whose model is not mapped is refused, whatever the working tree has', async () => {
+  slowTest('one whose model is not mapped is refused, whatever the working tree has', async () => {
     const odd = { enabled_models: { odd: {} }, default: { model: 'odd' }, operations: {} };
     const env = changedCheckout((root) => configure(root, odd));
     expect((await stage.ok(plan(ARMS.slice(0, 1)), env)).trials).toBe(1);
