@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { deepestOf } from '../../domain/error-chain.js';
 import type { JsonObject } from '../../domain/json.js';
 import type { Environment } from '../../domain/secrets.js';
 import { tokenCount } from '../../domain/workers.js';
@@ -62,7 +63,7 @@ export async function tryWorker(
   const { status, error, tokens, transcript, rounds } = worker;
   demand(
     error ? POOR_ANSWERS.includes(error.code) : status === 'ok',
-    `The ${backend} worker ended ${status}${error ? ` with ${error.code}: ${error.detail.slice(0, 1000)}` : '.'}`,
+    `The ${backend} worker ended ${status}${error ? ` with ${error.code}: ${deepestOf(error).detail.slice(0, 1000)}` : '.'}`,
   );
   demand(tokenCount(tokens) > 0 && transcript, `${worker.folder} lacks the worker's usage or its transcript.`);
   return `${backend} ran ${rounds} round(s) on the scripted model, and its usage and transcript are recorded`;
