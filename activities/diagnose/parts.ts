@@ -1,4 +1,12 @@
-import { CAVEAT, diagnosisOf, type Report, reportSchema } from '../../domain/diagnosis.js';
+import {
+  diagnosisLines,
+  diagnosisOf,
+  type Evidence,
+  failedSteps,
+  findingSchema,
+  type Report,
+  reportSchema,
+} from '../../domain/diagnosis.js';
 import { E2eError } from '../../domain/errors.js';
 import type { Answer } from '../../domain/execution.js';
 import type { RequestOf } from '../../domain/request.js';
@@ -6,27 +14,42 @@ import { withoutLabel } from '../../domain/workflow-run.js';
 import { runsOfTask } from '../concorde/run-store.js';
 import type { Execution } from '../executions/execution.js';
 import type { Part } from '../executions/parts.js';
-import { currentSteps } from './request.js';
+import { readRecord } from '../files/json.js';
+import { findingAt } from './finding.js';
+import { currentSteps, FINDING_FILE } from './request.js';
 
 /** For a driver that ended without a report. */
 function recordedSteps(project: string, task: string): Report['steps'] {
   const runs = runsOfTask(project, task);
   return currentSteps(project, task).map(({ key, run }) => ({
     key,
+    run_id: run,
     status: runs.find(({ id }) => id === run)?.status ?? 'lost',
   }));
 }
 
-function driverFailure(answer: Answer, { project, rerun, step, taken }: RequestOf<'diagnose'>): string | null {
+function driverEvidence(
+  answer: Answer,
+  { project, rerun, step, taken }: RequestOf<'diagnose'>,
+): Pick<Evidence, 'driverFailure' | 'driver'> {
   // Our own limit, or a lost process, points to no side.
   if ('error' in answer && (answer.error.stopped || !['run_failed', 'no_result'].includes(answer.error.code)))
     throw E2eError.relay(answer.error);
-  const steps = 'value' in answer ? reportSchema.parse(answer.value).steps : recordedSteps(project, rerun.task);
+  const report =
+    'value' in answer
+      ? reportSchema.parse(answer.value)
+      : { status: 'failed', steps: recordedSteps(project, rerun.task), problems: [] };
+  const { steps } = report;
   // Where no step was named, the headless run failed at the first one that it did not take.
   const reached =
     step === null ? steps.slice(0, taken + 1).at(-1) : steps.find(({ key }) => withoutLabel(key) === step);
-  if (reached === undefined) return 'error' in answer ? answer.error.detail : 'the workflow ended before it';
-  return reached.status === 'ok' ? null : `${reached.key} ended ${reached.status}`;
+  if (reached?.status === 'ok') return { driverFailure: null, driver: null };
+  const failure = failedSteps(report).find(({ key }) => reached === undefined || key === withoutLabel(reached.key));
+  const early = 'error' in answer ? answer.error.detail : 'the workflow ended before it';
+  return {
+    driverFailure: reached ? `${reached.key} ended ${reached.status}` : early,
+    driver: failure ? findingAt(project, rerun.task, failure) : null,
+  };
 }
 
 export function diagnoseParts(execution: Execution): Record<string, Part> {
@@ -37,13 +60,14 @@ export function diagnoseParts(execution: Execution): Record<string, Part> {
       step,
       stepStatus: headless.step_status,
       outcome: headless.outcome,
-      driverFailure: driverFailure(answer, request),
+      headless: readRecord(execution.file(FINDING_FILE), findingSchema),
+      ...driverEvidence(answer, request),
     };
     const diagnosis = diagnosisOf(evidence);
     const driver = 'value' in answer ? answer.value : answer;
-    execution.saveNotes([diagnosis.detail, CAVEAT]);
+    execution.saveNotes(diagnosisLines(diagnosis));
     execution.saveAnswer({
-      value: { project, task: rerun.task, step, ...diagnosis, caveat: CAVEAT, headless, driver },
+      value: { project, task: rerun.task, step, ...diagnosis, headless, driver },
       outcome: diagnosis.side,
     });
     return true;

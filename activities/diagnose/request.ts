@@ -1,7 +1,7 @@
 // What is known of a failed headless run, and the driver run that repeats its failed step.
 import { join } from 'node:path';
 import * as z from 'zod';
-import { failedSteps, type Report, reportSchema } from '../../domain/diagnosis.js';
+import { type Finding, failedSteps, type Report, reportSchema } from '../../domain/diagnosis.js';
 import { E2eError } from '../../domain/errors.js';
 import { DEFAULT_LIMITS } from '../../domain/limits.js';
 import { outcomeSchema } from '../../domain/outcome.js';
@@ -13,6 +13,7 @@ import type { Execution } from '../executions/execution.js';
 import { readRecord } from '../files/json.js';
 import { runLog } from '../run/baseline.js';
 import { originOf } from '../session/continue.js';
+import { findingAt } from './finding.js';
 
 const sessionSchema = z.object({ execution: z.string().default(''), outcome: outcomeSchema.nullish() });
 
@@ -33,7 +34,15 @@ export interface Subject {
   timeout: number;
 }
 
-export function diagnoseRequest(home: string, { project, task, checkout, timeout }: Subject): RequestOf<'diagnose'> {
+/** In the execution's folder: what the headless run's error chain showed, before the rerun superseded its step. */
+export const FINDING_FILE = 'finding.json';
+
+export interface Plan {
+  request: RequestOf<'diagnose'>;
+  finding: Finding | null;
+}
+
+export function planDiagnosis(home: string, { project, task, checkout, timeout }: Subject): Plan {
   const worktree = taskWorktree(project, task);
   const session = readRecord(join(runLog({ project, task, via: 'claude' }), 'session.json'), sessionSchema);
   if (session === null)
@@ -66,7 +75,7 @@ export function diagnoseRequest(home: string, { project, task, checkout, timeout
     restart: { ...Object.fromEntries(labels), ...original?.args.restart },
   };
   const limits = { ...DEFAULT_LIMITS, timeout };
-  return {
+  const request: Plan['request'] = {
     command: 'diagnose',
     project,
     step: failure?.key ?? null,
@@ -84,6 +93,7 @@ export function diagnoseRequest(home: string, { project, task, checkout, timeout
       limits,
     },
   };
+  return { request, finding: failure ? findingAt(project, task, failure) : null };
 }
 
 /** A retry supersedes its step and every step recorded after it. */

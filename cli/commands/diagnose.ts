@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
 import { findCheckout } from '../../activities/concorde/checkout.js';
 import { ADOPTION_TASK } from '../../activities/concorde/project.js';
-import { diagnoseRequest, stepsPaidAgain } from '../../activities/diagnose/request.js';
+import { FINDING_FILE, planDiagnosis, stepsPaidAgain } from '../../activities/diagnose/request.js';
 import { existingProject } from '../../activities/files/paths.js';
 import { primaryRoot } from '../../activities/git/primary-root.js';
 import { admitRun } from '../../activities/run/admit.js';
+import { diagnosisLines, diagnosisOfChain } from '../../domain/diagnosis.js';
 import { DEFAULT_LIMITS } from '../../domain/limits.js';
+import { redactJson, redactorFor } from '../../domain/secrets.js';
 import { execute } from '../execute.js';
 import { type FollowOptions, seconds, withExample, withFollowOptions } from '../options.js';
 import { replying, success } from '../reply.js';
@@ -19,7 +21,9 @@ interface DiagnoseOptions extends FollowOptions {
 export function addDiagnose(program: Command): void {
   const command = program
     .command('diagnose')
-    .description("rerun a headless run's failed step through the driver, and say which side is at fault")
+    .description(
+      "say which side is at fault for a headless run's failed step, rerunning it through the driver if need be",
+    )
     .argument('<project>', 'a project in which `run` failed')
     .option('--task <task>', 'the task of that run', ADOPTION_TASK)
     .option('--timeout <seconds>', 'how long the driver may take', seconds, DEFAULT_LIMITS.timeout)
@@ -29,21 +33,38 @@ export function addDiagnose(program: Command): void {
       const { home, environment } = context;
       const { task, timeout } = options;
       const project = existingProject(path);
-      const request = diagnoseRequest(home, {
+      const plan = planDiagnosis(home, {
         project,
         task,
         timeout,
         checkout: findCheckout(context.checkout, environment),
       });
+      const { request } = plan;
       const { step, headless, rerun } = request;
-      if (!options.dryRun)
-        return execute(
-          context,
-          { request, lease: primaryRoot(project), admit: () => admitRun(rerun, environment) },
-          options,
-        );
-      context.screen.say('Steps that the workflow has not reached yet are paid for too.');
-      return success({ project, task, step, headless, paid_again: stepsPaidAgain(request) });
+      const finding = redactJson(plan.finding, redactorFor(environment));
+      const known = finding && diagnosisOfChain(finding);
+      if (known) {
+        for (const line of diagnosisLines(known)) context.screen.say(line);
+        return success({
+          project,
+          task,
+          step,
+          ...known,
+          headless,
+          ...(options.dryRun ? { paid_again: [] } : { driver: null }),
+        });
+      }
+      if (options.dryRun) {
+        context.screen.say('Steps that the workflow has not reached yet are paid for too.');
+        const root_cause = finding?.rootCause ?? null;
+        return success({ project, task, step, root_cause, headless, paid_again: stepsPaidAgain(request) });
+      }
+      const attachments = finding ? { [FINDING_FILE]: finding } : {};
+      return execute(
+        context,
+        { request, lease: primaryRoot(project), attachments, admit: () => admitRun(rerun, environment) },
+        options,
+      );
     }),
   );
 }
