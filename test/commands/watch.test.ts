@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
+import { takeSnapshot } from '../../activities/concorde/watch.js';
+import { fitted, runTable } from '../../cli/run-table.js';
 import { killNow, until } from '../support/processes.js';
 import { write } from '../support/stage.js';
 import { useStage } from '../support/use-stage.js';
@@ -88,6 +90,82 @@ test('a broken file is named and hides nothing else', async () => {
     '/.concorde/unbound/r-broken/status.json',
     '/.concorde/tasks/t1/workspace/workflow/trace.json',
   ]);
+});
+
+function workerFiles(folder, { cost = 0.25, ...fields } = {}) {
+  const metadata = { operation: 'survey', worker: 'survey', backend: 'pi', model: 'fast', modules: ['module.cart'] };
+  return {
+    [`${folder}/trace.json`]: { status: 'ok', started_at: '2026-01-05T22:00:00Z', metadata, ...fields },
+    [`${folder}/rounds/1/trace.json`]: { status: 'ok', usage: { tokens_in: 1000, tokens_out: 100, cost_usd: cost } },
+  };
+}
+
+test('lists each worker, with the deepest message of its error and no key, and says which tokens have no price', async () => {
+  const key = 'Zq7-not-a-real-key';
+  const error = {
+    code: 'pi_failed',
+    detail: 'It failed.',
+    causes: [{ code: 'pi_error', detail: `401\n\u001b[2J${key}` }],
+  };
+  const root = project({
+    'unbound/r-1/status.json': finished('r-1'),
+    ...workerFiles('unbound/r-1/workers/w-1'),
+    ...workerFiles('unbound/r-1/workers/w-2', { status: 'failed', cost: 0, error }),
+    'unbound/r-1/workers/w-3/trace.json': '{"status": ',
+    'unbound/r-2/status.json': finished('r-2'),
+    'unbound/r-2/workers': 'not a folder',
+  });
+  const { json, stdout, stderr } = await stage.cli(['watch', root, '--follow'], { GATEWAY_API_KEY: key });
+  json.workers.sort((a, b) => a.id.localeCompare(b.id));
+  expect(json).toMatchObject({
+    workers: [
+      {
+        id: 'w-1',
+        run: 'r-1',
+        operation: 'survey',
+        modules: ['module.cart'],
+        model: 'fast',
+        rounds: 1,
+        cost_usd: 0.25,
+      },
+      { id: 'w-2', cost_usd: null, error: { code: 'pi_failed' } },
+      { id: 'w-3', status: 'lost' },
+    ],
+    workers_cost_usd: 0.25,
+    unpriced_tokens: 1100,
+    warnings: [expect.stringContaining('1,100 tokens at a price of $0')],
+    problems: [{ file: `${root}/.concorde/unbound/r-1/workers/w-3/trace.json` }],
+  });
+  expect(stderr.split('\n').filter((line) => /survey|pi_error/.test(line))).toEqual([
+    '  survey for module.cart: ok, 1 round · fast · 1,100 tokens · $0.250',
+    '  survey for module.cart: failed, 1 round · fast · 1,100 tokens at $0',
+    '    pi_error: 401 [GATEWAY_API_KEY]',
+  ]);
+  expect(stderr).toContain('3 workers: $0.250 and 1,100 tokens at $0, of unknown cost');
+  expect(stdout).not.toContain(key);
+});
+
+test('a run that moves between the reading of its state and of its workers keeps them', () => {
+  const store = `${project({ 'lobby/r-1/status.json': finished('r-1'), ...workerFiles('lobby/r-1/workers/w-1') })}/.concorde`;
+  // The cache is asked just before a run's workers are read.
+  const cache = Object.assign(new Map(), {
+    get: () => void (existsSync(`${store}/lobby`) && renameSync(`${store}/lobby`, `${store}/unbound`)),
+  });
+  expect(takeSnapshot(store, cache).workers).toMatchObject([
+    { folder: `${store}/unbound/r-1/workers/w-1`, cost_usd: 0.25 },
+  ]);
+});
+
+test('on a small screen, the workers that ended well give way first', () => {
+  const root = project({
+    'unbound/r-1/status.json': finished('r-1'),
+    ...workerFiles('unbound/r-1/workers/w-1', { status: 'failed' }),
+    ...workerFiles('unbound/r-1/workers/w-2'),
+    ...workerFiles('unbound/r-1/workers/w-3'),
+  });
+  expect(fitted(runTable(takeSnapshot(`${root}/.concorde`), null), 4)).toEqual(
+    [/^WORKSPACE/, /r-1 done/, /failed/, /^3 workers: \$0.750$/].map((line) => expect.stringMatching(line)),
+  );
 });
 
 test('a mistyped project is refused', async () => {

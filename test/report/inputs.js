@@ -127,6 +127,36 @@ export const withWorkers = (workers, transcripts = []) => ({
   ],
 });
 
+/** Its second worker failed. That worker's transcript is written to `file`. */
+export const failedTrial = (file) =>
+  attemptOf({
+    status: 'failed',
+    cause: 'describe:module.cart',
+    detail: 'A step failed.',
+    rootCause: {
+      code: 'check_failed',
+      detail: 'No module named cart.',
+      step: 'describe:module.cart',
+      worker: 'w-2',
+      evidence: ['/projects/cart/result.json'],
+    },
+    setup: {
+      models: ['model-1'],
+      agentModels: [],
+      workerModels: { 'survey/survey': ['local/m'], 'code_to_spec/code_to_spec': ['local/m'] },
+      versions: { 'Claude Code': '2.1.358', pi: '1.10.0' },
+    },
+    ...withWorkers([
+      workerOf({ operation: 'survey', name: 'survey', modules: [] }),
+      workerOf({
+        id: 'w-2',
+        status: 'failed',
+        error: link('worker_failed', 'It gave up.', link('check_failed', 'No module named cart.')),
+        transcript: writeLog(file, inPiFormat([says('m1', 'I cannot import it.')])),
+      }),
+    ]),
+  });
+
 const known = (amounts) => amounts.reduce((sum, amount) => sum + amount, 0) || null;
 
 function costsOf(attempts) {

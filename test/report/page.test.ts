@@ -10,6 +10,7 @@ import {
   campaignOf,
   campaignSaying,
   commandOf,
+  failedTrial,
   HOSTILE,
   says,
   TIMELINE,
@@ -116,6 +117,36 @@ test('a trial is built when a link opens it, even through a filter that hides it
   expect(await page.locator('.body').count()).toBe(1);
 });
 
+test('a trial shows its root cause first, and its workers, whose transcripts a search finds', async () => {
+  await open(campaignOf([failedTrial(fresh())], { warnings: ['Mind this.'] }));
+  const cost = '$2.00 (sessions $0.50, workers $1.50)';
+  expect(await textsOf('#verdict .notice')).toEqual(['Mind this.']);
+  expect(await textsOf('.figures div')).toContain('Cost$2.00sessions $0.50, workers $1.50');
+  expect(await textsOf('#grid td')).toEqual([expect.stringContaining(`mean cost ${cost}`)]);
+  expect(await textsOf('#failures .said')).toEqual([
+    'Root cause in #1 at describe:module.cart: check_failed No module named cart.',
+  ]);
+  expect(await textsOf('.spent')).toEqual(['3 min 20 s · cost $2.00']);
+  await page.fill('#query', 'cannot import');
+  await statusIs('1 match in 1 of 1 trial');
+  await page.keyboard.press('Enter');
+  expect(await textsOf('.workers .entry:has(mark.current)')).toEqual(['WorkerI cannot import it.']);
+  expect(await textsOf('.attempt > :first-child :is(h3, .said)')).toEqual([
+    'Root cause check_failed',
+    'No module named cart.',
+    'describe:module.cart',
+    'code_to_spec for module.cart (w-2)',
+    '/projects/cart/result.json',
+  ]);
+  expect(await textsOf('.attempt > .facts dd')).toEqual(
+    expect.arrayContaining([cost, 'Claude Code 2.1.358, pi 1.10.0']),
+  );
+  expect(await textsOf('.workers > li')).toEqual([
+    '✓ oksurvey fast (local/m) on pi · 2 rounds · 3,300 tokens · cost $0.75It has left no transcript.',
+    expect.stringMatching(/^✕ failedcode_to_spec for module.cart .*check_failed: No module named cart.Transcript: w-2/),
+  ]);
+});
+
 test('a search finds and marks a literal text in all trials, and steps through its matches', async () => {
   await open(campaign());
   await page.keyboard.press('/');
@@ -210,7 +241,7 @@ test('nothing scrolls sideways at 360 pixels, even with names that have no space
 });
 
 test('all text has a contrast of 4.5 to 1, in light and in dark', async () => {
-  await open(campaign());
+  await open(campaignOf([...campaign().attempts, { ...failedTrial(fresh()), trial: 5 }]));
   await openEverything();
   const measure = () => {
     const canvas = document.createElement('canvas').getContext('2d', { willReadFrequently: true });
