@@ -110,7 +110,7 @@ export class ProgressView {
     for (const line of this.#workers.news(!screen.isLive)) screen.say(`${elapsed} ${line}`);
     if (screen.isLive) {
       const lines = details.filter(Boolean);
-      lines.push(...this.#workers.atWork(screen.rows - lines.length - 2));
+      lines.push(...this.#workers.atWork(screen.rows - lines.length - 2, screen.columns - 2));
       screen.draw([`${elapsed} ${joined(head)}`, ...lines.map((line) => `  ${line}`)]);
       return;
     }

@@ -14,20 +14,23 @@ export interface Row {
   isMinor?: boolean;
 }
 
-function workerRows(worker: Worker): Row[] {
-  const [id, error] = [`${worker.run}/${worker.id}`, errorLine(worker)];
+function workerRows(worker: Worker, columns: number | undefined): Row[] {
+  const [id, error] = [`${worker.run}/${worker.id}`, errorLine(worker, columns && columns - 4)];
   const row = { id, text: `  ${workerLine(worker)}`, isMinor: worker.status === 'ok' };
   return error ? [row, { id, text: `    ${error}` }] : [row];
 }
 
-/** Each run with its workers, oldest first, under a header. With `now`, it has the time that each run has taken. */
-export function runTable({ runs, workers, workflows, problems }: Snapshot, now: number | null): Row[] {
+/** Each run with its workers, oldest first, under a header. On a terminal, it has the time that each run has taken. */
+export function runTable(
+  { runs, workers, workflows, problems }: Snapshot,
+  terminal: { now: number; columns: number } | null,
+): Row[] {
   const steps = new Map(Object.values(workflows).flatMap((list) => list.map((step) => [step.run, step] as const)));
   const rows = runs
     .toSorted((a, b) => (a.startedMicros ?? 0) - (b.startedMicros ?? 0))
     .map((run) => {
       const step = steps.get(run.id);
-      const until = run.state === 'running' ? now : run.finishedAt;
+      const until = run.state === 'running' ? (terminal?.now ?? null) : run.finishedAt;
       const state = run.state === 'finished' ? run.status : [shownPhase(run), run.step].filter(Boolean).join(': ');
       const cells = [
         run.workspace ?? '-',
@@ -51,7 +54,10 @@ export function runTable({ runs, workers, workflows, problems }: Snapshot, now: 
   const cost = costLine(null, workers);
   return [
     { id: '', text: aligned(header) },
-    ...rows.flatMap(({ id, cells }) => [{ id, text: aligned(cells) }, ...(byRun.get(id) ?? []).flatMap(workerRows)]),
+    ...rows.flatMap(({ id, cells }) => [
+      { id, text: aligned(cells) },
+      ...(byRun.get(id) ?? []).flatMap((worker) => workerRows(worker, terminal?.columns)),
+    ]),
     ...problems.map(({ detail }) => ({ id: '', text: `! ${detail}` })),
     ...(cost === null ? [] : [{ id: '', text: `${count(workers.length, 'worker')}: ${cost}` }]),
   ];

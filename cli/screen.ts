@@ -25,6 +25,10 @@ export class Screen {
     return this.redraw !== null;
   }
 
+  get columns(): number {
+    return process.stderr.columns || 80;
+  }
+
   get rows(): number {
     return process.stderr.rows || 24;
   }
@@ -37,8 +41,7 @@ export class Screen {
 
   /** Replaces what was drawn last. Without a terminal it draws nothing. */
   draw(lines: string[]): void {
-    const width = process.stderr.columns || 80;
-    this.redraw?.(lines.map((line) => shorten(plain(line), width)).join('\n'));
+    this.redraw?.(lines.map((line) => shorten(plain(line), this.columns)).join('\n'));
   }
 
   /** Leaves the last drawing standing. */

@@ -4,11 +4,17 @@ import { type Redactor, redactJson } from '../domain/secrets.js';
 import { sumKnown } from '../domain/spending.js';
 import { tokenCount, unpricedTokensOf, type Worker, workerLabel, workersCostOf } from '../domain/workers.js';
 import { count } from '../report/wording.js';
-import { plain, shorten } from './screen.js';
+import { plain } from './screen.js';
 
 const LONGEST_ERROR = 400;
 
-const dollars = (amount: number): string => `$${amount.toFixed(3)}`;
+const dollars = (amount: number): string => (amount > 0 && amount < 0.001 ? '<$0.001' : `$${amount.toFixed(3)}`);
+
+/** Keeps more of the end, where an agent's error has the provider's words and a traceback its cause. */
+function withoutMiddle(text: string, width: number): string {
+  const head = Math.floor(width / 4);
+  return text.length <= width ? text : `${text.slice(0, head)}…${text.slice(text.length - (width - head - 1))}`;
+}
 
 /** A provider's error may quote the key that it refuses. */
 export const redactWorker = (worker: Worker, redact: Redactor): Worker => ({
@@ -32,11 +38,11 @@ export function workerLine(worker: Worker): string {
 }
 
 /** The deepest message of its error, or the passing error after which it is tried again. */
-export function errorLine({ error, status, transient_error }: Worker): string | null {
+export function errorLine({ error, status, transient_error }: Worker, width = LONGEST_ERROR): string | null {
   const link = error && deepestOf(error);
   const retry = status === 'running' && transient_error !== null ? `tried again after: ${transient_error}` : null;
   const text = link ? `${link.code}: ${link.detail}` : retry;
-  return text && shorten(plain(text), LONGEST_ERROR);
+  return text && withoutMiddle(plain(text), Math.max(1, width));
 }
 
 /** As "$1.230 so far (workers $1.200)", with `note` after the total. Null if nothing is known. */

@@ -18,9 +18,9 @@ interface Seen {
   trial: string | null;
 }
 
-function linesOf({ worker, trial }: Seen): string[] {
-  const error = errorLine(worker);
-  return [`${trial ?? 'worker'} ${workerLine(worker)}`, ...(error ? [`  ${error}`] : [])];
+function linesOf({ worker, trial }: Seen, width?: number): string[] {
+  const error = errorLine(worker, width && width - 2);
+  return [[trial, workerLine(worker)].filter(Boolean).join(' '), ...(error ? [`  ${error}`] : [])];
 }
 
 export class WorkersView {
@@ -55,9 +55,11 @@ export class WorkersView {
     this.#lookedAt = performance.now();
   }
 
-  /** The lines of the workers at work, within so many rows. */
-  atWork(rows: number): string[] {
-    const running = this.#seen.filter(({ worker }) => worker.status === 'running').map(linesOf);
+  /** The lines of the workers at work, within so many rows and columns. */
+  atWork(rows: number, columns: number): string[] {
+    const running = this.#seen
+      .filter(({ worker }) => worker.status === 'running')
+      .map((seen) => linesOf(seen, columns));
     if (running.flat().length <= rows) return running.flat();
     const shown = running.slice(0, Math.max(0, rows - 1)).map(([line = '']) => line);
     return shown.length < running.length ? [...shown, `and ${running.length - shown.length} more workers`] : shown;

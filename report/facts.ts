@@ -16,10 +16,12 @@ export const factsOf = (values: Record<string, string | null | undefined>): Fact
 /** Where the root cause lies, and what shows it. */
 export function rootCauseFacts({ rootCause, workers }: Attempt): Fact[] {
   const worker = workers?.find(({ id }) => id === rootCause?.worker);
+  // In a campaign that is the store's copy, which outlasts the project.
+  const evidence = new Set([worker?.transcript ?? [], rootCause?.evidence ?? []].flat());
   return factsOf({
     Step: rootCause?.step,
     Worker: worker ? `${workerLabel(worker)} (${worker.id})` : rootCause?.worker,
-    Evidence: rootCause?.evidence.join('\n'),
+    Evidence: [...evidence].join('\n'),
   });
 }
 

@@ -9,7 +9,7 @@ import type { Evidence } from '../report/evidence.js';
 import { Campaign } from './store.js';
 
 /** Their files are named from the campaign's folder. */
-export async function copyTranscripts(
+async function copyTranscripts(
   execution: Execution,
   transcripts: TranscriptFiles[],
   place: string,

@@ -33,7 +33,7 @@ async function followRuns(context: Context, store: string): Promise<Snapshot> {
   for (;;) {
     const isDriven = leaseHolder(home, primaryRoot(store)) !== null;
     const snapshot = look(context, store, cache);
-    const rows = runTable(snapshot, screen.isLive ? Date.now() : null);
+    const rows = runTable(snapshot, screen.isLive ? { now: Date.now(), columns: screen.columns } : null);
     screen.draw(fitted(rows, screen.rows - 1));
     for (const { id, text } of screen.isLive ? [] : rows) {
       const content = `${id} ${text.replace(/ +/g, ' ')}`;

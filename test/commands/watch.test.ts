@@ -156,15 +156,18 @@ test('a run that moves between the reading of its state and of its workers keeps
   ]);
 });
 
-test('on a small screen, the workers that ended well give way first', () => {
+test('on a small screen, the workers that ended well give way first, and an error keeps its end', () => {
+  const error = { code: 'pi_error', detail: `${'pi gave no result. '.repeat(9)}401 The key has expired` };
   const root = project({
     'unbound/r-1/status.json': finished('r-1'),
-    ...workerFiles('unbound/r-1/workers/w-1', { status: 'failed' }),
+    ...workerFiles('unbound/r-1/workers/w-1', { status: 'failed', error }),
     ...workerFiles('unbound/r-1/workers/w-2'),
     ...workerFiles('unbound/r-1/workers/w-3'),
   });
-  expect(fitted(runTable(takeSnapshot(`${root}/.concorde`), null), 4)).toEqual(
-    [/^WORKSPACE/, /r-1 done/, /failed/, /^3 workers: \$0.750$/].map((line) => expect.stringMatching(line)),
+  expect(fitted(runTable(takeSnapshot(`${root}/.concorde`), { now: 0, columns: 44 }), 5)).toEqual(
+    [/^WORKSPACE/, /r-1 done/, /failed/, /^ {4}pi_error: ….{6}401 The key has expired$/, /^3 workers: \$0.750$/].map(
+      (line) => expect.stringMatching(line),
+    ),
   );
 });
 

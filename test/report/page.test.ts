@@ -136,7 +136,7 @@ test('a trial shows its root cause first, and its workers, whose transcripts a s
     'No module named cart.',
     'describe:module.cart',
     'code_to_spec for module.cart (w-2)',
-    '/projects/cart/result.json',
+    expect.stringMatching(/^\/\S+ \/projects\/cart\/result.json$/),
   ]);
   expect(await textsOf('.attempt > .facts dd')).toEqual(
     expect.arrayContaining([cost, 'Claude Code 2.1.358, pi 1.10.0']),

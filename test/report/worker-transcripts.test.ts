@@ -69,7 +69,7 @@ slowTest.each(BACKENDS)("the transcript of a %s worker tells its provider's refu
     status: 'failed',
     error: { code: expect.stringMatching(/_failed$/) },
   });
-  expect(stderr).toMatch(/worker survey.*: failed, 1 round.*\n.*Fault 401/);
+  expect(stderr).toMatch(/survey.*: failed, 1 round.*\n.*Fault 401/);
 });
 
 slowTest('a model without a price has tokens and no cost', async () => {

@@ -78,10 +78,11 @@ test('JUnit begins a failure with its root cause, and lists the workers and the 
     'Root cause: check_failed: No module named cart.',
     'Step: describe:module.cart',
     'Worker: code_to_spec for module.cart (w-2)',
-    'Evidence: /projects/cart/result.json',
+    `Evidence: ${trial.workers[1].transcript}`,
+    '/projects/cart/result.json',
   ];
   for (const { '#text': text } of [testcase[0].failure, testcase[1].skipped])
-    expect(text.split('\n').slice(0, 4)).toEqual(rootCause);
+    expect(text.split('\n').slice(0, 5)).toEqual(rootCause);
   expect(testcase[0]['system-out'].split('\n')).toEqual([
     'Cost: $2.00 (sessions $0.50, workers $1.50)',
     "Sessions' models: model-1",
