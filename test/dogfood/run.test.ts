@@ -35,11 +35,16 @@ slowTest('without the fault, the same session delivers, writes no report, and do
 });
 
 test('prepare makes one silent commit of the fault, and records exactly the fields of dogfood.json', async () => {
-  const { directory, ...record } = await stage.ok([...prepareArgs('scaffold-crash'), '--worker-model', 'fast']);
+  const { directory, warnings, ...record } = await stage.ok([
+    ...prepareArgs('scaffold-crash'),
+    '--worker-model',
+    'fast',
+  ]);
   const { concorde, project } = record;
   const fields =
     'scenario worker_models concorde fault_commit project project_head framework receipt installed unchanged';
   expect([Object.keys(record), readJson(`${directory}/dogfood.json`)]).toEqual([fields.split(' '), record]);
+  expect(warnings).toEqual([]);
   expect(record).toMatchObject({
     worker_models: ['fast'],
     unchanged: { cart: stage.git(project, 'rev-parse', 'HEAD:cart') },
