@@ -1,5 +1,6 @@
 // Whose failure it was. `unjudged` says that the test could not be held, and so nothing of what it tests.
 import * as z from 'zod';
+import { wasKilled } from './blame.js';
 import { type Failure, OVERFLOW, TOO_MUCH_OUTPUT } from './claude-failures.js';
 import { isGranted } from './grants.js';
 import { isLimit } from './limits.js';
@@ -84,9 +85,6 @@ export interface ProcessEnd {
   stderr: string;
 }
 
-/** SIGHUP, SIGINT, SIGKILL and SIGTERM, as a signal or as the status with which Claude Code answers one. */
-const KILLED = [-1, -2, -9, -15, 129, 130, 137, 143];
-
 function stopOutcome({ retry, lastAction }: RoundDigest, stopped: Stop | null): Outcome | null {
   const where = lastAction
     ? `Its last tool call was ${lastAction.tool} ${lastAction.target.slice(0, 200)}`
@@ -114,7 +112,7 @@ export function failureOutcome(failure: Failure): Outcome {
 function endWithoutAnswer({ opened, inTurn }: RoundDigest, { exit, brokenLine, stderr }: ProcessEnd): Outcome {
   const how = `Claude Code exited with status ${exit}`;
   const said = stderr.trim() ? `: ${stderr.trim().slice(-500)}` : '.';
-  if (KILLED.includes(exit ?? 0)) return unjudged('killed', `${how}, killed from outside${said}`);
+  if (wasKilled(exit)) return unjudged('killed', `${how}, killed from outside${said}`);
   if (!opened && !inTurn && brokenLine === null) return unjudged('not_started', `${how} before it began a turn${said}`);
   if (brokenLine !== null)
     return unjudged('output_cut', `${how}, and its output has no result but a broken line: ${brokenLine}`);
@@ -142,7 +140,7 @@ export function roundOutcome(digest: RoundDigest, end: ProcessEnd, conditions: C
   if (own && spoilsTest(own) && stopped !== 'cancel') return own;
   const found = (failure?.ofApi ? ofTurn : null) ?? broken ?? own;
   if (found) return found;
-  if (KILLED.includes(exit) && stopped === null && (digest.atWork || stoppedTask !== null))
+  if (wasKilled(exit) && stopped === null && (digest.atWork || stoppedTask !== null))
     return endWithoutAnswer(digest, end);
   if (stoppedTask !== null)
     return unjudged('print_mode_limit', `Claude Code stopped a background task: ${stoppedTask}`);

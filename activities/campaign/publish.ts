@@ -13,6 +13,7 @@ import type { Execution } from '../executions/execution.js';
 import { evidenceOf } from '../report/evidence.js';
 import { copyEvidence } from './copy-transcripts.js';
 import { JUDGE_LOST, judgedVerdict } from './judge.js';
+import { setupOf } from './setup.js';
 import { attemptName, Campaign } from './store.js';
 import { testAnswer, testVerdict } from './trial.js';
 
@@ -60,6 +61,7 @@ export async function publishTrial(execution: Execution, ending: Answer): Promis
       },
       ...execution.redact(verdictOfTrial(execution, ending)),
       ...{ startedAt: execution.record.createdAt, endedAt, ...evidence },
+      setup: await setupOf(execution, evidence.workers),
     };
     const answer = testAnswer(execution);
     if (answer && test.type === 'workflow') campaign.keepAnswer(request, answer);

@@ -4,8 +4,7 @@ import * as z from 'zod';
 import type { ErrorBody } from '../../domain/errors.js';
 import { type Answer, outcomeOf } from '../../domain/execution.js';
 import type { JsonObject } from '../../domain/json.js';
-import { isLimit } from '../../domain/limits.js';
-import { failed, type Outcome, unjudged } from '../../domain/outcome.js';
+import { failed, type Outcome, spoilsTest, unjudged } from '../../domain/outcome.js';
 import { peeksIn, type Secret } from '../../domain/peeks.js';
 import type { Environment } from '../../domain/secrets.js';
 import { type Session, spendingIn } from '../../domain/session.js';
@@ -59,7 +58,7 @@ function outcomeOfCase(execution: Execution): Outcome {
   const answers = ['adopt', 'work'].flatMap((name) => execution.part(name)?.result()?.answer ?? []);
   const limit = answers.map((answer) => accountOf(answer).limit).find((one) => one !== null);
   return (
-    outcomes.find(({ status, cause }) => status === 'unjudged' && !isLimit(cause)) ??
+    outcomes.find(spoilsTest) ??
     (limit && unjudged(limit.cause, limit.detail)) ??
     outcomes.at(-1) ??
     failed('adoption', 'The driver did not adopt the project.')

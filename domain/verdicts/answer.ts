@@ -1,7 +1,7 @@
 // What holds for every command's answer, before its own rule looks at its result.
 import type { ErrorBody } from '../errors.js';
 import type { Answer } from '../execution.js';
-import { isLimit } from '../limits.js';
+import { spoilsTest } from '../outcome.js';
 import type { TrialVerdict } from '../trial.js';
 import { type Account, accountOf, unlessDisturbed } from './account.js';
 import { failedAt, noVerdict, withEvidence } from './checks.js';
@@ -25,8 +25,7 @@ export function verdictBy(rule: Rule, answer: Answer): TrialVerdict {
   const account = accountOf(answer);
   const own = ownVerdict(rule, answer, account);
   const { outcome } = account;
-  const wasHeld = outcome?.status !== 'unjudged' || isLimit(outcome.cause);
-  const verdict = wasHeld ? own : noVerdict(outcome.cause, outcome.detail, own.checks);
+  const verdict = outcome && spoilsTest(outcome) ? noVerdict(outcome.cause, outcome.detail, own.checks) : own;
   const { session, log, file, directory } = 'error' in answer ? answer.error : answer.value;
   return withEvidence(verdict, session, log, file, directory);
 }

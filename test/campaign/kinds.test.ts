@@ -66,7 +66,10 @@ repeats: 2
 test('--dry-run prints the plan of a file with a BOM and CRLF as of a clean one, and says what it cannot bound', async () => {
   const file = stage.fresh();
   const plan = await stage.ok(['campaign', 'run', write(file, YAML), '--dry-run']);
-  expect([plan.trials, plan.notes.join(' ')]).toEqual([6, expect.stringMatching(/only budget.tokens would bound them/)]);
+  expect([plan.trials, plan.notes.join(' ')]).toEqual([
+    6,
+    expect.stringMatching(/only budget.tokens would bound them/),
+  ]);
   expect(
     await stage.ok(['campaign', 'run', write(file, `\ufeff${YAML}\n\n`.replaceAll('\n', '\r\n')), '--dry-run']),
   ).toEqual(plan);

@@ -27,7 +27,7 @@ function play(ledger, outline, dollars, resultOf) {
     const next = lanes.length < outline.concurrency && decide(ledger, outline, { dollars, seconds: null }, 0);
     if (typeof next === 'object') {
       lanes.push(`lane ${shares.push(next.reservedUsd)}`);
-      take(ledger, lanes.at(-1), { ...next.take, reservedUsd: next.reservedUsd, slot: null });
+      take(ledger, lanes.at(-1), { ...next.take, ...next, slot: null });
     } else if (lanes.length === 0) return shares;
     else {
       const running = ledger.running[lanes[0]];
@@ -67,4 +67,31 @@ test('a budget that is too small for all still buys verdicts', () => {
     reservedUsd < 1 ? { ...CUT, cause: 'budget', costUsd: reservedUsd } : PASSED,
   );
   expect(ledger.counts.passed).toBe(2);
+});
+
+const WITH_WORKERS = { arms: [{ name: 'a', commit: 'c' }], repeats: 10, concurrency: 4 };
+
+test('trials with dear workers are not cut off while the budget has room for them', () => {
+  const ledger = newLedger('id', 0);
+  const causes = [];
+  play(ledger, outlineOf(['dear'], WITH_WORKERS), 500, (_name, { reservedUsd }) => {
+    const result =
+      reservedUsd < 80
+        ? { ...CUT, cause: 'budget', costUsd: 0, workersCostUsd: reservedUsd }
+        : { ...PASSED, workersCostUsd: 79 };
+    causes.push(result.cause);
+    return result;
+  });
+  expect([causes, ledger.chargedUsd]).toEqual([[...Array(6).fill('judge'), 'budget'], 500]);
+});
+
+test.each([
+  ['a session of unknown cost', { ...SILENT, workersCostUsd: 7 }, 17],
+  ['a lost trial', { ...SILENT, directory: null }, 10],
+])('%s is not charged all that its workers might have had', (_, result, charged) => {
+  const [ledger, outline] = [newLedger('id', 0), outlineOf(['one'], WITH_WORKERS)];
+  const { take: entry, ...share } = decide(ledger, outline, { dollars: 100, seconds: null }, 0);
+  take(ledger, 'lane', { ...entry, ...share, slot: null });
+  settle(ledger, 'lane', result, outline);
+  expect([share.reservedUsd, ledger.chargedUsd]).toEqual([100, charged]);
 });

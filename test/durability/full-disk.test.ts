@@ -4,7 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { replaceFile } from '../../activities/files/replace.js';
-import { isRunning, until } from '../support/processes.js';
+import { ADOPT } from '../faults/plant.js';
+import { attemptsIn, campaignArgs } from '../support/campaigns.js';
+import { isRunning, processesOf, until } from '../support/processes.js';
 import { commandPrompt, write } from '../support/stage.js';
 import { useStage } from '../support/use-stage.js';
 
@@ -82,3 +84,19 @@ for (const place of ['project', 'home']) {
     },
   );
 }
+
+onSmallDisk(
+  "when the root's disk fills up, trials are unjudged and the campaign pauses until there is room",
+  async () => {
+    const [gate, env] = [stage.gate('survey'), { CONCORDE_E2E_ROOT: `${disk}/root` }];
+    const campaign = stage.start(campaignArgs(stage, { tests: [ADOPT], arms: [{}], pause_after: 2 }), env);
+    await gate.reached();
+    const free = fill();
+    gate.open();
+    const { json } = await campaign.done.finally(free);
+    expect(json).toMatchObject({ state: 'paused', reason: expect.stringMatching(/disk_full.*Free some space/) });
+    expect(attemptsIn(json.directory)).toMatchObject(Array(2).fill({ status: 'unjudged', cause: 'disk_full' }));
+    expect(processesOf(json.campaign)).toEqual([]);
+    expect((await stage.ok(['resume', json.campaign], env)).totals).toMatchObject({ passed: 1, unjudged: 0 });
+  },
+);

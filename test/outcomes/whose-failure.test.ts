@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect } from '@jest/globals';
+import { attemptsIn, campaignArgs, SOLVE } from '../support/campaigns.js';
 import { slowTest } from '../support/chaos.js';
 import { withFaultyApi } from '../support/faulty-api.js';
 import { processesOf } from '../support/processes.js';
@@ -130,6 +131,16 @@ slowTest.each([
   );
   expect(record).toMatchObject({ end: 'exited', outcome: { status, cause }, rounds: [{ actions: 1 }] });
   expect(record.rounds[0].paused_seconds).toBeUndefined();
+});
+
+slowTest('a trial whose context overflows is judged by what it left, and is not tried again', async () => {
+  let requests = 0;
+  const args = campaignArgs(stage, { tests: [{ ...SOLVE, prompt: commandPrompt(['touch begun', 'touch solved']) }] });
+  const { directory } = await withAnswers(
+    () => ++requests > 1 && TOO_LONG,
+    (api) => stage.ok(args, api),
+  );
+  expect(attemptsIn(directory)).toMatchObject([{ status: 'failed', cause: 'judge' }]);
 });
 
 slowTest("a session whose MCP server failed is stopped without waiting for the model's first answer", async () => {
