@@ -111,3 +111,9 @@ export function spendingOf(meters: Meter[]): Spending {
 /** Null if none of them is known. */
 export const sumKnown = (amounts: unknown[]): number | null =>
   amounts.map(amountOf).reduce((sum, amount) => (amount === null ? sum : (sum ?? 0) + amount), null);
+
+/** As `sumKnown`, without the last digits that adding fractions leaves. */
+export function dollarsOf(amounts: unknown[]): number | null {
+  const sum = sumKnown(amounts);
+  return sum === null ? null : Number(sum.toFixed(9));
+}

@@ -1,7 +1,7 @@
 // Concorde's workers: the coding agents that its Operations launch, and what they spent.
 import * as z from 'zod';
 import { linkSchema } from './error-chain.js';
-import { sumKnown, type Tokens, tokensSchema } from './spending.js';
+import { dollarsOf, type Tokens, tokensSchema } from './spending.js';
 
 /** As results print it. */
 export const workerSchema = z.object({
@@ -80,7 +80,7 @@ type Usage = Pick<Worker, 'rounds' | 'tokens' | 'cost_usd' | 'unpriced_tokens' |
 export function usageOf(rounds: WorkerRound[], backend: string | null): Usage {
   const unpriced = rounds.filter(({ tokens, costUsd }) => tokenCount(tokens) > 0 && !costUsd);
   const priced = rounds.filter((round) => !unpriced.includes(round));
-  const cost = sumKnown(ownCosts(priced, backend));
+  const cost = dollarsOf(ownCosts(priced, backend));
   return {
     rounds: rounds.length,
     tokens: sumTokens(rounds.map(({ tokens }) => tokens)),
@@ -91,7 +91,7 @@ export function usageOf(rounds: WorkerRound[], backend: string | null): Usage {
 }
 
 /** All that is known. Null if no worker has told a cost. */
-export const workersCostOf = (workers: Worker[]): number | null => sumKnown(workers.map(({ cost_usd }) => cost_usd));
+export const workersCostOf = (workers: Worker[]): number | null => dollarsOf(workers.map(({ cost_usd }) => cost_usd));
 
 export const unpricedTokensOf = (workers: Worker[]): number =>
   workers.reduce((sum, { unpriced_tokens }) => sum + unpriced_tokens, 0);

@@ -4,7 +4,7 @@ import { compareAll, type Side } from '../../domain/comparison.js';
 import type { Answer } from '../../domain/execution.js';
 import type { Ledger } from '../../domain/ledger.js';
 import { type ArmSetups, setupWarnings } from '../../domain/setup.js';
-import { sumKnown } from '../../domain/spending.js';
+import { dollarsOf, sumKnown } from '../../domain/spending.js';
 import type { Cell, Summary } from '../../domain/summary-model.js';
 import { utcSeconds } from '../../domain/time.js';
 import type { Attempt } from '../../domain/trial.js';
@@ -68,8 +68,8 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[] = campaign.att
     },
     cost_usd: sumKnown(attempts.map(({ costUsd }) => costUsd)),
     cost_complete: attempts.every(({ isCostComplete }) => isCostComplete),
-    workers_cost_usd: sumKnown(attempts.map(({ workersCostUsd }) => workersCostUsd)),
-    total_cost_usd: sumKnown(attempts.flatMap(({ costUsd, workersCostUsd }) => [costUsd, workersCostUsd])),
+    workers_cost_usd: dollarsOf(attempts.map(({ workersCostUsd }) => workersCostUsd)),
+    total_cost_usd: dollarsOf(attempts.flatMap(({ costUsd, workersCostUsd }) => [costUsd, workersCostUsd])),
     unpriced_tokens: unpriced,
     warnings: [
       ...(outline.warnings ?? []),
