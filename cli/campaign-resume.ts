@@ -89,7 +89,7 @@ export async function continueCampaign(
   }
   await requireContinuable(context, execution, campaign);
   const request = { ...execution.request('campaign run'), campaign: campaign.id };
-  const work = campaignWork(context, request, { checkout: outline.checkout, tests: campaign.tests() });
+  const work = campaignWork(context, request, { ...outline, tests: campaign.tests() });
   const next = await obtain(context, work, options);
   execution.raise('printed');
   return follow(context, next, options);

@@ -52,11 +52,7 @@ function describePlan(plan: Plan, onHosts: boolean): JsonObject {
   };
 }
 
-export function campaignWork(
-  { environment }: Context,
-  request: RequestOf<'campaign run'>,
-  plan: Pick<Plan, 'checkout' | 'tests'>,
-): Work {
+export function campaignWork({ environment }: Context, request: RequestOf<'campaign run'>, plan: Plan): Work {
   const admit = (): Promise<void> | undefined => (request.onHosts ? undefined : admitTrials(plan, environment));
   return { request, lease: join(request.store, 'plans', request.plan), admit };
 }

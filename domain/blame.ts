@@ -59,6 +59,7 @@ function ofAgentError(cause: Link, worker: Worker | undefined): Side | null {
   const lead = cause.code === 'claude_success' ? /its final text: (.*)/s : /, error message: (.*)/s;
   const message = lead.exec(cause.detail)?.[1];
   if (message !== undefined) return ofApiError(message);
+  if (cause.detail.includes('cannot be used with root')) return machine('running_as_root');
   return /No API key|Model \S+ not found|Unknown provider/i.test(cause.detail) ? machine('model_unavailable') : null;
 }
 

@@ -5,6 +5,7 @@ import { E2eError } from '../../domain/errors.js';
 import type { JsonObject } from '../../domain/json.js';
 import { DEFAULT_LIMITS, limitsSchema } from '../../domain/limits.js';
 import type { Environment } from '../../domain/secrets.js';
+import { requireUserSettings } from '../claude/user-config.js';
 import { atCommit } from '../concorde/at-commit.js';
 import { findCheckout } from '../concorde/checkout.js';
 import { ANY_OPERATION, operationsOf, requirePrograms, warnOfMissing } from '../concorde/prerequisites.js';
@@ -161,12 +162,12 @@ async function admitWorkers(checkout: string, arms: Arm[], tests: Test[], caller
 }
 
 /** What the trials need of this machine, if they are to run on it. Without the arms, each trial checks its own workers. */
-export async function admitTrials(
-  { checkout, tests, arms = [] }: Pick<Plan, 'checkout' | 'tests'> & Partial<Pick<Plan, 'arms'>>,
-  caller: Environment,
-): Promise<void> {
+export async function admitTrials({ checkout, tests, arms, limits }: Plan, caller: Environment): Promise<void> {
   testDirectory('trial', checkout, caller);
   if (checkout !== null) await requireIdentity(caller);
-  if (tests.some((test) => test.type !== 'workflow' || test.via === 'claude')) requireProgram('claude', '/', caller);
+  if (tests.some((test) => test.type !== 'workflow' || test.via === 'claude')) {
+    requireProgram('claude', '/', caller);
+    if (limits.isolated) await requireUserSettings(caller);
+  }
   if (checkout !== null) await admitWorkers(checkout, arms, tests, caller);
 }

@@ -10,7 +10,7 @@ import {
   SCENARIO_STEPS,
   type ScenarioStep,
 } from '../../domain/protocol.js';
-import { concordeFailed, recordedWorktree } from '../concorde/project.js';
+import { concordeFailed, launcherOf, recordedWorktree } from '../concorde/project.js';
 import { enabledModels } from '../concorde/workers.js';
 import { scenarioSteps } from '../dogfood/steps.js';
 import type { Execution } from '../executions/execution.js';
@@ -108,7 +108,11 @@ async function lookAtStep(
   }
 
   const { status, refusal, stopped } = end.exit;
-  if (status === null) throw couldNotStart(argv, cwd, refusal ?? '');
+  if (status === null) {
+    // The installer should have left Concorde's launcher. Any other program is the machine's.
+    const isConcordes = argv[0] === launcherOf(request.project);
+    throw E2eError.relay({ ...couldNotStart(argv, cwd, refusal ?? '').body, ...(isConcordes && { step: name }) });
+  }
   const ran = {
     argv,
     cwd,

@@ -11,7 +11,7 @@ import { noVerdict, rootCauseOf } from './checks.js';
 const CONCORDES_STEPS = ['install', 'propose', 'apply', 'task-open'];
 
 const isFinding = ({ code, step, concorde_code, stopped }: ErrorBody, { outcome }: Account): boolean =>
-  (['run_failed', 'no_result', 'unreadable_result'].includes(code) && !stopped) ||
+  (['run_failed', 'no_result', 'unreadable_result', 'launcher_missing'].includes(code) && !stopped) ||
   (code === 'command_failed' && (CONCORDES_STEPS.includes(String(step)) || concorde_code !== undefined)) ||
   outcome?.status === 'failed';
 

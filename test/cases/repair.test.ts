@@ -7,6 +7,7 @@ import { Crashing, VICTIMS } from '../support/crash.js';
 import { killNow } from '../support/processes.js';
 import { readLines, write } from '../support/stage.js';
 import { useStage } from '../support/use-stage.js';
+import { NO_WORK } from '../support/workers.js';
 
 const stage = useStage();
 
@@ -56,6 +57,9 @@ test('with changes required twice, the five runs go in order in the worktree, an
     })),
     stopped_at: null,
     task_end: 'merged',
+    ...NO_WORK,
+    workers_cost_usd: 0.0005,
+    workers: Array(5).fill(expect.objectContaining({ status: 'ok' })),
   });
   expect(order()).toEqual(ORDER);
   const worktree = join(project, '.claude/worktrees/repair-specs');
@@ -113,7 +117,10 @@ test('a blocked repair stops the round; the same command repeats nothing, and --
     stopped_at: 'specify',
     task_end: 'open',
   });
-  expect([await stage.ok(args, env), stage.git(project, 'rev-parse', 'HEAD')]).toEqual([stopped, head]);
+  expect([await stage.ok(args, env), stage.git(project, 'rev-parse', 'HEAD')]).toEqual([
+    { ...stopped, ...NO_WORK },
+    head,
+  ]);
   expect((await stage.ok([...args, '--retry'], env)).task_end).toBe('merged');
   expect(order()).toEqual(ORDER.toSpliced(2, 0, 'run specify'));
 });

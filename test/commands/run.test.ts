@@ -2,6 +2,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { readJson, readLines, write } from '../support/stage.js';
 import { useStage } from '../support/use-stage.js';
+import { NO_WORK } from '../support/workers.js';
 
 const stage = useStage();
 const logsOf = (project) => `${project}/.concorde/runs/e2e`;
@@ -14,7 +15,9 @@ test("a headless run goes through Claude Code's Workflow tool and the MCP server
   const account = {
     outcome: expect.objectContaining({ status: 'completed' }),
     cost_usd: expect.any(Number),
-    workers_cost_usd: null,
+    ...NO_WORK,
+    workers_cost_usd: 0.001,
+    workers: Array(10).fill(expect.objectContaining({ status: 'ok' })),
   };
   expect(json).toEqual({ ...readJson(`${workflowFolder(project)}/reports/2.json`), ...account });
   expect(json).toMatchObject({ workflow: 'brownfield', workspace: 'adopt', mode: 'no-ask', status: 'ok' });
@@ -110,6 +113,7 @@ describe('with one earlier result', () => {
       detail: expect.stringContaining('1 saved result(s) before it and 1 after'),
       stderr: '',
       log: `${logsOf(project)}/adopt-driver.jsonl`,
+      ...NO_WORK,
     });
   });
 

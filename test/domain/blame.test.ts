@@ -21,6 +21,15 @@ test.each([
   ['concorde', 'backend_missing', link('worker_blocked', '', { ...link('backend_missing'), level: 'worker' })],
   ['concorde', 'check_failed', link('checks_failed', '', { ...link('check_failed', 'MemoryError'), level: 'check' })],
   ['machine', 'check_sandbox_unavailable', link('checks_unavailable', '', link('check_sandbox_unavailable'))],
+  [
+    'machine',
+    'running_as_root',
+    link(
+      'claude_failed',
+      '',
+      link('no_result_envelope', '--dangerously-skip-permissions cannot be used with root/sudo privileges'),
+    ),
+  ],
   ['machine', 'disk_full', link('unexpected_error', 'OSError: [Errno 28] No space left on device')],
 ])('the %s is to blame, for %s: %j', (side, cause, chain) => {
   expect(blameOf(chain)).toMatchObject({ side, cause });

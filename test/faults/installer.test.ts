@@ -34,6 +34,7 @@ faultTable(stage, [
     saying('command_failed', 'ZeroDivisionError', { step: 'install' }),
     () => installing('1 / 0'),
   ],
+  ['the installer installs nothing', 'failed', 'command_failed', { step: 'propose' }, () => installing('return 0')],
   ['`init` fails', 'failed', 'command_failed', { code: 'gate_failed', step: 'apply' }, () => failing('init-apply')],
   [
     '`task open` fails',

@@ -83,3 +83,6 @@ export function fastPi(stage, { gate, ...options } = {}) {
 
 /** `{operation, worker, round, pid, sid, cwd, argv, env}` of each round that began under the variables of `fastPi`. */
 export const fastPiRounds = (env) => readLines(`${env.CONCORDE_PI}.log`).map((line) => JSON.parse(line));
+
+/** The fields of a result whose command launched no worker, and had no run that failed. */
+export const NO_WORK = { workers_cost_usd: null, unpriced_tokens: 0, workers: [], failed_runs: [] };
