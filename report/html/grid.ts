@@ -1,6 +1,6 @@
 // Tests by arms.
 import type { Cell, Summary } from '../../domain/summary-model.js';
-import { costText, meanCost } from '../costs.js';
+import { meanCost } from '../costs.js';
 import { rowsOf } from '../model.js';
 import { chance, count, duration, percent, range } from '../wording.js';
 import { badge, filterLink, html, type Markup, section } from './markup.js';
@@ -25,6 +25,7 @@ function difference({ test, arm }: Cell, { comparisons }: Summary): Markup | und
 
 function cellContent(cell: Cell, summary: Summary): Markup {
   const { test, arm, passed, failed, unjudged, pending, rate, interval } = cell;
+  const cost = meanCost(cell);
   const judged = rate === null ? 'none judged' : `${passed}/${passed + failed} passed`;
   return html`<p><strong class="rate">${percent(rate)}</strong> ${filterLink({ test, arm }, judged)}
       ${interval && html`<span class="aside">(${range(interval)})</span>`}</p>
@@ -32,7 +33,8 @@ function cellContent(cell: Cell, summary: Summary): Markup {
     ${unjudged > 0 && html`<p>${filterLink({ test, arm, status: 'unjudged' }, `${unjudged} unjudged`)}, not counted</p>`}
     ${pending > 0 && html`<p>${pending} pending</p>`}
     ${repeatedTries(cell)}
-    <p class="aside">mean cost ${costText(meanCost(cell))} · time ${duration(cell.mean_seconds)}</p>
+    <p class="aside">mean cost ${cost.total} · time ${duration(cell.mean_seconds)}</p>
+    ${cost.split && html`<p class="aside">${cost.split}</p>`}
     ${cell.unpriced_tokens > 0 && html`<p class="aside">${count(cell.unpriced_tokens, 'token')} at $0, of unknown cost</p>`}`;
 }
 

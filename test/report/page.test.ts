@@ -122,7 +122,9 @@ test('a trial shows its root cause first, and its workers, whose transcripts a s
   const cost = '$2.00 (sessions $0.50, workers $1.50)';
   expect(await textsOf('#verdict .notice')).toEqual(['Mind this.']);
   expect(await textsOf('.figures div')).toContain('Cost$2.00sessions $0.50, workers $1.50');
-  expect(await textsOf('#grid td')).toEqual([expect.stringContaining(`mean cost ${cost}`)]);
+  expect(await textsOf('#grid td')).toEqual([
+    expect.stringContaining('mean cost $2.00 · time 3 min 20 s sessions $0.50, workers $1.50'),
+  ]);
   expect(await textsOf('#failures .said')).toEqual([
     'Root cause in #1 at describe:module.cart: check_failed No module named cart.',
   ]);
