@@ -6,7 +6,7 @@ import { type Environment, WITHHELD } from '../../domain/secrets.js';
 import type { Execution } from '../executions/execution.js';
 import { primaryRoot } from '../git/primary-root.js';
 import { findProgram } from '../processes/programs.js';
-import { requireUserSettings, settingsIn, userSettings, variablesIn } from './user-config.js';
+import { helpersIn, requireUserSettings, secretsIn, settingsIn, userSettings, variableOf } from './user-config.js';
 
 export interface Launch {
   program: string;
@@ -37,13 +37,6 @@ const KEPT = [
   'skipWebFetchPreflight',
   'cleanupPeriodDays',
 ];
-
-/** It keeps these too. They are the user's shell commands, and may hold a key, so each travels in a variable. */
-const HELPERS = ['apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'gcpAuthRefresh', 'proxyAuthHelper'];
-
-const variableOf = (helper: string): string => `CONCORDE_E2E_${helper}_SECRET`;
-
-const helpersIn = (settings: JsonObject): string[] => HELPERS.filter((name) => typeof settings[name] === 'string');
 
 /** The execution's environment file is the one place for a key: it is private, is redacted, and ends with the work. */
 function withhold(execution: Execution, variables: Environment): void {
@@ -76,10 +69,7 @@ function isolatedSettings(user: JsonObject, cwd: string): JsonObject {
 export async function prepareLaunch(execution: Execution, cwd: string, isolated = false): Promise<Launch> {
   const caller = execution.environment();
   const user = isolated ? await requireUserSettings(caller) : userSettings(caller);
-  const variables: Environment = {
-    ...variablesIn(user),
-    ...Object.fromEntries(helpersIn(user).map((name) => [variableOf(name), String(user[name])])),
-  };
+  const variables = secretsIn(user);
   // A session that inherits reads them itself, and may print them all the same.
   withhold(execution, variables);
   if (!isolated)

@@ -2,7 +2,7 @@
 import { join, resolve } from 'node:path';
 import { E2eError, messageOf } from '../../domain/errors.js';
 import { isObject, type JsonObject, parseObject, textOrNull } from '../../domain/json.js';
-import type { Environment } from '../../domain/secrets.js';
+import { type Environment, type Redactor, redactorFor } from '../../domain/secrets.js';
 import type { Inherited } from '../../domain/user-config.js';
 import { isMissing } from '../files/json.js';
 import { homeOf, isDirectory, isFile, isReadable, namesIn, textAt } from '../files/paths.js';
@@ -46,6 +46,29 @@ export const variablesIn = ({ env }: JsonObject): Environment =>
       typeof value === 'object' ? [] : [[name, String(value)]],
     ),
   );
+
+/** The user's shell commands that give credentials. They may hold a key, so each travels in a variable. */
+const HELPERS = ['apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'gcpAuthRefresh', 'proxyAuthHelper'];
+
+export const variableOf = (helper: string): string => `CONCORDE_E2E_${helper}_SECRET`;
+
+export const helpersIn = (settings: JsonObject): string[] =>
+  HELPERS.filter((name) => typeof settings[name] === 'string');
+
+/** All of some settings that may hold a key, as variables. */
+export const secretsIn = (settings: JsonObject): Environment => ({
+  ...variablesIn(settings),
+  ...Object.fromEntries(helpersIn(settings).map((name) => [variableOf(name), String(settings[name])])),
+});
+
+/** For what a command shows of a session that has ended. */
+export const userRedactor = (caller: Environment): Redactor => redactorFor(caller, secretsIn(userSettings(caller)));
+
+/** The variables that a session passes on to Concorde. */
+export const sessionVariables = (caller: Environment): Environment => ({
+  ...caller,
+  ...variablesIn(userSettings(caller)),
+});
 
 export function inheritedFrom(caller: Environment): Inherited {
   const [folder, settings] = [userFolder(caller), userSettings(caller)];

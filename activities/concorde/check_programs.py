@@ -1,7 +1,8 @@
 """Asks Concorde which backends a worker configuration chooses, and what its pi backend lacks on this machine.
 
 Takes Concorde's root as its argument, and {"workers", "operations", "project"} on stdin. With no Operations it asks
-for all, and the project is null before there is one. Prints {"backends", "pi", "missing", "sandbox"} as its last line.
+for all, and the project is null before there is one. Its last line is
+{"backends", "claude", "pi", "missing", "sandbox"}.
 """
 
 import importlib
@@ -45,12 +46,19 @@ def needs_of_pi(project: Path) -> dict[str, object]:
     }
 
 
+def needs_of_claude(root: Path) -> dict[str, bool]:
+    """That backend cannot be asked, so these are guesses from its source."""
+    source = "".join(path.read_text("utf-8") for path in (root / "src/concorde/worker_harness").glob("*.py"))
+    return {"sandbox": '"allowUnsandboxedCommands"' in source, "notRoot": '"bypassPermissions"' in source}
+
+
 def main(root: Path, question: dict[str, Any]) -> dict[str, object]:
     sys.path.insert(0, str(root / "src"))
     backends = backends_of(question["workers"], question["operations"])
+    answer = {"backends": backends, "claude": needs_of_claude(root) if "claude" in backends else None}
     if "pi" not in backends:
-        return {"backends": backends, "pi": None, "missing": [], "sandbox": False}
-    return {"backends": backends, **needs_of_pi(Path(question["project"] or FUTURE_PROJECT))}
+        return {**answer, "pi": None, "missing": [], "sandbox": False}
+    return {**answer, **needs_of_pi(Path(question["project"] or FUTURE_PROJECT))}
 
 
 if __name__ == "__main__":

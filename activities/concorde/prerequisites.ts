@@ -24,6 +24,7 @@ const PROGRAMS = {
   about: 'which programs its workers need',
   answer: z.object({
     backends: z.array(z.string()),
+    claude: z.object({ sandbox: z.boolean(), notRoot: z.boolean() }).nullable(),
     pi: z.string().nullable(),
     missing: z.array(z.string()),
     sandbox: z.boolean(),
@@ -50,9 +51,19 @@ interface Work {
   project: string | null;
 }
 
+async function warnOfClaudeWorkers(needs: { sandbox: boolean; notRoot: boolean }, env: Environment): Promise<void> {
+  const doubts = [
+    needs.sandbox && (await problemOfSandbox(env)),
+    needs.sandbox && findProgram('socat', env) === null && 'their sandbox needs socat, which is not on the PATH',
+    needs.notRoot && process.getuid?.() === 0 && 'they skip permissions, which Claude Code refuses to root',
+  ];
+  for (const doubt of doubts) if (doubt) warn(`Workers on Claude Code will probably fail: ${doubt}.`);
+}
+
 /** Returns the backends that the work uses, or null if Concorde did not say. */
 export async function requirePrograms(concorde: Concorde, work: Work, env: Environment): Promise<string[] | null> {
   const needs = await ask(concorde, PROGRAMS, work, env);
+  if (needs?.claude) await warnOfClaudeWorkers(needs.claude, env);
   const problems = await Promise.all([
     needs?.pi ? problemOfPi(needs.pi, env) : null,
     needs?.backends.includes('claude') ? problemOfClaude(env) : null,

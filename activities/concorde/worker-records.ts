@@ -91,4 +91,4 @@ export const workersOf = (run: RunPlace): Worker[] =>
   namesIn(join(run.folder, 'workers'))
     .filter((name) => name.startsWith('w-'))
     .map((id) => readWorker(run, id))
-    .sort((a, b) => (a.started_at ?? '~').localeCompare(b.started_at ?? '~'));
+    .sort((a, b) => (a.started_at ?? '9').localeCompare(b.started_at ?? '9'));

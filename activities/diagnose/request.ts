@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { type Finding, failedSteps, type Report, reportSchema } from '../../domain/diagnosis.js';
 import { E2eError } from '../../domain/errors.js';
-import { DEFAULT_LIMITS } from '../../domain/limits.js';
+import { DEFAULT_LIMITS, type Limits } from '../../domain/limits.js';
 import { outcomeSchema } from '../../domain/outcome.js';
 import type { RequestOf } from '../../domain/request.js';
 import type { WorkflowStep } from '../../domain/workflow-run.js';
@@ -31,7 +31,7 @@ export interface Subject {
   project: string;
   task: string;
   checkout: string;
-  timeout: number;
+  limits: Partial<Limits>;
 }
 
 /** In the execution's folder: what the headless run's error chain showed, before the rerun superseded its step. */
@@ -42,7 +42,7 @@ export interface Plan {
   finding: Finding | null;
 }
 
-export function planDiagnosis(home: string, { project, task, checkout, timeout }: Subject): Plan {
+export function planDiagnosis(home: string, { project, task, checkout, limits: given }: Subject): Plan {
   const worktree = taskWorktree(project, task);
   const session = readRecord(join(runLog({ project, task, via: 'claude' }), 'session.json'), sessionSchema);
   if (session === null)
@@ -74,7 +74,7 @@ export function planDiagnosis(home: string, { project, task, checkout, timeout }
     retry: failure ? [failure.key] : [],
     restart: { ...Object.fromEntries(labels), ...original?.args.restart },
   };
-  const limits = { ...DEFAULT_LIMITS, timeout };
+  const limits = { ...DEFAULT_LIMITS, ...given };
   const request: Plan['request'] = {
     command: 'diagnose',
     project,

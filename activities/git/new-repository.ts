@@ -19,7 +19,6 @@ export const PLAIN_FILES = {
 const SETTINGS = {
   ...PLAIN_FILES,
   'core.excludesFile': '/dev/null',
-  'core.hooksPath': '.git/hooks',
   'commit.gpgSign': 'false',
   'tag.gpgSign': 'false',
   'tag.forceSignAnnotated': 'false',
@@ -39,9 +38,13 @@ const EXCLUDED = '**/.claude/settings.local.json\n';
 export const makesRepository = (args: readonly string[]): boolean => args[0] === 'init' || args[0] === 'clone';
 
 /** Fills an empty folder with a template, and returns the variables with which `git init` and `git clone` use it. */
-export function newRepositoryEnvironment(template: string): Environment {
+export function newRepositoryEnvironment(template: string, repository = '.'): Environment {
   for (const folder of ['hooks', 'info']) mkdirSync(join(template, folder), { recursive: true });
-  const sections = Object.entries(SETTINGS).map(([name, value]) => `[${name.replace('.', ']\n\t')} = ${value}\n`);
+  // From a linked worktree, only an absolute path leads to them.
+  const hooks = JSON.stringify(join(repository, '.git/hooks'));
+  const sections = Object.entries({ ...SETTINGS, 'core.hooksPath': hooks }).map(
+    ([name, value]) => `[${name.replace('.', ']\n\t')} = ${value}\n`,
+  );
   writeFileSync(join(template, 'config'), sections.join(''));
   writeFileSync(join(template, 'info/exclude'), EXCLUDED);
   return { GIT_TEMPLATE_DIR: template, GIT_DEFAULT_HASH: 'sha1', GIT_DEFAULT_REF_FORMAT: 'files' };

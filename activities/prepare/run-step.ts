@@ -93,7 +93,7 @@ async function lookAtStep(
   if (job.spec() === null) await step.before?.();
   const plan = (): JobPlan => {
     const template = makesRepository(argv.slice(1)) && argv[0] === 'git' && join(execution.scratch, 'git-template');
-    const env = { ...GIT_ENVIRONMENT, ...(template && newRepositoryEnvironment(template)) };
+    const env = { ...GIT_ENVIRONMENT, ...(template && newRepositoryEnvironment(template, cwd)) };
     return { argv, cwd, env, deadlineSeconds: STEP_SECONDS };
   };
   const end = await lookAtJob(execution, job, plan, watch);

@@ -15,12 +15,14 @@ export function noteStopped(directory: string): void {
   }
 }
 
+/** What is moved or copied here may keep its mtime, but not its ctime. */
 function hasFileNewerThan(time: number, folder: string): boolean {
   return namesIn(folder).some((name) => {
     const stat = lstatSync(join(folder, name));
-    if (stat.isDirectory()) return hasFileNewerThan(time, join(folder, name));
+    const wasBroughtIn = stat.ctimeMs > time && stat.mtimeMs <= time;
+    if (stat.isDirectory()) return wasBroughtIn || hasFileNewerThan(time, join(folder, name));
     // Even `git status` writes the index.
-    return stat.mtimeMs > time && !(name === 'index' && basename(folder) === '.git');
+    return stat.ctimeMs > time && !(name === 'index' && basename(folder) === '.git');
   });
 }
 

@@ -3,6 +3,7 @@ import { E2eError } from '../../domain/errors.js';
 import type { RequestOf } from '../../domain/request.js';
 import type { Environment } from '../../domain/secrets.js';
 import { unknownKeys } from '../../domain/workflow-run.js';
+import { sessionVariables } from '../claude/user-config.js';
 import { driverOf } from '../concorde/checkout.js';
 import { launcherMissing, operationsOf, requireProgramsIn } from '../concorde/prerequisites.js';
 import { launcherOf, storeOf, workflowScript } from '../concorde/project.js';
@@ -37,5 +38,9 @@ export async function admitRun(request: RequestOf<'run'>, environment: Environme
   }
   if (via === 'claude') storeOf(worktree);
   requireProgram(via === 'claude' ? 'claude' : 'node', worktree, environment);
-  await requireProgramsIn(request, operationsOf(workflow), environment);
+  await requireProgramsIn(
+    request,
+    operationsOf(workflow),
+    via === 'claude' ? sessionVariables(environment) : environment,
+  );
 }

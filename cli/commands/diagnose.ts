@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { userRedactor } from '../../activities/claude/user-config.js';
 import { findCheckout } from '../../activities/concorde/checkout.js';
 import { ADOPTION_TASK } from '../../activities/concorde/project.js';
 import { FINDING_FILE, planDiagnosis, stepsPaidAgain } from '../../activities/diagnose/request.js';
@@ -6,13 +7,13 @@ import { existingProject } from '../../activities/files/paths.js';
 import { primaryRoot } from '../../activities/git/primary-root.js';
 import { admitRun } from '../../activities/run/admit.js';
 import { diagnosisLines, diagnosisOfChain } from '../../domain/diagnosis.js';
-import { DEFAULT_LIMITS } from '../../domain/limits.js';
-import { redactJson, redactorFor } from '../../domain/secrets.js';
+import { DEFAULT_LIMITS, type TotalLimits, totalLimitsSchema } from '../../domain/limits.js';
+import { redactJson } from '../../domain/secrets.js';
 import { execute } from '../execute.js';
-import { type FollowOptions, seconds, withExample, withFollowOptions } from '../options.js';
+import { type FollowOptions, seconds, withExample, withFollowOptions, withTotalLimitOptions } from '../options.js';
 import { replying, success } from '../reply.js';
 
-interface DiagnoseOptions extends FollowOptions {
+interface DiagnoseOptions extends FollowOptions, TotalLimits {
   task: string;
   timeout: number;
   dryRun?: boolean;
@@ -28,7 +29,10 @@ export function addDiagnose(program: Command): void {
     .option('--task <task>', 'the task of that run', ADOPTION_TASK)
     .option('--timeout <seconds>', 'how long the driver may take', seconds, DEFAULT_LIMITS.timeout)
     .option('--dry-run', 'list the steps that would be paid for again, and run none');
-  withExample(withFollowOptions(command), 'diagnose /tmp/concorde-e2e/test-requests --dry-run').action(
+  withExample(
+    withFollowOptions(withTotalLimitOptions(command)),
+    'diagnose /tmp/concorde-e2e/test-requests --dry-run',
+  ).action(
     replying((context, path: string, options: DiagnoseOptions) => {
       const { home, environment } = context;
       const { task, timeout } = options;
@@ -36,12 +40,12 @@ export function addDiagnose(program: Command): void {
       const plan = planDiagnosis(home, {
         project,
         task,
-        timeout,
+        limits: { timeout, ...totalLimitsSchema.parse(options) },
         checkout: findCheckout(context.checkout, environment),
       });
       const { request } = plan;
       const { step, headless, rerun } = request;
-      const finding = redactJson(plan.finding, redactorFor(environment));
+      const finding = redactJson(plan.finding, userRedactor(environment));
       const known = finding && diagnosisOfChain(finding);
       if (known) {
         for (const line of diagnosisLines(known)) context.screen.say(line);

@@ -146,7 +146,7 @@ async function repeat(
   context: Context,
   scenario: string,
   repeats: number,
-  options: JudgingOptions & LimitOptions,
+  options: JudgingOptions & LimitOptions & { userConfig?: boolean },
 ): Promise<Reply> {
   const tests = [{ type: 'dogfood', scenario, scenarios: folderOf(context, options) }];
   const content = campaignFileSchema.parse({ tests, repeats, arms: [{ model: options.model }] });
@@ -156,7 +156,7 @@ async function repeat(
     { content, refusal },
     { name: scenario, folder: '.', checkout: context.checkout, caller: context.environment },
   );
-  return startCampaign(context, { ...plan, limits: { ...limitsOf(options), isolated: true } }, options);
+  return startCampaign(context, { ...plan, limits: { ...limitsOf(options), isolated: !options.userConfig } }, options);
 }
 
 function addJudging(group: Command): void {
@@ -165,6 +165,10 @@ function addJudging(group: Command): void {
     '--repeat <count>',
     "a campaign of this many fresh trials; give a scenario's name in place of a directory",
     count(MOST_TRIALS),
+  );
+  run.option(
+    '--user-config',
+    'with --repeat, let the trials have your own CLAUDE.md, skills and hooks, as a single run does',
   );
   withExample(
     withLimitOptions(run),

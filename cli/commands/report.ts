@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { redactorFor } from '../../domain/secrets.js';
+import { userRedactor } from '../../activities/claude/user-config.js';
 import { type GateOptions, gated, withGateOptions } from '../gate.js';
 import { withExample } from '../options.js';
 import { replying, success } from '../reply.js';
@@ -39,7 +39,7 @@ export function addReport(program: Command): void {
         markdown: markdown && resolve(markdown),
         atif: atif && resolve(atif),
       };
-      await writeReport(subject, files, redactorFor(environment));
+      await writeReport(subject, files, userRedactor(environment));
       const { summary, attempts, notice } = subject;
       const verdict = summary ? { state: summary.state, totals: summary.totals } : { status: attempts[0]?.status };
       return gated(

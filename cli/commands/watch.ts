@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
+import { userRedactor } from '../../activities/claude/user-config.js';
 import {
   type Snapshot,
   snapshotRecord,
@@ -9,7 +10,6 @@ import {
 } from '../../activities/concorde/watch.js';
 import { leaseHolder } from '../../activities/executions/lease.js';
 import { primaryRoot } from '../../activities/git/primary-root.js';
-import { redactorFor } from '../../domain/secrets.js';
 import type { Context } from '../context.js';
 import { Interrupt } from '../interrupt.js';
 import { withExample } from '../options.js';
@@ -20,7 +20,7 @@ import { redactWorker } from '../worker-lines.js';
 const REDRAW_MS = 500;
 
 function look({ environment }: Context, store: string, cache?: WorkerCache): Snapshot {
-  const [snapshot, redact] = [takeSnapshot(store, cache), redactorFor(environment)];
+  const [snapshot, redact] = [takeSnapshot(store, cache), userRedactor(environment)];
   return { ...snapshot, workers: snapshot.workers.map((worker) => redactWorker(worker, redact)) };
 }
 

@@ -1,6 +1,6 @@
 // Ignore rules that hide Concorde's files, and preparations that are stopped and then repeated.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { slowTest } from '../support/chaos.js';
@@ -71,6 +71,10 @@ describe('the same command works once it is mended', () => {
 
   slowTest('a killed installer, unless somebody has worked in the directory since', async () => {
     const [args, gate] = [stage.prepareArgs(), stage.gate('install')];
+    const [olderFile, olderFolder] = [
+      write(stage.fresh(), 'Mine.'),
+      join(write(join(stage.fresh(), 'a'), 'Mine.'), '..'),
+    ];
     const command = stage.start(args);
     process.kill(await gate.reached(), 'SIGKILL');
     const { error } = (await command.done).json;
@@ -80,6 +84,11 @@ describe('the same command works once it is mended', () => {
     const notes = write(join(project, 'cart/notes.txt'), 'Mine.');
     expect([(await stage.error(args)).code, existsSync(notes)]).toEqual(['project_exists', true]);
     rmSync(notes);
+    for (const older of [olderFile, olderFolder]) {
+      renameSync(older, notes);
+      expect((await stage.error(args)).code).toBe('project_exists');
+      rmSync(notes, { recursive: true });
+    }
     stage.git(project, 'status');
     expect((await stage.ok(args)).project).toBe(project);
   });

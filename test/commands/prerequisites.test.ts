@@ -63,6 +63,15 @@ describe('in a project that was prepared without pi', () => {
     expect([journal.count(), claude.starts()]).toEqual([0, []]);
   });
 
+  slowTest("through Claude Code, the variables of the user's settings count", async () => {
+    const { project } = await stage.prepare();
+    const CLAUDE_CONFIG_DIR = stage.fresh('config');
+    write(join(CLAUDE_CONFIG_DIR, 'settings.json'), { env: { CONCORDE_PI: stage.env.CONCORDE_PI } });
+    const env = { ...NO_PI, CLAUDE_CONFIG_DIR };
+    expect((await stage.error(['run', project, '--via', 'driver'], env)).code).toBe('prerequisite_missing');
+    expect(await stage.ok(['run', project], env)).toMatchObject({ status: 'ok', problems: [] });
+  });
+
   test('only the backends of the workers that the workflow launches count', async () => {
     const { project, worktree } = prepared;
     const specify = { default: { backend: 'pi' } };
@@ -200,4 +209,16 @@ describe("each arm's workers.json is that of its commit", () => {
     expect(await warnings(ARMS)).toEqual([expect.stringMatching(/"main" and "changed" differ in .* \(default\)/)]);
     expect(await warnings(ARMS.map((arm) => ({ ...arm, worker_model: 'fast' })))).toEqual([]);
   });
+});
+
+slowTest('a `claude` backend whose source asks for a sandbox gets a warning where there is none', async () => {
+  const env = changedCheckout((checkout) => {
+    configure(checkout, { default: { backend: 'claude', model: 'fast' } });
+    appendFileSync(join(checkout, BACKEND), 'SANDBOX = {"allowUnsandboxedCommands": False}\n');
+  });
+  const check = await programsCheck({ ...env, ...stage.program('bwrap', '#!/bin/sh\nexit 1\n') });
+  expect([check.passed, check.warnings]).toEqual([
+    true,
+    expect.arrayContaining([expect.stringMatching(/probably fail.*bwrap/)]),
+  ]);
 });

@@ -198,6 +198,9 @@ slowTest('`session start` inherits all but auto memory and updates, and records 
     settings: ['model', 'apiKeyHelper', 'env', 'permissions', 'enabledPlugins', 'hooks'],
     env: ['ANTHROPIC_BASE_URL', 'GATEWAY_TOKEN', 'DISABLE_AUTOUPDATER'],
   });
+  const page = stage.fresh('page');
+  await stage.ok(['report', record.directory, '--out', page], env);
+  expect(readFileSync(page, 'utf8')).toContain('[GATEWAY_TOKEN]');
   expect(filesWithSecrets()).toEqual([]);
 });
 

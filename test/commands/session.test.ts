@@ -4,6 +4,7 @@ import { describe, expect, test } from '@jest/globals';
 import { processesOf, until } from '../support/processes.js';
 import { commandPrompt, DETACHED_RUN, readJson, readLines, write } from '../support/stage.js';
 import { useStage } from '../support/use-stage.js';
+import { NO_WORK } from '../support/workers.js';
 
 const stage = useStage();
 
@@ -154,7 +155,7 @@ test('a project in which no log can be kept is an error that says so', async () 
   const project = stage.repository();
   write(`${project}/.concorde`, '');
   const error = await stage.error(['session', 'start', project, '--prompt', 'Go.']);
-  expect(error).toEqual({ code: 'invalid_input', detail: expect.stringContaining('logs cannot be kept') });
+  expect(error).toEqual({ code: 'invalid_input', detail: expect.stringContaining('logs cannot be kept'), ...NO_WORK });
 });
 
 describe('how a session ends', () => {

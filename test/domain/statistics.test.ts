@@ -103,6 +103,13 @@ describe('cells', () => {
       pass_at_k: { 1: 2 / 3, 2: 1, 3: 1 },
       pass_all_k: { 1: 2 / 3, 2: 1 / 3, 3: 0 },
       ...{ cost_usd: 7.5, mean_cost_usd: 3, mean_seconds: 30 },
+      ...{
+        workers_cost_usd: null,
+        mean_workers_cost_usd: null,
+        total_cost_usd: 7.5,
+        mean_total_cost_usd: 3,
+        unpriced_tokens: 0,
+      },
     });
     expect(cellsOf(pairs, 6, attempts.toReversed())[0]).toEqual(cell);
   });

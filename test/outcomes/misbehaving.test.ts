@@ -278,7 +278,7 @@ test("an older version's costs are added up, and what Concorde records of its wo
   const env = stage.tinyClaude((kit) => {
     kit.emit({ type: 'system', subtype: 'init', claude_code_version: '2.1.200' });
     if (kit.round === 1)
-      kit.put(`${kit.writeRun('unbound/<id>').folder}/workers/a/trace.json`, { usage: { cost_usd: 0.25 } });
+      kit.put(`${kit.writeRun('unbound/<id>').folder}/workers/w-1/rounds/1/trace.json`, { usage: { cost_usd: 0.25 } });
     kit.answer();
   });
   const record = await start(env, '--model', 'some-model');
