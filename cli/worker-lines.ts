@@ -1,6 +1,5 @@
 // A worker and a cost, as the terminal shows them.
 import { deepestOf } from '../domain/error-chain.js';
-import { type Redactor, redactJson } from '../domain/secrets.js';
 import { sumKnown } from '../domain/spending.js';
 import { tokenCount, unpricedTokensOf, type Worker, workerLabel, workersCostOf } from '../domain/workers.js';
 import { count } from '../report/wording.js';
@@ -15,13 +14,6 @@ function withoutMiddle(text: string, width: number): string {
   const head = Math.floor(width / 4);
   return text.length <= width ? text : `${text.slice(0, head)}…${text.slice(text.length - (width - head - 1))}`;
 }
-
-/** A provider's error may quote the key that it refuses. */
-export const redactWorker = (worker: Worker, redact: Redactor): Worker => ({
-  ...worker,
-  error: worker.error && redactJson(worker.error, redact),
-  transient_error: worker.transient_error && redact(worker.transient_error),
-});
 
 /** As "code_to_spec for module.cart: round 2 · fast · 3,300 tokens · $0.012". */
 export function workerLine(worker: Worker): string {

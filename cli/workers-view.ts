@@ -1,11 +1,13 @@
 // The workers of an execution, for its progress: those at work are drawn, and what changes is said once.
+
 import { existsSync } from 'node:fs';
 import { workIn } from '../activities/concorde/work.js';
 import type { Execution } from '../activities/executions/execution.js';
 import { namesIn } from '../activities/files/paths.js';
 import type { Redactor } from '../domain/secrets.js';
+import { redactJson } from '../domain/secrets.js';
 import type { Worker } from '../domain/workers.js';
-import { errorLine, redactWorker, workerLine } from './worker-lines.js';
+import { errorLine, workerLine } from './worker-lines.js';
 
 /** A look probes the lock of each unfinished run, which starts a process. */
 const LOOK_MS = 1000;
@@ -47,7 +49,7 @@ export class WorkersView {
   look(isLast = false): void {
     if (!isLast && performance.now() - this.#lookedAt < LOOK_MS) return;
     const workersIn = (execution: Execution, trial: string | null): Seen[] =>
-      workIn(execution).workers.map((worker) => ({ worker: redactWorker(worker, this.redact), trial }));
+      workIn(execution).workers.map((worker) => ({ worker: redactJson(worker, this.redact), trial }));
     if (this.#isCampaign)
       this.#seen = this.#trialsToRead().flatMap((trial) => workersIn(trial, trial.id.split('/').at(-1) ?? null));
     else

@@ -36,6 +36,8 @@ export function shortageIn(text: string): 'disk_full' | 'out_of_resources' | nul
 }
 
 const OVERFLOW = /prompt is too long|context[ _](window|length)|maximum context|request_too_large/i;
+const NETWORK =
+  /connect|network|socket|fetch failed|terminated|stream|timed? ?out|overloaded|ECONN|ENOTFOUND|EAI_AGAIN/i;
 const BILLING = /credit balance|usage limit|quota|billing/i;
 
 /** Neither agent has a field for the status. pi begins its message with it, and Claude Code names it in its text. */
@@ -48,7 +50,9 @@ function ofApiError(message: string): Side | null {
   if (BILLING.test(message) || /selected model/.test(message)) return provider('api_refused');
   // The provider cannot take the request as Concorde had it made.
   if ([400, 413, 422].includes(status)) return null;
-  return provider(status ? 'api_refused' : 'api_unavailable');
+  if (status) return provider('api_refused');
+  // An extension of Concorde's that throws during a request ends the agent in the same way.
+  return NETWORK.test(message) || message.startsWith('API Error') ? provider('api_unavailable') : null;
 }
 
 /** `cause` is what the agent's process said of its end. */
@@ -78,7 +82,8 @@ function sideOf(path: Link[], workers: Worker[]): Side | null {
   const root = path.at(-1) as Link;
   const unready = links.findLast(({ code }) => NOT_SET_UP.has(code));
   if (unready) return machine(unready.code);
-  const shortage = root.level === 'worker' || root.level === 'check' ? null : shortageIn(root.detail);
+  const [ownWords = ''] = root.detail.split('its final text:');
+  const shortage = root.level === 'worker' || root.level === 'check' ? null : shortageIn(ownWords);
   if (shortage) return machine(shortage);
   if (links.some(({ code }) => code === 'pi_failed' || code === 'claude_failed'))
     return ofAgentError(root, workerOn(path, workers));

@@ -47,6 +47,8 @@ export const ledgerSchema = z.object({
   dearestTotalUsd: z.number().default(0),
   chargedTokens: z.number().default(0),
   mostTokens: z.number().default(0),
+  /** The highest average of one worker's rounds. Null until a round has ended. */
+  dearestRoundUsd: z.number().nullable().default(null),
   hasJudgedConcorde: z.boolean().default(false),
   /** The unjudged attempts in a row, with their tests and the trials that were given up during them. */
   streak: z
@@ -77,6 +79,7 @@ export const newLedger = (execution: string, now: number): Ledger => ({
   dearestTotalUsd: 0,
   chargedTokens: 0,
   mostTokens: 0,
+  dearestRoundUsd: null,
   hasJudgedConcorde: false,
   streak: null,
   halt: null,
@@ -114,15 +117,26 @@ const MOST_ATTEMPTS = 20;
 /** With these, a session stops before it has spent anything unreported. */
 const FREE = ['authentication', 'api_refused', 'not_started'];
 
-/** A session that did not say what it cost may have spent its whole cap, and the workers of a lost trial as much as any. */
+/**
+ * What nobody reported is assumed, up to the trial's share. A session may have spent its whole cap, a worker's round
+ * that was cut short as much as the dearest round, and the workers of a lost trial as much as the dearest trial.
+ */
 function charge(ledger: Ledger, attempt: Attempt, { reservedUsd, sessionUsd = reservedUsd }: Running): void {
-  const { costUsd, workersCostUsd, isCostComplete, cause, workers } = attempt;
+  const { costUsd, workersCostUsd, isCostComplete, cause, workers = [] } = attempt;
+  for (const { tokens, cost_usd, rounds, usage_complete } of workers) {
+    const ended = Math.max(1, usage_complete ? rounds : rounds - 1);
+    if (tokens !== null) ledger.dearestRoundUsd = Math.max(ledger.dearestRoundUsd ?? 0, (cost_usd ?? 0) / ended);
+  }
   const known = (costUsd ?? 0) + (workersCostUsd ?? 0);
   const isLost = attempt.directory === null;
-  const assumed = (sessionUsd ?? 0) + (isLost ? ledger.dearestTotalUsd : (workersCostUsd ?? 0));
-  const isKnown = isCostComplete || (FREE.includes(cause) && !workers?.length);
-  const tokens = unpricedTokensOf(workers ?? []);
-  ledger.chargedUsd += isKnown ? known : Math.max(known, Math.min(assumed, reservedUsd ?? assumed));
+  const isSessionKnown = isCostComplete || (FREE.includes(cause) && workers.length === 0);
+  const cutShort = workers.filter(({ usage_complete }) => !usage_complete).length;
+  const assumed =
+    (isSessionKnown ? (costUsd ?? 0) : (sessionUsd ?? 0)) +
+    (isLost && !isSessionKnown ? ledger.dearestTotalUsd : (workersCostUsd ?? 0)) +
+    cutShort * (ledger.dearestRoundUsd ?? sessionUsd ?? 0);
+  const tokens = unpricedTokensOf(workers);
+  ledger.chargedUsd += Math.max(known, Math.min(assumed, reservedUsd ?? assumed));
   ledger.chargedTokens += isLost ? ledger.mostTokens : tokens;
   ledger.dearestUsd = Math.max(ledger.dearestUsd, costUsd ?? 0);
   ledger.dearestTotalUsd = Math.max(ledger.dearestTotalUsd, known);

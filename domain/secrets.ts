@@ -10,7 +10,10 @@ const HEADER_SECRET = /(?:\b(?:Bearer|Basic) +|(?:key|token|secret)[:=] *)([^\s,
 // A short value or a plain word, such as the password "postgres", would be found in texts that give nothing away.
 const COMMONPLACE = /^(.{0,7}|[a-z]{0,15})$/s;
 /** The fields that hold a program's own words. All others are paths, ids and codes, which must stay usable. */
-const FREE_TEXT = new Set(['detail', 'stdout', 'stderr', 'traceback', 'text', 'final', 'summary', 'problem', 'diff']);
+const FREE_TEXT = new Set([
+  ...['detail', 'stdout', 'stderr', 'traceback', 'text', 'final', 'summary', 'problem', 'diff'],
+  ...['transient_error', 'attempts', 'explanation', 'options', 'recommendation'],
+]);
 
 /** An open execution's environment file. `retired` ones are kept for redaction: a child may still have their keys. */
 export interface CallerFile {
@@ -57,9 +60,11 @@ export function redactorFor(...environments: Environment[]): Redactor {
 
 /** A copy of JSON data with its free text redacted. */
 export function redactJson<T>(value: T, redact: Redactor): T {
+  const inText = (item: unknown): unknown => (typeof item === 'string' ? redact(item) : item);
   return JSON.parse(
-    JSON.stringify(value, (key, item: unknown) =>
-      typeof item === 'string' && FREE_TEXT.has(key) ? redact(item) : item,
-    ),
+    JSON.stringify(value, (key, item: unknown) => {
+      if (!FREE_TEXT.has(key)) return item;
+      return Array.isArray(item) ? item.map(inText) : inText(item);
+    }),
   );
 }

@@ -5,7 +5,7 @@ import { E2eError } from '../../domain/errors.js';
 import type { JsonObject } from '../../domain/json.js';
 import { DEFAULT_LIMITS, limitsSchema } from '../../domain/limits.js';
 import type { Environment } from '../../domain/secrets.js';
-import { requireUserSettings } from '../claude/user-config.js';
+import { requireUserSettings, sessionVariables } from '../claude/user-config.js';
 import { atCommit } from '../concorde/at-commit.js';
 import { findCheckout } from '../concorde/checkout.js';
 import { ANY_OPERATION, operationsOf, requirePrograms, warnOfMissing } from '../concorde/prerequisites.js';
@@ -18,8 +18,6 @@ import { testDirectory } from '../prepare/request.js';
 import { requireProgram } from '../processes/programs.js';
 import type { Path, Written } from './file.js';
 import { type Setting, testOf } from './resolve-test.js';
-
-export type { Setting };
 
 const invalid = (why: string): E2eError => new E2eError('invalid_input', why);
 
@@ -151,17 +149,19 @@ async function admitWorkers(checkout: string, arms: Arm[], tests: Test[], caller
   );
   if (certain.length === 0 && tests.every(({ type }) => type === 'owners')) return;
   const operations = certain.includes(ANY_OPERATION) ? ANY_OPERATION : certain.flat();
+  const hasDriver = tests.some((test) => 'via' in test && test.via === 'driver');
+  const environment = hasDriver ? caller : sessionVariables(caller);
   for (const { commit, workerModel } of arms) {
     if (commit === null) continue;
     const check = atCommit(checkout, commit, caller, (pinned) => {
       const workers = workerConfiguration(pinned.root, workerModel ?? undefined, pinned.name);
-      return requirePrograms(pinned, { workers, operations, project: null }, caller);
+      return requirePrograms(pinned, { workers, operations, project: null }, environment);
     });
     await (certain.length > 0 ? check : warnOfMissing(check));
   }
 }
 
-/** What the trials need of this machine, if they are to run on it. Without the arms, each trial checks its own workers. */
+/** What the trials need of this machine, if they are to run on it. */
 export async function admitTrials({ checkout, tests, arms, limits }: Plan, caller: Environment): Promise<void> {
   testDirectory('trial', checkout, caller);
   if (checkout !== null) await requireIdentity(caller);

@@ -6,13 +6,16 @@ import type { Answer } from '../../domain/execution.js';
 import { HOST_LOST } from '../../domain/ledger.js';
 import type { Attempt, TrialVerdict } from '../../domain/trial.js';
 import { verdictOfAnswer } from '../../domain/trial-verdict.js';
+import { accountOf } from '../../domain/verdicts/account.js';
 import { isPastDeadline, OUT_OF_TIME } from '../../domain/verdicts/campaign-stop.js';
 import { noVerdict, withEvidence } from '../../domain/verdicts/checks.js';
+import { verdictOfError } from '../../domain/verdicts/error.js';
 import { withJudge } from '../../domain/verdicts/judge.js';
 import type { Execution } from '../executions/execution.js';
 import { evidenceOf } from '../report/evidence.js';
 import { copyEvidence } from './copy-transcripts.js';
 import { JUDGE_LOST, judgedVerdict } from './judge.js';
+import { outOfRoom } from './room.js';
 import { setupOf } from './setup.js';
 import { attemptName, Campaign } from './store.js';
 import { testAnswer, testVerdict } from './trial.js';
@@ -33,8 +36,11 @@ function verdictOfTrial(execution: Execution, answer: Answer): TrialVerdict {
   const request = execution.request('trial');
   if (execution.hasExpired) return noVerdict(HOST_LOST, "The host's lease lapsed, and it stopped the trial.");
   const isCutShort = 'error' in answer && execution.closing()?.ending !== 'completed';
-  const verdict =
-    reachedVerdict(execution) ?? (isCutShort ? noVerdict(answer.error.code, answer.error.detail) : JUDGE_LOST);
+  const reached =
+    reachedVerdict(execution) ?? (isCutShort ? verdictOfError(answer.error, accountOf(answer)) : JUDGE_LOST);
+  // On a full disk anything fails, a judge too.
+  const full = reached.status === 'failed' ? outOfRoom(execution) : null;
+  const verdict = full ? noVerdict(full.body.code, full.message, reached.checks) : reached;
   const isLate = verdict.status === 'unjudged' && isPastDeadline(request, Date.now());
   return withEvidence(isLate ? OUT_OF_TIME : verdict, request.directory);
 }

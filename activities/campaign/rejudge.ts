@@ -115,7 +115,9 @@ async function judgeAgain(
   const own = await checkAgain(execution, test, attempt, directory, caller);
   const hasJudge = own.status === 'passed' && test.judge !== undefined;
   const verdict = hasJudge ? withJudge(own, await awaitJudge(execution, attemptName(attempt), test, directory)) : own;
-  if (verdict.status === 'unjudged') throw new Error(verdict.detail);
+  // A saved error chain that leads to a provider takes a verdict back. A check that cannot be repeated does not.
+  const isFromChain = test.type === 'workflow' && own.status === 'unjudged' && own.cause !== 'unknown_result';
+  if (verdict.status === 'unjudged' && !isFromChain) throw new Error(verdict.detail);
   return withEvidence(verdict, directory);
 }
 

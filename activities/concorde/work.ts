@@ -22,7 +22,7 @@ export const runsSince = (store: string, sinceMs: number): Run[] =>
     .sort((a, b) => (a.startedMicros ?? 0) - (b.startedMicros ?? 0));
 
 /** A session can spoil any file of its project, and must get its verdict all the same. */
-function unlessSpoilt<T>(read: () => T, otherwise: T): T {
+export function unlessSpoilt<T>(read: () => T, otherwise: T): T {
   try {
     return read();
   } catch (error) {

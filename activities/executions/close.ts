@@ -79,10 +79,10 @@ const HAVE_WORKERS: Command[] = [
   'trial',
 ];
 
-/** A session's record has these fields already, also for the commands that held it before. */
+/** A session's record has these fields already, also for earlier commands. A part's error has only that part's. */
 function withWork(execution: Execution, answer: Answer): Answer {
   const told = 'error' in answer ? answer.error : answer.value;
-  if ('workers' in told) return answer;
+  if ('workers' in told && execution.parts().length === 0) return answer;
   const work = execution.redact(workRecord(workIn(execution)));
   return 'error' in answer
     ? { error: { ...answer.error, ...work } }

@@ -1,6 +1,5 @@
 // What an execution and its parts leave for a report: its cost, its workers, its timeline and its transcripts.
 import { basename, join } from 'node:path';
-import { willPass } from '../../domain/errors.js';
 import { stirsOf } from '../../domain/live-events.js';
 import { logName } from '../../domain/owners-judge.js';
 import { costOfCase } from '../../domain/owners-outcome.js';
@@ -10,7 +9,7 @@ import type { Attempt, Span, TranscriptFiles } from '../../domain/trial.js';
 import { type Worker, workerLabel, workersCostOf } from '../../domain/workers.js';
 import { storeOf } from '../concorde/project.js';
 import { readRuns } from '../concorde/run-store.js';
-import { workIn } from '../concorde/work.js';
+import { unlessSpoilt, workIn } from '../concorde/work.js';
 import type { Execution } from '../executions/execution.js';
 import { readText } from '../files/json.js';
 import { isDirectory } from '../files/paths.js';
@@ -124,16 +123,6 @@ export const workerEvidence = (workers: Worker[], endedAt = 0): Pick<Evidence, '
       : { name: workerLabel(worker), worker: worker.id, logs: [{ file: worker.transcript, message: null }] },
   ),
 });
-
-/** A session can spoil any file of its project, and must get its verdict all the same. */
-function unlessSpoilt<T>(read: () => T, otherwise: T): T {
-  try {
-    return read();
-  } catch (error) {
-    if (willPass(error)) throw error;
-    return otherwise;
-  }
-}
 
 const UNKNOWN: SessionEvidence = { costUsd: null, isCostComplete: false, timeline: [], transcripts: [] };
 

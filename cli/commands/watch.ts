@@ -10,18 +10,18 @@ import {
 } from '../../activities/concorde/watch.js';
 import { leaseHolder } from '../../activities/executions/lease.js';
 import { primaryRoot } from '../../activities/git/primary-root.js';
+import { redactJson } from '../../domain/secrets.js';
 import type { Context } from '../context.js';
 import { Interrupt } from '../interrupt.js';
 import { withExample } from '../options.js';
 import { replying, success } from '../reply.js';
 import { fitted, runTable } from '../run-table.js';
-import { redactWorker } from '../worker-lines.js';
 
 const REDRAW_MS = 500;
 
 function look({ environment }: Context, store: string, cache?: WorkerCache): Snapshot {
   const [snapshot, redact] = [takeSnapshot(store, cache), userRedactor(environment)];
-  return { ...snapshot, workers: snapshot.workers.map((worker) => redactWorker(worker, redact)) };
+  return { ...snapshot, workers: redactJson(snapshot.workers, redact) };
 }
 
 /** Draws the runs until none is going and no command drives the project, or until interrupted. */

@@ -13,6 +13,8 @@ import { noVerdict, rootCauseOf } from './checks.js';
 /** Earlier releases wrote none of these but `outcome`, and the Python script not even that. */
 const accountSchema = z.object({
   outcome: outcomeSchema.nullable().catch(null),
+  /** Of its sessions. */
+  cost_usd: z.number().nullable().catch(null),
   workers: z.array(workerSchema).catch([]),
   failed_runs: z.array(failedRunSchema).catch([]),
 });
@@ -72,7 +74,10 @@ export function disturbanceIn(account: Account): TrialVerdict | null {
   }
   // The time that a worker spent waiting for its provider is not the subject's.
   const isOpen = (run: string): boolean => runs.some((one) => one.run === run && !one.recovered);
-  const waiting = limit && workers.find(({ run, transient_error }) => transient_error && isOpen(run));
+  const isOutOfTime = limit?.cause === 'timeout' || limit?.cause === 'wait_exceeded';
+  const waiting =
+    isOutOfTime &&
+    workers.find(({ run, transient_error, usage_complete }) => transient_error && usage_complete && isOpen(run));
   if (!waiting) return null;
   const { id, operation, folder, transient_error: said } = waiting;
   return {

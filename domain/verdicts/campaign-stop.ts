@@ -12,13 +12,18 @@ export const isPastDeadline = ({ deadline }: Assignment, at: number): boolean =>
   deadline !== null && at >= deadline - 1000;
 
 /** Says what the campaign's budget cut the trial short by, or null. `own` are the limits in the campaign's file. */
-export function shareUsedUp({ limits: given }: Assignment, own: Limits, { limit, workers }: Account): string | null {
+export function shareUsedUp({ limits: given }: Assignment, own: Limits, account: Account): string | null {
+  const { limit, workers, cost_usd: sessionsUsd } = account;
   const dollars = (share: number | null | undefined): string =>
     `It used up its share of the budget, $${share?.toFixed(4)}.`;
-  if (limit?.cause === 'max_cost') return given.maxCost === sessionCapOf(own) ? null : dollars(given.maxCost);
+  const total = given.maxTotalCost === own.maxTotalCost ? null : dollars(given.maxTotalCost);
+  if (limit?.cause === 'max_cost') {
+    if (given.maxCost !== sessionCapOf(own)) return dollars(given.maxCost);
+    // A later session of a case is capped at what workers have left of the total, which may be less than its own cap.
+    return sessionsUsd !== null && sessionsUsd < (given.maxCost ?? 0) ? total : null;
+  }
   if (limit?.cause !== 'budget_spent') return null;
-  if (unpricedTokensOf(workers) < (given.maxUnpricedTokens ?? Number.POSITIVE_INFINITY))
-    return given.maxTotalCost === own.maxTotalCost ? null : dollars(given.maxTotalCost);
+  if (unpricedTokensOf(workers) < (given.maxUnpricedTokens ?? Number.POSITIVE_INFINITY)) return total;
   return given.maxUnpricedTokens === own.maxUnpricedTokens
     ? null
     : `It used up its share of the budget, ${Math.ceil(given.maxUnpricedTokens ?? 0)} tokens.`;

@@ -81,3 +81,17 @@ slowTest("a scenario whose workers use up the test's limit is evaluated as it st
   const attempt = await oneTrial(stage, { test, env: fastPi(stage, { cost: 5 }), limits: { max_total_cost: 1 } });
   expect([attempt.status, attempt.checks.length]).toEqual(['failed', 5]);
 });
+
+slowTest(
+  "a case that uses up its share of tokens during the repair is the campaign's stop, with all its workers",
+  async () => {
+    const { test } = caseTest('true');
+    const env = fastPi(stage, { operation: 'spec_panel', cost: 0, tokens: 1000 });
+    // The adoption's own panel uses 6,000.
+    const { json } = await stage.cli(campaignArgs(stage, { tests: [test], arms: [{}], budget: { tokens: 7000 } }), env);
+    expect(json.state).toBe('stopped');
+    const [attempt] = attemptsIn(json.directory);
+    expect(attempt).toMatchObject({ status: 'unjudged', cause: 'budget', detail: expect.stringContaining('tokens') });
+    expect(attempt.workers.map(({ operation }) => operation)).toContain('survey');
+  },
+);

@@ -16,6 +16,8 @@ test.each([
   ['provider', 'api_unavailable', link('panel_failed', '', link('worker_timeout'), pi('500 Oops'))],
   ['concorde', 'pi_error', pi('400 {"message":"tools.0.input_schema is invalid"}')],
   ['concorde', 'pi_error', pi("400 This model's maximum context length is 8192 tokens")],
+  ['concorde', 'pi_error', pi("Cannot read properties of undefined (reading 'tools')")],
+  ['concorde', 'worker_result_invalid', link('worker_result_invalid', 'no result; its final text: I fixed ENOSPC')],
   ['concorde', 'claude_success', claude('Prompt is too long')],
   ['concorde', 'worker_timeout', link('worker_timeout', 'round 1 did not finish within 429 seconds')],
   ['concorde', 'backend_missing', link('worker_blocked', '', { ...link('backend_missing'), level: 'worker' })],

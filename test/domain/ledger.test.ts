@@ -95,3 +95,18 @@ test.each([
   settle(ledger, 'lane', result, outline);
   expect([share.reservedUsd, ledger.chargedUsd]).toEqual([100, charged]);
 });
+
+const ENDED = { rounds: 2, tokens: { input: 1 }, cost_usd: 6, unpriced_tokens: 0, usage_complete: true };
+const CUT_SHORT = { rounds: 1, tokens: null, cost_usd: null, unpriced_tokens: 0, usage_complete: false };
+
+test.each([
+  ['as much as the dearest round', [ENDED, CUT_SHORT, CUT_SHORT], 1 + 6 + 3 + 3],
+  ["the session's cap while no round has ended", [CUT_SHORT], 1 + 10],
+  ['nothing beside workers without a price', [{ ...ENDED, cost_usd: null }, CUT_SHORT], 1],
+])('a round that was cut short is charged %s', (_, workers, charged) => {
+  const [ledger, outline] = [newLedger('id', 0), outlineOf(['one'], WITH_WORKERS)];
+  const { take: entry, ...share } = decide(ledger, outline, { dollars: 100, seconds: null }, 0);
+  take(ledger, 'lane', { ...entry, ...share, slot: null });
+  settle(ledger, 'lane', { ...PASSED, workers, workersCostUsd: workers[0].cost_usd }, outline);
+  expect(ledger.chargedUsd).toBe(charged);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { redactorFor } from '../../domain/secrets.js';
+import { redactJson, redactorFor } from '../../domain/secrets.js';
 
 test.each(['Zq9"xK\\7wLeak42', '-----BEGIN-----\nAbc123\n-----END-----'])(
   '%j is found in JSON, and in JSON within JSON',
@@ -18,4 +18,9 @@ test.each([
   [{ MY_HEADERS: 'Accept: text/plain\nX-Api-Key: Abc-123456' }, 'text/plain Abc-123456', 'text/plain [MY_HEADERS]'],
 ])('with %j, %s is shown as %s', (environment, text, shown) => {
   expect(redactorFor(environment)(text)).toBe(shown);
+});
+
+test("a provider's words are masked wherever a worker or an error chain quotes them", () => {
+  const said = (key) => ({ transient_error: key, error: { attempts: [key], unhandled: { explanation: key } } });
+  expect(redactJson(said('Abc-123456'), redactorFor({ A_KEY: 'Abc-123456' }))).toEqual(said('[A_KEY]'));
 });

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { compareAll, wasCompared } from '../../domain/comparison.js';
 import { verdictOfAnswer, verdictOfTest } from '../../domain/trial-verdict.js';
+import { shareUsedUp } from '../../domain/verdicts/campaign-stop.js';
 
 test.each([
   ['concorde', 'failed'],
@@ -88,4 +89,41 @@ test.each([
   ];
   const value = { evaluation: { checks: [{ check: 'classified', passed: true, detail: '' }] }, failed_runs };
   expect(verdictOfAnswer('dogfood run', { value, outcome: '' }).status).toBe(status);
+});
+
+const worker = (more) => ({
+  ...{ id: 'w', run: 'r', operation: 'survey', name: null, modules: [], backend: 'pi', model: null, local_model: null },
+  ...{ status: 'lost', started_at: null, ended_at: null, rounds: 1, tokens: null, cost_usd: null, unpriced_tokens: 0 },
+  ...{ usage_complete: true, error: null, transcript: null, folder: '/w', ...more },
+});
+
+test.each([
+  ['timeout', true, 'unjudged'],
+  ['timeout', false, 'failed'],
+  ['budget_spent', true, 'failed'],
+])('%s after a worker got 429 (still waiting for its retry: %s) is %s', (cause, usage_complete, status) => {
+  const error = {
+    ...{ code: 'run_failed', detail: '', outcome: { status: 'unjudged', cause, detail: '' } },
+    workers: [worker({ transient_error: '429', usage_complete })],
+    failed_runs: [
+      {
+        run: 'r',
+        name: 'survey',
+        modules: [],
+        status: 'lost',
+        error: link('cancelled'),
+        recovered: false,
+        evidence: '/',
+      },
+    ],
+  };
+  expect(verdictOfAnswer('run', { error }).status).toBe(status);
+});
+
+test.each([
+  ['its own cap', 5.1, false],
+  ['what workers had left of the share', 2, true],
+])("a session that stops at %s, having cost $%d, is the campaign's stop: %s", (_, cost_usd, isShare) => {
+  const account = { limit: { cause: 'max_cost' }, workers: [], cost_usd };
+  expect(shareUsedUp({ limits: { maxCost: 5, maxTotalCost: 20 } }, { maxCost: 5 }, account) !== null).toBe(isShare);
 });

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { replaceFile } from '../../activities/files/replace.js';
 import { ADOPT } from '../faults/plant.js';
-import { attemptsIn, campaignArgs } from '../support/campaigns.js';
+import { attemptsIn, campaignArgs, SOLVE, shellClaude } from '../support/campaigns.js';
 import { isRunning, processesOf, until } from '../support/processes.js';
 import { commandPrompt, write } from '../support/stage.js';
 import { useStage } from '../support/use-stage.js';
@@ -100,3 +100,12 @@ onSmallDisk(
     expect((await stage.ok(['resume', json.campaign], env)).totals).toMatchObject({ passed: 1, unjudged: 0 });
   },
 );
+
+onSmallDisk('a judge that fails on a full disk leaves its trial unjudged', async () => {
+  const judge = ['dd', 'if=/dev/zero', `of=${disk}/filler`, 'bs=1M'];
+  const env = { ...shellClaude(stage).env, CONCORDE_E2E_ROOT: `${disk}/root` };
+  const { json } = await stage
+    .cli(campaignArgs(stage, { tests: [{ ...SOLVE, judge }], retries: 0 }), env)
+    .finally(() => rmSync(`${disk}/filler`));
+  expect(attemptsIn(json.directory)).toMatchObject([{ status: 'unjudged', cause: 'disk_full' }]);
+});

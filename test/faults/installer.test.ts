@@ -43,6 +43,17 @@ faultTable(stage, [
     { code: 'gate_failed', step: 'task-open' },
     () => failing('task-open'),
   ],
+  [
+    '`task open` leaves the launcher out of the worktree',
+    'failed',
+    'launcher_missing',
+    'launcher_missing',
+    () => {
+      const line = 'root = str(worktree.resolve())';
+      const removal = `${line}; (worktree / ".concorde/bin/concorde").unlink()`;
+      return oneTrial(stage, { env: edited(stage, 'coordination/opening.py', line, removal) });
+    },
+  ],
   ['`task open` is killed', 'unjudged', 'killed', { code: 'killed', step: 'task-open' }, () => killing('task-open')],
   [
     'the installer finds no uv',

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT, Stage } from '../support/stage.js';
-import { campaign, cancels, lanes } from './parts/campaign.js';
+import { campaign, cancels, lanes, workers } from './parts/campaign.js';
 import { cases } from './parts/cases.js';
 import { core } from './parts/core.js';
 import { dogfood } from './parts/dogfood.js';
@@ -11,7 +11,7 @@ import { outcomes } from './parts/outcomes.js';
 import { owners } from './parts/owners.js';
 import { saverFor } from './saver.js';
 
-const PARTS = { core, owners, dogfood, cases, outcomes, campaign, lanes, cancels };
+const PARTS = { core, owners, dogfood, cases, outcomes, campaign, lanes, cancels, workers };
 
 const [name = '', ...parts] = process.argv.slice(2);
 const target = join(ROOT, 'test/upgrade/saved', name);

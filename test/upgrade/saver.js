@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { until } from '../support/processes.js';
 import { ROOT, write } from '../support/stage.js';
@@ -10,6 +10,8 @@ export function saverFor(stage, target) {
   const neutral = (text) =>
     text
       .replaceAll(stage.dir, '/stage')
+      .replaceAll(dirname(stage.dir), '/scratch')
+      .replace(/\/[\w./-]+\/bin\/python3\.\d+/g, '/usr/bin/python3')
       .replaceAll(ROOT, '/concorde-e2e/')
       .replaceAll(`@${hostname()}`, '@host')
       .replaceAll(`host\\": \\"${hostname()}`, 'host\\": \\"host')

@@ -5,6 +5,7 @@ import {
   cancelAsPartFails,
   cancelDuringTurn,
 } from '../../support/cancel-races.js';
+import { fastPi } from '../../support/workers.js';
 
 export async function campaign({ stage, saveHistory, saveRecords, finish }) {
   const gate = stage.gate('held');
@@ -43,4 +44,15 @@ export async function cancels({ stage, saveHistory }) {
   await saveHistory('as-a-part-fails', 'failing');
   await cancelAsHostAccepts(stage, 'host/trial');
   await saveHistory('as-a-host-accepts', 'host/trial');
+}
+
+/** A trial with workers: a scenario that is evaluated at its limit. */
+export async function workers({ stage, saveHistory, saveRecords, finish }) {
+  const tests = [{ type: 'dogfood', scenario: 'scaffold-crash' }];
+  const file = { tests, arms: [{}], limits: { max_total_cost: 1 }, budget: { dollars: 100, tokens: 1e6 } };
+  const { id, json } = await finish('campaign', stage.start(campaignArgs(stage, file), fastPi(stage, { cost: 5 })));
+  await saveHistory('evaluated-trial', `${id}/trial-1.1`);
+  await saveHistory('evaluated-trial-in-flight', `${id}/trial-1.1`, { cut: 20 });
+  const args = ['report', json.directory, '--out', stage.path('scratch/report.html')];
+  saveRecords('campaign-folder', [json.directory], { args, printed: await stage.ok(args) });
 }
