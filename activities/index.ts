@@ -1,34 +1,55 @@
-import type { Ref } from '../domain/protocol.js';
-import { runJudge } from './campaign/judge.js';
-import { nextTrial, watchHost } from './campaign/lanes.js';
-import { acceptTrial } from './campaign/trial.js';
-import { runChore } from './chores/run.js';
-import { trustProjects } from './claude/trust.js';
-import { createScenarioDirectory, retireEvaluation } from './dogfood/directory.js';
-import { type ActivityHost, asActivity } from './executions/as-activity.js';
-import { closeExecution } from './executions/close.js';
-import { beginPart, endPart } from './executions/parts.js';
-import { withinTotalLimits } from './executions/total-limits.js';
-import { launchRun } from './owners/launch.js';
-import { releaseLock, takeLock } from './owners/lock.js';
-import { askOthers, awaitGrace, awaitResult, awaitWake, judgePhase } from './owners/observe.js';
-import { endSessions, startSessions } from './owners/sessions.js';
-import { createProject } from './prepare/directory.js';
-import { describeProject, runPrepareStep } from './prepare/run-step.js';
-import { takeRepairRun } from './repair/runs.js';
-import { describeRepair } from './repair/state.js';
-import { endTask, openRepairTask } from './repair/task.js';
-import { takeBaseline } from './run/baseline.js';
-import { collectResult } from './run/collect.js';
-import { drive } from './run/drive.js';
-import { awaitRuns } from './session/await-runs.js';
-import { endSession } from './session/end.js';
-import { playRound } from './session/round.js';
+import type { Ref } from '../domain/protocol/protocol.js';
+import type { Execution } from '../engine/executions/execution.js';
+import type { Watch } from '../engine/jobs/watcher.js';
+import { type ActivityHost, asActivity } from '../engine/lifecycle/as-activity.js';
+import { runChore } from '../engine/lifecycle/chores.js';
+import { closeExecution } from '../engine/lifecycle/close.js';
+import type { HookTable } from '../engine/lifecycle/hooks.js';
+import { beginPart, endPart } from '../engine/lifecycle/parts.js';
+import { runJudge } from '../features/campaign/judge.js';
+import { nextTrial, watchHost } from '../features/campaign/lanes.js';
+import { acceptTrial } from '../features/campaign/trial.js';
+import { createScenarioDirectory, retireEvaluation } from '../features/dogfood/directory.js';
+import { scenarioPreparation } from '../features/dogfood/steps.js';
+import { withinTotalLimits } from '../features/limits/total-limits.js';
+import { launchRun } from '../features/owners/launch.js';
+import { releaseLock, takeLock } from '../features/owners/lock.js';
+import { askOthers, awaitGrace, awaitResult, awaitWake, judgePhase } from '../features/owners/observe.js';
+import { endSessions, startSessions } from '../features/owners/sessions.js';
+import { describeProject } from '../features/prepare/describe.js';
+import { createProject } from '../features/prepare/directory.js';
+import { clonePreparation, projectPreparation } from '../features/prepare/preparation.js';
+import type { StepInput } from '../features/prepare/run-step.js';
+import { runPrepareStep } from '../features/prepare/run-step.js';
+import { takeRepairRun } from '../features/repair/runs.js';
+import { describeRepair } from '../features/repair/state.js';
+import { endTask, openRepairTask } from '../features/repair/task.js';
+import { collectResult } from '../features/run/collect.js';
+import { drive } from '../features/run/drive.js';
+import { awaitRuns } from '../features/session/await-runs.js';
+import { endSession } from '../features/session/end.js';
+import { playRound } from '../features/session/round.js';
+import { trustProjects } from '../features/trust/trust.js';
+import { takeBaseline } from '../features/work/baseline.js';
+import { HOOKS } from './hooks.js';
+
+/** Gives a step that begins or closes other executions the table of hooks. */
+const withHooks =
+  <Args extends unknown[], Output>(step: (table: HookTable, ...args: Args) => Output) =>
+  (...args: Args): Output =>
+    step(HOOKS, ...args);
+
+const PREPARATIONS = { prepare: projectPreparation, clone: clonePreparation, 'dogfood prepare': scenarioPreparation };
+
+function prepareStep(execution: Execution, input: StepInput, watch: Watch): ReturnType<typeof runPrepareStep> {
+  const { command } = execution.request('prepare', 'clone', 'dogfood prepare');
+  return runPrepareStep(execution, PREPARATIONS[command](execution), input, watch);
+}
 
 /** Histories hold these names, so none may change or go. Each is short and safe to repeat. */
 const STEPS = {
   createProject,
-  runPrepareStep,
+  runPrepareStep: prepareStep,
   describeProject,
   trustProjects,
   takeBaseline,
@@ -49,18 +70,18 @@ const STEPS = {
   endSessions,
   createScenarioDirectory,
   retireEvaluation,
-  runChore,
+  runChore: withHooks(runChore),
   openRepairTask,
   takeRepairRun: withinTotalLimits(takeRepairRun),
   endTask,
   describeRepair,
-  beginPart,
-  endPart,
-  nextTrial,
+  beginPart: withHooks(beginPart),
+  endPart: withHooks(endPart),
+  nextTrial: withHooks(nextTrial),
   watchHost,
   acceptTrial,
   runJudge,
-  closeExecution,
+  closeExecution: withHooks(closeExecution),
 };
 
 type Steps = typeof STEPS;
@@ -70,6 +91,8 @@ export type Activities = {
   [Name in keyof Steps]: (input: Ref & InputOf<Steps[Name]>) => Promise<Awaited<ReturnType<Steps[Name]>>>;
 };
 
-export function createActivities(host: ActivityHost): Record<string, (input: Ref) => Promise<unknown>> {
-  return Object.fromEntries(Object.entries(STEPS).map(([name, step]) => [name, asActivity(host, name, step)]));
+export function createActivities(host: Omit<ActivityHost, 'hooks'>): Record<string, (input: Ref) => Promise<unknown>> {
+  return Object.fromEntries(
+    Object.entries(STEPS).map(([name, step]) => [name, asActivity({ ...host, hooks: HOOKS }, name, step)]),
+  );
 }

@@ -25,7 +25,7 @@ async function loadWriter() {
   // Inside the package, so that the bundle finds the page's files.
   const outfile = inPackage(`dist/bench-report-${process.pid}.mjs`);
   await build({
-    entryPoints: [inPackage('activities/report/write.ts')],
+    entryPoints: [inPackage('features/report/write.ts')],
     bundle: true,
     platform: 'node',
     format: 'esm',

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
+import { withExample } from './arguments/options.js';
 import { addCampaign } from './commands/campaign.js';
 import { addCancel } from './commands/cancel.js';
 import { addCase } from './commands/case.js';
@@ -24,7 +25,6 @@ import { addStatus } from './commands/status.js';
 import { addTrust } from './commands/trust.js';
 import { addWatch } from './commands/watch.js';
 import { addWorker } from './commands/worker.js';
-import { withExample } from './options.js';
 
 const USAGE_ERROR = 2;
 

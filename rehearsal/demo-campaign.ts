@@ -1,15 +1,15 @@
 // A campaign between two revisions of the stand-in, of which the later one has a fault.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { faultyFiles } from '../activities/dogfood/fault.js';
-import { loadScenario } from '../activities/dogfood/scenarios.js';
-import { writeRecord } from '../activities/files/json.js';
-import { packageFile } from '../activities/files/package.js';
-import { git } from '../activities/git/git.js';
-import { E2eError } from '../domain/errors.js';
-import type { JsonObject } from '../domain/json.js';
-import type { Environment } from '../domain/secrets.js';
-import type { Summary } from '../domain/summary-model.js';
+import { git } from '../adapters/git/git.js';
+import type { Summary } from '../domain/campaign/summary.js';
+import { E2eError } from '../domain/common/errors.js';
+import type { JsonObject } from '../domain/common/json.js';
+import type { Environment } from '../domain/common/secrets.js';
+import { faultyFiles } from '../features/dogfood/fault.js';
+import { loadScenario } from '../features/dogfood/scenarios.js';
+import { writeRecord } from '../system/files/json.js';
+import { packageFile } from '../system/files/package.js';
 import { type Layout, SAMPLE } from './layout.js';
 
 const BRANCH = 'change';

@@ -2,12 +2,12 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { packageFile } from '../activities/files/package.js';
-import { commandLine } from '../activities/processes/failure.js';
-import { E2eError } from '../domain/errors.js';
-import { errorBodySchema } from '../domain/execution.js';
-import { isObject, type JsonObject, parseObject } from '../domain/json.js';
-import type { Environment } from '../domain/secrets.js';
+import { errorBodySchema } from '../domain/common/answer.js';
+import { E2eError } from '../domain/common/errors.js';
+import { isObject, type JsonObject, parseObject } from '../domain/common/json.js';
+import type { Environment } from '../domain/common/secrets.js';
+import { packageFile } from '../system/files/package.js';
+import { commandLine } from '../system/processes/failure.js';
 import { Runtime } from '../worker/control.js';
 import { playCampaign } from './demo-campaign.js';
 import { NOTICE } from './environment.js';

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { closeExecution } from '../activities/executions/close.js';
-import { Execution } from '../activities/executions/execution.js';
-import { cancelAllJobs } from '../activities/jobs/start.js';
-import { E2eError } from '../domain/errors.js';
-import type { Environment } from '../domain/secrets.js';
+import { HOOKS } from '../activities/hooks.js';
+import { E2eError } from '../domain/common/errors.js';
+import type { Environment } from '../domain/common/secrets.js';
+import { Execution } from '../engine/executions/execution.js';
+import { cancelAllJobs } from '../engine/jobs/start.js';
+import { closeExecution } from '../engine/lifecycle/close.js';
 import { Runtime } from '../worker/control.js';
 import { layoutOf } from './layout.js';
 import { stopScriptedModel } from './scripted-model.js';
@@ -25,7 +26,7 @@ export async function rehearsalDown(
   const cancelled = Execution.openIds(layout.state);
   for (const execution of Execution.readable(layout.state, Execution.allIds(layout.state))) {
     // A finished one may have left runs behind on purpose.
-    if (execution.isOpen) await closeExecution(execution, { ending: 'cancelled' });
+    if (execution.isOpen) await closeExecution(HOOKS, execution, { ending: 'cancelled' });
     else await cancelAllJobs(execution);
   }
   return { directory: layout.directory, cancelled };

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
-import { xdgFolder } from '../activities/files/paths.js';
-import type { Environment } from '../domain/secrets.js';
+import type { Environment } from '../domain/common/secrets.js';
+import { xdgFolder } from '../system/files/paths.js';
 import type { Layout } from './layout.js';
 
 export const NOTICE =

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { realPath } from '../activities/files/paths.js';
+import { realPath } from '../system/files/paths.js';
 
 export const SAMPLE = { repository: 'demo/cart', rev: 'v1.0.0' };
 
@@ -26,7 +26,7 @@ const PLACES = {
 
 export type Layout = Record<keyof typeof PLACES | 'directory', string>;
 
-/** Where the parts of a rehearsal lie. */
+/** Where the files of a rehearsal lie. */
 export function layoutOf(path: string): Layout {
   const directory = realPath(path);
   const places = Object.entries(PLACES).map(([name, place]) => [name, join(directory, place)]);

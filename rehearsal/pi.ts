@@ -1,15 +1,15 @@
 // The rehearsal's own copy of pi, and a Node that is new enough for it.
 import { dirname, join } from 'node:path';
-import { INSTALL_SECONDS, installOnce } from '../activities/files/cache.js';
-import { realPath } from '../activities/files/paths.js';
-import { runCommand, tryCommand } from '../activities/processes/command.js';
-import { findProgram, isExecutable } from '../activities/processes/programs.js';
-import type { Environment } from '../domain/secrets.js';
+import type { Environment } from '../domain/common/secrets.js';
+import { INSTALL_SECONDS, installOnce } from '../system/files/cache.js';
+import { realPath } from '../system/files/paths.js';
+import { runCommand, tryCommand } from '../system/processes/command.js';
+import { findProgram, isExecutable } from '../system/processes/programs.js';
 import { installPackage } from './programs.js';
 
 const PACKAGE = '@earendil-works/pi-coding-agent';
 const VERSION = '1.10.0';
-const OLDEST_NODE = '22.19';
+const MIN_NODE = '22.19';
 const INSTALLED_NODE = '24';
 
 /** The program itself is returned, since a version manager's shim may not work under a worker's HOME. */
@@ -19,7 +19,7 @@ async function nodeOnPath(caller: Environment): Promise<string | undefined> {
     const script = 'process.versions.node + "\\n" + process.execPath';
     const { stdout } = await tryCommand([program, '-p', script], { cwd: process.cwd(), env: caller });
     const [version = '', path] = stdout.split('\n');
-    if (path && version.localeCompare(OLDEST_NODE, 'en', { numeric: true }) >= 0) return path;
+    if (path && version.localeCompare(MIN_NODE, 'en', { numeric: true }) >= 0) return path;
   }
   return undefined;
 }
@@ -27,8 +27,7 @@ async function nodeOnPath(caller: Environment): Promise<string | undefined> {
 async function nodeFromCondaForge(caller: Environment, say: (line: string) => void): Promise<string> {
   const micromamba = findProgram('micromamba', caller);
   const prefix = await installOnce(`node-${INSTALLED_NODE}`, caller, micromamba ? say : () => {}, async (folder) => {
-    if (!micromamba)
-      throw new Error(`it needs Node ${OLDEST_NODE} or later on the PATH, or micromamba to install one.`);
+    if (!micromamba) throw new Error(`it needs Node ${MIN_NODE} or later on the PATH, or micromamba to install one.`);
     const create = ['create', '-y', '-q', '-p', folder, '-c', 'conda-forge', `nodejs=${INSTALLED_NODE}`];
     await runCommand([micromamba, ...create], { cwd: '/', env: caller, timeoutSeconds: INSTALL_SECONDS });
   });

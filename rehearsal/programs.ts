@@ -1,12 +1,12 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { TESTED_VERSION } from '../activities/claude/round.js';
-import { INSTALL_SECONDS, installOnce } from '../activities/files/cache.js';
-import { packageFile } from '../activities/files/package.js';
-import { runCommand, tryCommand } from '../activities/processes/command.js';
-import { isExecutable } from '../activities/processes/programs.js';
-import { E2eError, messageOf } from '../domain/errors.js';
-import type { Environment } from '../domain/secrets.js';
+import { TESTED_VERSION } from '../adapters/claude/program.js';
+import { E2eError, messageOf } from '../domain/common/errors.js';
+import type { Environment } from '../domain/common/secrets.js';
+import { INSTALL_SECONDS, installOnce } from '../system/files/cache.js';
+import { packageFile } from '../system/files/package.js';
+import { runCommand, tryCommand } from '../system/processes/command.js';
+import { isExecutable } from '../system/processes/programs.js';
 
 const PACKAGE = '@anthropic-ai/claude-code';
 

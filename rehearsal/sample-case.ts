@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { INSTALL_SECONDS, installOnce } from '../activities/files/cache.js';
-import { readText, writeRecord } from '../activities/files/json.js';
-import { packageFile } from '../activities/files/package.js';
-import { git } from '../activities/git/git.js';
-import { runCommand, tryCommand } from '../activities/processes/command.js';
-import { findProgram } from '../activities/processes/programs.js';
-import { E2eError, messageOf } from '../domain/errors.js';
-import type { Environment } from '../domain/secrets.js';
+import { git } from '../adapters/git/git.js';
+import { E2eError, messageOf } from '../domain/common/errors.js';
+import type { Environment } from '../domain/common/secrets.js';
+import { INSTALL_SECONDS, installOnce } from '../system/files/cache.js';
+import { readText, writeRecord } from '../system/files/json.js';
+import { packageFile } from '../system/files/package.js';
+import { runCommand, tryCommand } from '../system/processes/command.js';
+import { findProgram } from '../system/processes/programs.js';
 import { type Layout, SAMPLE } from './layout.js';
 
 export async function writeSampleCase(layout: Layout, env: Environment): Promise<void> {

@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readRecord, writeRecord } from '../activities/files/json.js';
-import { packageFile } from '../activities/files/package.js';
-import { readExcerpt } from '../activities/files/paths.js';
-import { detach } from '../activities/processes/detach.js';
-import { identify, isAlive } from '../activities/processes/proc.js';
-import { stopProcesses } from '../activities/processes/stop.js';
-import { E2eError } from '../domain/errors.js';
-import type { ProcessId } from '../domain/job.js';
+import { E2eError } from '../domain/common/errors.js';
+import type { ProcessId } from '../domain/protocol/job.js';
+import { readRecord, writeRecord } from '../system/files/json.js';
+import { packageFile } from '../system/files/package.js';
+import { readExcerpt } from '../system/files/paths.js';
+import { detach } from '../system/processes/detach.js';
+import { identify, isAlive } from '../system/processes/proc.js';
+import { stopProcesses } from '../system/processes/stop.js';
 import type { Layout } from './layout.js';
 
 const modelProcess = (layout: Layout): ProcessId | null => readRecord(layout.modelProcess);

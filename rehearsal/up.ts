@@ -1,13 +1,13 @@
 import { copyFileSync, cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { scenariosOf } from '../activities/concorde/checkout.js';
-import { readRecord, writeRecord } from '../activities/files/json.js';
-import { packageFile } from '../activities/files/package.js';
-import { isDirectory, isTaken, namesIn } from '../activities/files/paths.js';
-import { commitAll, git } from '../activities/git/git.js';
-import { runCommand } from '../activities/processes/command.js';
-import { E2eError, messageOf } from '../domain/errors.js';
-import type { Environment } from '../domain/secrets.js';
+import { scenariosOf } from '../adapters/concorde/checkout.js';
+import { commitAll, git } from '../adapters/git/git.js';
+import { E2eError, messageOf } from '../domain/common/errors.js';
+import type { Environment } from '../domain/common/secrets.js';
+import { readRecord, writeRecord } from '../system/files/json.js';
+import { packageFile } from '../system/files/package.js';
+import { exists, isDirectory, namesIn } from '../system/files/paths.js';
+import { runCommand } from '../system/processes/command.js';
 import { rehearsalEnvironment } from './environment.js';
 import { type Layout, layoutOf, SAMPLE } from './layout.js';
 import { ownPi } from './pi.js';
@@ -62,8 +62,7 @@ export async function rehearsalUp(
   say: (line: string) => void,
 ): Promise<Rehearsal> {
   const layout = layoutOf(directory);
-  const isFree =
-    !isTaken(layout.directory) || (isDirectory(layout.directory) && namesIn(layout.directory).length === 0);
+  const isFree = !exists(layout.directory) || (isDirectory(layout.directory) && namesIn(layout.directory).length === 0);
   if (!isFree && !existsSync(layout.record)) {
     throw new E2eError('invalid_input', `${layout.directory} holds something else. Give a new or empty directory.`);
   }

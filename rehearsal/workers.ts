@@ -1,8 +1,8 @@
 // Leads Concorde's workers to the scripted model. They inherit no address, so each backend gets it from a file.
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readRecord, writeRecord } from '../activities/files/json.js';
-import { commandLine } from '../activities/processes/failure.js';
+import { readRecord, writeRecord } from '../system/files/json.js';
+import { commandLine } from '../system/processes/failure.js';
 import { DUMMY_KEY } from './environment.js';
 import type { Layout } from './layout.js';
 

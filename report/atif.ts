@@ -1,8 +1,9 @@
 // A transcript in Harbor's Agent Trajectory Interchange Format, written piece by piece.
-import type { JsonObject } from '../domain/json.js';
-import type { Conversation, Entry, ModelCall } from '../domain/transcript.js';
-import type { Attempt } from '../domain/trial.js';
-import type { Worker } from '../domain/workers.js';
+
+import type { Attempt } from '../domain/campaign/attempt.js';
+import type { JsonObject } from '../domain/common/json.js';
+import type { Worker } from '../domain/concorde/workers.js';
+import type { Conversation, Entry, ModelCall } from '../domain/transcripts/transcript.js';
 
 interface Step {
   source: 'system' | 'user' | 'agent';
@@ -34,7 +35,7 @@ export interface Origin {
 }
 
 /** Steps are in order, so an unanswered call holds back all later ones, up to this many characters. */
-const MOST_HELD = 32_000_000;
+const MAX_HELD = 32_000_000;
 
 export function atifFileName({ trial, attempt }: Attempt, index: number, name: string): string {
   const slug = name.replace(/\W+/g, '-').slice(0, 40).replace(/^-|-$/g, '');
@@ -89,7 +90,7 @@ export class AtifWriter {
     this.#held += size;
     for (const first of this.#drafts) {
       const isOpen = first.unanswered.size > 0 || this.#current.get(first.parent) === first;
-      if (isOpen && this.#held <= MOST_HELD) break;
+      if (isOpen && this.#held <= MAX_HELD) break;
       this.#emit(first);
     }
   }

@@ -1,8 +1,9 @@
 // Costs as every format words them: sessions and workers together, and how they split.
-import { totalCostOf } from '../domain/cells.js';
-import type { Cell, Summary } from '../domain/summary-model.js';
-import type { Attempt } from '../domain/trial.js';
-import { unpricedTokensOf, type Worker } from '../domain/workers.js';
+
+import type { Attempt } from '../domain/campaign/attempt.js';
+import { totalCostOf } from '../domain/campaign/cells.js';
+import type { Cell, Summary } from '../domain/campaign/summary.js';
+import { unpricedTokensOf, type Worker } from '../domain/concorde/workers.js';
 import { count, dollars } from './wording.js';
 
 export interface Cost {

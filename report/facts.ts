@@ -1,8 +1,9 @@
 // What every format says of an attempt's root cause, its workers and its setup.
-import { deepestOf } from '../domain/error-chain.js';
-import { distinct } from '../domain/setup.js';
-import type { Attempt } from '../domain/trial.js';
-import { tokenCount, unpricedTokensOf, unpricedWarning, type Worker, workerLabel } from '../domain/workers.js';
+
+import type { Attempt } from '../domain/campaign/attempt.js';
+import { distinct } from '../domain/campaign/setup.js';
+import { deepestOf } from '../domain/concorde/error-chain.js';
+import { tokenCount, unpricedTokensOf, unpricedWarning, type Worker, workerLabel } from '../domain/concorde/workers.js';
 import { workerCost } from './costs.js';
 import { type Report, resultsOf } from './model.js';
 import { count } from './wording.js';

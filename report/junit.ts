@@ -1,8 +1,9 @@
 // JUnit XML: a suite for each test and arm, a case for each trial.
 
-import { cellKey } from '../domain/cells.js';
-import type { Attempt, TrialStatus } from '../domain/trial.js';
-import { type Worker, workerLabel } from '../domain/workers.js';
+import type { Attempt } from '../domain/campaign/attempt.js';
+import { cellKey } from '../domain/campaign/cells.js';
+import { type Worker, workerLabel } from '../domain/concorde/workers.js';
+import type { TrialStatus } from '../domain/verdicts/verdict.js';
 import { attemptCost, costText } from './costs.js';
 import { type Fact, factsOf, rootCauseFacts, setupFacts, warningsOf, workerError, workerFigures } from './facts.js';
 import { groupBy, type Report, resultsOf } from './model.js';

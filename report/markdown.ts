@@ -1,17 +1,17 @@
 // A short report for a pull request.
 
-import { sum } from '../domain/statistics.js';
-import type { Cell, Summary } from '../domain/summary-model.js';
-import type { Attempt } from '../domain/trial.js';
-import { tokenCount, unpricedTokensOf, type Worker, workerLabel, workersCostOf } from '../domain/workers.js';
+import type { Attempt } from '../domain/campaign/attempt.js';
+import type { Cell, Summary } from '../domain/campaign/summary.js';
+import { tokenCount, unpricedTokensOf, type Worker, workerLabel, workersCostOf } from '../domain/concorde/workers.js';
+import { sum } from '../domain/statistics/statistics.js';
 import { attemptCost, campaignCost, costText, meanCost, workerCost } from './costs.js';
 import { type Fact, rootCauseFacts, setupFacts, warningsOf, workerError, workerFigures, workerModel } from './facts.js';
 import { attemptsOf, causesOf, groupBy, type Report, resultsOf, rootCausesOf, rowsOf } from './model.js';
 import { shorten, visible } from './text.js';
 import { count, duration, findingsOf, percent, range, secondsOf, spread, TONES, unfinishedNotice } from './wording.js';
 
-const MOST_ROWS = 30;
-const MOST_ITEMS = 10;
+const MAX_ROWS = 30;
+const MAX_ITEMS = 10;
 // GitHub finds mentions, references, emoji and addresses after it has undone escapes. A zero-width space parts them.
 const LINKED = /[@#:](?=\S)|\bwww(?=\.)|\bGH(?=-\d)/gi;
 
@@ -30,8 +30,8 @@ const plain = (text: string): string =>
 const tableRow = (cells: string[]): string => `| ${cells.join(' | ')} |`;
 
 function list(title: string, items: string[]): string[] {
-  const more = items.length > MOST_ITEMS ? [`and ${items.length - MOST_ITEMS} more`] : [];
-  const lines = [...items.slice(0, MOST_ITEMS), ...more].map((item) => `- ${item}`);
+  const more = items.length > MAX_ITEMS ? [`and ${items.length - MAX_ITEMS} more`] : [];
+  const lines = [...items.slice(0, MAX_ITEMS), ...more].map((item) => `- ${item}`);
   return items.length === 0 ? [] : [`**${title}**`, lines.join('\n')];
 }
 
@@ -87,7 +87,7 @@ function campaignBlocks(report: Report, summary: Summary): string[] {
   const table = [
     ['Test', ...arms.map(({ name }) => plain(name))],
     ['---', ...arms.map(() => '---')],
-    ...rows.slice(0, MOST_ROWS).map(({ test, cells }) => [plain(test), ...cells.map(cellText)]),
+    ...rows.slice(0, MAX_ROWS).map(({ test, cells }) => [plain(test), ...cells.map(cellText)]),
   ];
   const causes = (status: 'failed' | 'unjudged'): string[] =>
     causesOf(report, status).map(([cause, results]) => `${plain(cause)}: ${plain(spread(results, 'arm'))}`);
@@ -98,7 +98,7 @@ function campaignBlocks(report: Report, summary: Summary): string[] {
   );
   return [
     table.map(tableRow).join('\n'),
-    rows.length > MOST_ROWS ? `Left out: ${count(rows.length - MOST_ROWS, 'more test')}.` : '',
+    rows.length > MAX_ROWS ? `Left out: ${count(rows.length - MAX_ROWS, 'more test')}.` : '',
     `Passed of judged, with 95% intervals. In all: ${totals.passed} passed, ${totals.failed} failed, ` +
       `${totals.unjudged} unjudged${pending}. Cost: ${plain(costText(campaignCost(summary, attempts)))}.`,
     ...list('Failures by cause', causes('failed')),

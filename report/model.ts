@@ -1,9 +1,10 @@
 // What all formats are rendered from.
 
-import { cellKey } from '../domain/cells.js';
-import type { Cell, Summary } from '../domain/summary-model.js';
-import type { Attempt, RootCause, TranscriptFiles, TrialStatus } from '../domain/trial.js';
-import type { Worker } from '../domain/workers.js';
+import type { Attempt, TranscriptFiles } from '../domain/campaign/attempt.js';
+import { cellKey } from '../domain/campaign/cells.js';
+import type { Cell, Summary } from '../domain/campaign/summary.js';
+import type { Worker } from '../domain/concorde/workers.js';
+import type { RootCause, TrialStatus } from '../domain/verdicts/verdict.js';
 
 export interface ReportInput {
   title: string;

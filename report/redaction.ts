@@ -1,9 +1,9 @@
-import { isObject } from '../domain/json.js';
+import { isObject } from '../domain/common/json.js';
 
 export type Redact = (text: string) => string;
 
 const ANTHROPIC_KEY = /sk-ant-[\w-]+/g;
-const DEEPEST = 100;
+const MAX_DEPTH = 100;
 
 /** A session may print a key that our environment never held. */
 export const alsoMaskingKeys =
@@ -16,7 +16,7 @@ export function redactAll<T>(data: T, redact: Redact): T {
   const copy = (value: unknown, depth: number): unknown => {
     if (typeof value === 'string') return redact(value);
     // JSON.parse accepts nesting that would overflow the stack of whatever walks it.
-    if (depth > DEEPEST) return '[nested too deeply]';
+    if (depth > MAX_DEPTH) return '[nested too deeply]';
     if (Array.isArray(value)) return value.map((item) => copy(item, depth + 1));
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([name, item]) => [redact(name), copy(item, depth + 1)]));

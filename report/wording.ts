@@ -1,6 +1,8 @@
 // The figures and sentences that the formats share.
-import type { Cell, Difference, Summary } from '../domain/summary-model.js';
-import type { Attempt, TrialStatus } from '../domain/trial.js';
+
+import type { Attempt } from '../domain/campaign/attempt.js';
+import type { Cell, Difference, Summary } from '../domain/campaign/summary.js';
+import type { TrialStatus } from '../domain/verdicts/verdict.js';
 import { groupBy, type Report } from './model.js';
 
 export type Tone = TrialStatus | Difference['verdict'];

@@ -53,10 +53,10 @@ const files = {
   'worker.cjs': await bundle('worker/main.ts'),
   'host.cjs': await bundle('worker/host.ts'),
   'supervisor.cjs': await bundle('worker/supervisor.ts'),
-  'keeper.cjs': await bundle('activities/jobs/keeper.ts'),
-  'holder.cjs': await bundle('activities/concorde/lock-holder.ts'),
-  'chore.cjs': await bundle('activities/chores/main.ts'),
-  'model.cjs': await bundle('rehearsal/model/main.ts'),
+  'keeper.cjs': await bundle('engine/jobs/keeper.ts'),
+  'holder.cjs': await bundle('adapters/concorde/lock-holder.ts'),
+  'chore.cjs': await bundle('worker/chore.ts'),
+  'model.cjs': await bundle('rehearsal/model/server/main.ts'),
   'cli.cjs': await bundle('cli/main.ts'),
 };
 

@@ -2,16 +2,16 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { Execution } from '../activities/executions/execution.js';
-import { makeHome } from '../activities/executions/home.js';
-import { ROOM_TO_BEGIN, requireRoom } from '../activities/files/disk.js';
-import { waitForLock } from '../activities/files/flock.js';
-import { packageFile } from '../activities/files/package.js';
-import { isDirectory, readExcerpt } from '../activities/files/paths.js';
-import { findProgram } from '../activities/processes/programs.js';
-import { E2eError, type ErrorBody } from '../domain/errors.js';
-import type { Environment } from '../domain/secrets.js';
-import { logOf, startPart, stopPart } from './parts.js';
+import { E2eError, type ErrorBody } from '../domain/common/errors.js';
+import type { Environment } from '../domain/common/secrets.js';
+import { Execution } from '../engine/executions/execution.js';
+import { makeHome } from '../engine/executions/home.js';
+import { MIN_SPACE_TO_START, requireSpace } from '../system/files/disk.js';
+import { waitForLock } from '../system/files/flock.js';
+import { packageFile } from '../system/files/package.js';
+import { isDirectory, readExcerpt } from '../system/files/paths.js';
+import { findProgram } from '../system/processes/programs.js';
+import { logOf, startComponent, stopComponent } from './components.js';
 import { RuntimeFiles, thisBuild } from './records.js';
 import { LOOPBACK } from './server.js';
 import { connectionSettings, EMBEDDED, findService, type Service } from './service.js';
@@ -67,7 +67,7 @@ export class Runtime {
       await this.#untilUp(service);
     } catch (error) {
       // Work in flight keeps a supervisor that tries on. Without any, nothing is left behind.
-      if (Execution.openIds(this.home).length === 0) await this.#withControl(() => this.#stopParts());
+      if (Execution.openIds(this.home).length === 0) await this.#withControl(() => this.#stopComponents());
       throw error;
     }
     return service.name;
@@ -82,11 +82,11 @@ export class Runtime {
   async stop(): Promise<void> {
     if (!isDirectory(this.#files.file(''))) return;
     await this.#withControl(async () => {
-      await stopPart(this.#files, 'supervisor');
+      await stopComponent(this.#files, 'supervisor');
       try {
         this.#files.write('stopped', true);
       } finally {
-        await this.#stopParts();
+        await this.#stopComponents();
       }
     });
   }
@@ -137,11 +137,11 @@ export class Runtime {
 
   async #supervise(service: Service, unlessStopped = false): Promise<void> {
     const files = this.#files;
-    // A supervisor whose parts fail is replaced, since this caller's settings may be the mended ones.
+    // A supervisor whose components fail is replaced, since this caller's settings may be the mended ones.
     const isSound = (): boolean => this.#isSupervisedFor(service) && files.read('failure') === null;
     if (isSound()) return;
     this.#requireSameService(service);
-    requireRoom(this.home, ROOM_TO_BEGIN, 'try again');
+    requireSpace(this.home, MIN_SPACE_TO_START, 'try again');
     const settings = await supervisorSettings(this.home, service, this.environment, this.say);
     makeHome(this.home);
     await this.#withControl(async () => {
@@ -149,9 +149,9 @@ export class Runtime {
       this.say(service.outside ? `Starting a worker for ${service.name}` : 'Starting the Temporal server and worker');
       const earlier = files.read('supervisor');
       const isOutdated = earlier?.build.id !== settings.build.id || !isDeepStrictEqual(earlier.service, service);
-      await stopPart(files, 'supervisor');
-      if (isOutdated || files.read('failure')) await stopPart(files, 'worker');
-      if (service.outside) await stopPart(files, 'server');
+      await stopComponent(files, 'supervisor');
+      if (isOutdated || files.read('failure')) await stopComponent(files, 'worker');
+      if (service.outside) await stopComponent(files, 'server');
       files.remove('failure');
       files.remove('stopped');
       // Nothing else of the caller's environment reaches the processes that outlive the command.
@@ -159,7 +159,7 @@ export class Runtime {
         PATH: `/usr/bin:/bin:${dirname(findProgram('flock', this.environment) ?? '/bin/flock')}`,
         ...connectionSettings(this.environment),
       };
-      const started = await startPart(
+      const started = await startComponent(
         files,
         'supervisor',
         [process.execPath, packageFile('dist/supervisor.cjs'), JSON.stringify(settings)],
@@ -185,8 +185,8 @@ export class Runtime {
     }
   }
 
-  async #stopParts(): Promise<void> {
-    for (const part of ['supervisor', 'worker', 'server'] as const) await stopPart(this.#files, part);
+  async #stopComponents(): Promise<void> {
+    for (const component of ['supervisor', 'worker', 'server'] as const) await stopComponent(this.#files, component);
   }
 
   /** Commands that race to start the runtime get one. */

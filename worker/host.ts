@@ -1,14 +1,14 @@
 // A host's worker in the foreground. It is a bundle of its own, so that no other command loads Temporal's SDK.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { namespaceOf } from '../activities/campaign/hosts.js';
-import { makeHome } from '../activities/executions/home.js';
-import { tryLock } from '../activities/files/flock.js';
-import { E2eError, type ErrorBody, messageOf, toErrorBody } from '../domain/errors.js';
-import type { Environment } from '../domain/secrets.js';
+import { E2eError, type ErrorBody, messageOf, toErrorBody } from '../domain/common/errors.js';
+import type { Environment } from '../domain/common/secrets.js';
+import { makeHome } from '../engine/executions/home.js';
+import { namespaceOf } from '../features/campaign/hosts.js';
+import { tryLock } from '../system/files/flock.js';
+import { HostLease } from './host-lease.js';
 import { serve } from './serve.js';
 import type { Service } from './service.js';
-import { Shift } from './shift.js';
 
 export interface HostOptions {
   /** One of its own, since a home has one worker. */
@@ -57,8 +57,8 @@ async function work({
 
   const leaseMs = leaseSeconds * 1000;
   const terms = { store, name, namespace: namespaceOf(home), queue, slots, leaseMs };
-  const begin = (): Promise<Shift> => Shift.begin(home, terms, { ...environment, CONCORDE_E2E_HOST: name });
-  let shift: Shift | null = null;
+  const begin = (): Promise<HostLease> => HostLease.begin(home, terms, { ...environment, CONCORDE_E2E_HOST: name });
+  let shift: HostLease | null = null;
   let [askedAt, saidDraining, problem] = [0, false, ''];
   let failure: unknown;
   running.catch((error: unknown) => (failure = error));

@@ -1,8 +1,8 @@
 // How Temporal is asked to start the workflow of an execution.
 import type { WorkflowStartOptions } from '@temporalio/client';
-import type { Execution } from '../activities/executions/execution.js';
-import { code, launchOf } from '../domain/launch.js';
-import { SEARCH_ATTRIBUTES, WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
+import { code, launchOf } from '../domain/executions/launch.js';
+import { SEARCH_ATTRIBUTES, WORKFLOW_TASK_TIMEOUT } from '../domain/protocol/protocol.js';
+import type { Execution } from '../engine/executions/execution.js';
 
 export function startOptions(
   execution: Execution,

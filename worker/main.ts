@@ -1,7 +1,7 @@
 // The worker: `worker.cjs <home> <address>`. Only the supervisor starts it.
 import { existsSync } from 'node:fs';
-import { self } from '../activities/processes/proc.js';
-import type { Environment } from '../domain/secrets.js';
+import type { Environment } from '../domain/common/secrets.js';
+import { self } from '../system/processes/proc.js';
 import { RuntimeFiles } from './records.js';
 import { serve } from './serve.js';
 import { findService } from './service.js';

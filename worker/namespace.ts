@@ -1,5 +1,5 @@
 import type { Connection } from '@temporalio/client';
-import { SEARCH_ATTRIBUTES } from '../domain/protocol.js';
+import { SEARCH_ATTRIBUTES } from '../domain/protocol/protocol.js';
 
 const KEYWORD = 2;
 const TEN_YEARS = 10 * 365 * 86_400;

@@ -1,12 +1,12 @@
-// What the parts of the runtime tell each other and every command, through files in `<home>/runtime`.
+// What the components of the runtime tell each other and every command, through files in `<home>/runtime`.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { runtimeFolder } from '../activities/executions/home.js';
-import { readRecord, writeRecord } from '../activities/files/json.js';
-import { packageFile } from '../activities/files/package.js';
-import { isAlive, isSame } from '../activities/processes/proc.js';
-import type { ErrorBody } from '../domain/errors.js';
-import type { ProcessId } from '../domain/job.js';
+import type { ErrorBody } from '../domain/common/errors.js';
+import type { ProcessId } from '../domain/protocol/job.js';
+import { runtimeFolder } from '../engine/executions/home.js';
+import { readRecord, writeRecord } from '../system/files/json.js';
+import { packageFile } from '../system/files/package.js';
+import { isAlive, isSame } from '../system/processes/proc.js';
 import type { Service } from './service.js';
 
 export interface Build {
@@ -23,13 +23,14 @@ interface Records {
   worker: { process: ProcessId; key: string };
   /** The worker that is connected and has looked at every open execution. */
   ready: { process: ProcessId };
-  /** Why a part does not come up. */
+  /** Why a component does not come up. */
   failure: ErrorBody;
   /** `runtime stop` was the last word, so only a command that needs the runtime starts it again. */
   stopped: true;
 }
 
-export type Part = 'supervisor' | 'server' | 'worker';
+/** The runtime's long-lived processes. */
+export type Component = 'supervisor' | 'server' | 'worker';
 
 export const thisBuild = (): Build => readRecord<Build>(packageFile('dist/build.json')) as Build;
 
@@ -52,9 +53,9 @@ export class RuntimeFiles {
     rmSync(this.file(`${name}.json`), { force: true });
   }
 
-  /** A part's record, if its process lives. */
-  live<Name extends Part>(part: Name): Records[Name] | null {
-    const record = this.read(part);
+  /** A component's record, if its process lives. */
+  live<Name extends Component>(component: Name): Records[Name] | null {
+    const record = this.read(component);
     return isAlive(record?.process) ? record : null;
   }
 

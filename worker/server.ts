@@ -1,9 +1,9 @@
 // The embedded Temporal server: its ports and its command line.
 import { randomInt } from 'node:crypto';
 import { createServer } from 'node:net';
-import { E2eError } from '../domain/errors.js';
-import type { Argv } from '../domain/job.js';
-import { SEARCH_ATTRIBUTES } from '../domain/protocol.js';
+import { E2eError } from '../domain/common/errors.js';
+import type { Argv } from '../domain/protocol/job.js';
+import { SEARCH_ATTRIBUTES } from '../domain/protocol/protocol.js';
 
 export const LOOPBACK = '127.0.0.1';
 

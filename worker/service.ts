@@ -1,8 +1,8 @@
 // Which Temporal service the caller's settings name.
 import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
-import { E2eError, messageOf } from '../domain/errors.js';
-import type { Environment } from '../domain/secrets.js';
+import { E2eError, messageOf } from '../domain/common/errors.js';
+import type { Environment } from '../domain/common/secrets.js';
 
 export const EMBEDDED = 'embedded';
 

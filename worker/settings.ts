@@ -1,6 +1,6 @@
-import { tryCommand } from '../activities/processes/command.js';
-import { E2eError } from '../domain/errors.js';
-import type { Environment } from '../domain/secrets.js';
+import { E2eError } from '../domain/common/errors.js';
+import type { Environment } from '../domain/common/secrets.js';
+import { tryCommand } from '../system/processes/command.js';
 import { thisBuild } from './records.js';
 import type { ServerSettings } from './server.js';
 import type { Service } from './service.js';

@@ -1,5 +1,6 @@
 // Keeps the open executions on disk and their workflows in Temporal in step. Commands only write files: whether one
 // was killed just after that, or a workflow was terminated in the UI, the steward does what is left to do.
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -10,19 +11,21 @@ import {
   type WorkflowExecutionDescription,
   WorkflowNotFoundError,
 } from '@temporalio/client';
-import { waitersOf } from '../activities/executions/as-activity.js';
-import { closeExecution } from '../activities/executions/close.js';
-import { Execution } from '../activities/executions/execution.js';
-import { executionsFolder, openFolder } from '../activities/executions/home.js';
-import { inTurn } from '../activities/executions/turns.js';
-import { isTaken, modifiedAt, namesIn } from '../activities/files/paths.js';
-import { watchAll } from '../activities/files/watch.js';
-import { cancelJobs } from '../activities/jobs/stop.js';
-import { Watcher } from '../activities/jobs/watcher.js';
-import { isAlive } from '../activities/processes/proc.js';
-import { willPass } from '../domain/errors.js';
-import { type Ending, EXECUTION_ID } from '../domain/execution.js';
-import { isWithin, LOOK_AGAIN } from '../domain/protocol.js';
+import { HOOKS } from '../activities/hooks.js';
+import { isTransient } from '../domain/common/errors.js';
+import { type Ending, EXECUTION_ID } from '../domain/executions/execution.js';
+import { hasWorkflow } from '../domain/executions/launch.js';
+import { isWithin, LOOK_AGAIN } from '../domain/protocol/protocol.js';
+import { Execution } from '../engine/executions/execution.js';
+import { executionsFolder, openFolder } from '../engine/executions/home.js';
+import { serialized } from '../engine/executions/queue.js';
+import { cancelJobs } from '../engine/jobs/stop.js';
+import { Watcher } from '../engine/jobs/watcher.js';
+import { waitersOf } from '../engine/lifecycle/as-activity.js';
+import { closeExecution } from '../engine/lifecycle/close.js';
+import { exists, modifiedAt, namesIn } from '../system/files/paths.js';
+import { watchAll } from '../system/files/watch.js';
+import { isAlive } from '../system/processes/proc.js';
 import { startOptions } from './launch.js';
 
 const TICK_MS = 250;
@@ -31,7 +34,7 @@ const GRPC_INVALID_ARGUMENT = 3;
 const ENDINGS: Record<string, Ending> = { CANCELLED: 'cancelled', TERMINATED: 'terminated', TIMED_OUT: 'terminated' };
 
 /** Repeats a request to Temporal until it is answered, through any outage. A workflow that is gone needs none. */
-async function insist(request: () => Promise<unknown>): Promise<void> {
+async function retryUntilAnswered(request: () => Promise<unknown>): Promise<void> {
   for (;;) {
     try {
       await request();
@@ -67,7 +70,7 @@ export class Steward {
     for (const name of namesIn(openFolder(this.home))) {
       try {
         if (!EXECUTION_ID.test(name)) this.#dropDraft(join(openFolder(this.home), name));
-        else if (!isTaken(join(executionsFolder(this.home), name))) this.#dropOrphan(name);
+        else if (!exists(join(executionsFolder(this.home), name))) this.#dropOrphan(name);
         else if (this.#tended.has(name)) this.#passOnCancel(name);
         else looks.push(this.#adopt(name));
       } catch (error) {
@@ -86,7 +89,7 @@ export class Steward {
   #dropOrphan(id: string): void {
     rmSync(join(openFolder(this.home), id), { force: true });
     void cancelJobs([], id);
-    void insist(() => this.client.workflow.getHandle(id).terminate('Its folder was deleted.'));
+    void retryUntilAnswered(() => this.client.workflow.getHandle(id).terminate('Its folder was deleted.'));
   }
 
   #adopt(id: string): Promise<void> {
@@ -95,7 +98,7 @@ export class Steward {
       this.#tended.set(id, { execution, cancelSent: false });
       return new Promise((lookedAt) => void this.#tend(execution, lookedAt));
     } catch (error) {
-      if (!willPass(error)) this.#tended.set(id, 'unreadable');
+      if (!isTransient(error)) this.#tended.set(id, 'unreadable');
       throw error;
     }
   }
@@ -108,7 +111,7 @@ export class Steward {
     if (owner && !isAlive(owner)) execution.raise('cancel');
     if (!execution.has('cancel') || !execution.has('started')) return;
     tended.cancelSent = true;
-    void insist(() => this.client.workflow.getHandle(id).cancel());
+    void retryUntilAnswered(() => this.client.workflow.getHandle(id).cancel());
   }
 
   async #tend(execution: Execution, lookedAt: () => void): Promise<void> {
@@ -116,8 +119,7 @@ export class Steward {
     for (const workflowId of waitersOf(execution)) this.#signal(workflowId);
     while (execution.isOpen) {
       try {
-        // A host's execution has no workflow: campaigns start those of its parts.
-        if (execution.record.request.command === 'worker') {
+        if (!hasWorkflow(execution.record.request)) {
           lookedAt();
           await sleep(RETRY_MS);
           continue;
@@ -156,7 +158,7 @@ export class Steward {
       at: workflow.closeTime?.getTime(),
       cause: `Temporal has it as ${status}`,
     };
-    await inTurn(execution.id, () => closeExecution(execution, closure));
+    await serialized(execution.id, () => closeExecution(HOOKS, execution, closure));
     return false;
   }
 
@@ -183,6 +185,6 @@ export class Steward {
   }
 
   #signal(workflowId: string): void {
-    void insist(() => this.client.workflow.getHandle(workflowId).signal(LOOK_AGAIN));
+    void retryUntilAnswered(() => this.client.workflow.getHandle(workflowId).signal(LOOK_AGAIN));
   }
 }

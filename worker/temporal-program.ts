@@ -1,11 +1,11 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { INSTALL_SECONDS, installOnce } from '../activities/files/cache.js';
-import { expandHome, namesIn } from '../activities/files/paths.js';
-import { runCommand } from '../activities/processes/command.js';
-import { findProgram, isExecutable } from '../activities/processes/programs.js';
-import { E2eError, isDiskFull, messageOf } from '../domain/errors.js';
-import type { Environment } from '../domain/secrets.js';
+import { E2eError, isDiskFull, messageOf } from '../domain/common/errors.js';
+import type { Environment } from '../domain/common/secrets.js';
+import { INSTALL_SECONDS, installOnce } from '../system/files/cache.js';
+import { expandHome, namesIn } from '../system/files/paths.js';
+import { runCommand } from '../system/processes/command.js';
+import { findProgram, isExecutable } from '../system/processes/programs.js';
 
 const CLI_VERSION = '1.7.0';
 const ADVICE =

@@ -1,6 +1,6 @@
 import { CancellationScope, setCurrentDetails, sleep } from '@temporalio/workflow';
-import type { Launch, Ref } from '../domain/protocol.js';
-import { goOnAnew, playChild } from './children.js';
+import type { Launch, Ref } from '../domain/protocol/protocol.js';
+import { continueAsNewUnlessCancelled, executeCancellableChild } from './children.js';
 import { asExecution, type Closed } from './execution.js';
 import { runChild } from './parts.js';
 import { doChore, longStep } from './steps.js';
@@ -13,11 +13,11 @@ export interface LaneInput extends Ref {
 }
 
 /** After this many trials a lane goes on in a new history. */
-const TURNS = 25;
+const TRIALS_PER_HISTORY = 25;
 
 /** Lanes that begin together stay in step, and queue for the processor and the server at every trial's start and end. */
 const LANE_GAP_MS = 300;
-const LONGEST_RAMP_MS = 10_000;
+const MAX_RAMP_MS = 10_000;
 
 /** A host that is gone never ends its workflow, so its lease is watched beside it, also while a cancel reaches it. */
 async function runOnHost(launch: Launch, input: LaneInput): Promise<void> {
@@ -29,23 +29,23 @@ async function runOnHost(launch: Launch, input: LaneInput): Promise<void> {
 /** Runs one trial after another. A campaign has as many lanes as its concurrency. */
 export async function campaignLane({ delayMs, ...first }: LaneInput): Promise<void> {
   if (delayMs) await sleep(delayMs, { summary: 'Let the lanes before this one begin' });
-  for (let { turn } = first; turn < first.turn + TURNS; turn += 1) {
+  for (let { turn } = first; turn < first.turn + TRIALS_PER_HISTORY; turn += 1) {
     const input = { ...first, turn };
     const launch = await longStep('Count the last trial, and take the next', 'nextTrial', input);
     if (launch === null) return;
     setCurrentDetails(launch.summary);
     await (launch.queue === undefined ? runChild(launch, 'REQUEST_CANCEL') : runOnHost(launch, input));
   }
-  await goOnAnew<typeof campaignLane>({ ...first, turn: first.turn + TURNS });
+  await continueAsNewUnlessCancelled<typeof campaignLane>({ ...first, turn: first.turn + TRIALS_PER_HISTORY });
 }
 
 export function campaignRun({ id, lanes }: Ref & { lanes: number }): Promise<Closed> {
   return asExecution({ id }, async () => {
     await doChore({ id }, 'stock');
     setCurrentDetails('The trials run');
-    const gapMs = Math.min(LANE_GAP_MS, Math.floor(LONGEST_RAMP_MS / lanes));
+    const gapMs = Math.min(LANE_GAP_MS, Math.floor(MAX_RAMP_MS / lanes));
     const runLane = (lane: number): Promise<void> =>
-      playChild(campaignLane, [{ id, lane, turn: 1, delayMs: (lane - 1) * gapMs }], {
+      executeCancellableChild(campaignLane, [{ id, lane, turn: 1, delayMs: (lane - 1) * gapMs }], {
         workflowId: `${id}/lane-${lane}`,
         staticSummary: `Lane ${lane}`,
       });

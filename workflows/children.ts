@@ -1,4 +1,5 @@
 // Child workflows and new histories that no cancel can slip past.
+
 import {
   CancellationScope,
   type ChildWorkflowOptions,
@@ -11,7 +12,8 @@ import {
   type Workflow,
   type WorkflowResultType,
 } from '@temporalio/workflow';
-import { WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
+import type { WorkflowName } from '../domain/protocol/protocol.js';
+import { WORKFLOW_TASK_TIMEOUT } from '../domain/protocol/protocol.js';
 
 async function cancelAgain(workflowId: string): Promise<void> {
   try {
@@ -23,8 +25,8 @@ async function cancelAgain(workflowId: string): Promise<void> {
 }
 
 /** Runs a child to its end. The server drops a cancel for a child that it has yet to start, so that one is sent again. */
-export async function playChild<W extends Workflow>(
-  type: W | string,
+export async function executeCancellableChild<W extends Workflow>(
+  type: W | WorkflowName,
   args: Parameters<W>,
   options: ChildWorkflowOptions,
 ): Promise<WorkflowResultType<W>> {
@@ -43,7 +45,7 @@ export async function playChild<W extends Workflow>(
 }
 
 /** Goes on in a new history, unless this one was cancelled: the new one would not know of that. */
-export async function goOnAnew<W extends Workflow>(...args: Parameters<W>): Promise<never> {
+export async function continueAsNewUnlessCancelled<W extends Workflow>(...args: Parameters<W>): Promise<never> {
   const scope = CancellationScope.current();
   if (scope.consideredCancelled && patched('cancel-before-new-history')) await scope.cancelRequested;
   return continueAsNew<W>(...args);

@@ -1,4 +1,4 @@
-import { type Ref, SCENARIO_STEPS } from '../domain/protocol.js';
+import { type Ref, SCENARIO_STEPS } from '../domain/protocol/protocol.js';
 import { asExecution, type Closed } from './execution.js';
 import { runSteps } from './prepare.js';
 import { holdSession, type SessionInput } from './session.js';

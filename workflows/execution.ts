@@ -7,8 +7,8 @@ import {
   upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { Ending } from '../domain/execution.js';
-import { type Ref, SEARCH_ATTRIBUTES } from '../domain/protocol.js';
+import type { Ending } from '../domain/executions/execution.js';
+import { type Ref, SEARCH_ATTRIBUTES } from '../domain/protocol/protocol.js';
 import { step } from './steps.js';
 
 export interface Closed {

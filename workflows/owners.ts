@@ -1,10 +1,10 @@
 import { setCurrentDetails } from '@temporalio/workflow';
-import { OWNERS_PHASES, type Ref, type TakeInput } from '../domain/protocol.js';
-import { playChild } from './children.js';
+import { OWNERS_PHASES, type Ref, type TakeInput } from '../domain/protocol/protocol.js';
+import { executeCancellableChild } from './children.js';
 import { asExecution, type Closed } from './execution.js';
 import { longStep, step } from './steps.js';
 
-export type PhaseOutcome = { void: true } | { void: false; woken: string[]; problems: number };
+export type PhaseResult = { void: true } | { void: false; woken: string[]; problems: number };
 
 const UNOWNED_STEPS = [
   ['takeLock', 'Take the workspace lock'],
@@ -26,24 +26,24 @@ const OWNED_STEPS = [
 ] as const;
 
 /** One playing of a phase: a run is held back, let go, and watched for whom it wakes. */
-export async function ownersPhase(input: Ref & TakeInput): Promise<PhaseOutcome> {
+export async function ownersPhase(input: Ref & TakeInput): Promise<PhaseResult> {
   for (const [name, summary] of input.phase === 'unowned' ? UNOWNED_STEPS : OWNED_STEPS) {
     if ((await longStep(summary, name, input)) === 'void') return { void: true };
   }
   return { void: false, ...(await step('Judge the phase', 'judgePhase', input)) };
 }
 
-function playPhase(input: Ref & TakeInput, isAgain: boolean): Promise<PhaseOutcome> {
+function playPhase(input: Ref & TakeInput, isAgain: boolean): Promise<PhaseResult> {
   const what = input.phase === 'unowned' ? "nobody's run must wake nobody" : "claude-1's run must wake claude-1 alone";
   const summary = `Phase ${input.phase}${isAgain ? ', again' : ''}: ${what}`;
   setCurrentDetails(summary);
   const workflowId = `${input.id}/${input.phase}.${input.take}`;
-  return playChild(ownersPhase, [input], { workflowId, staticSummary: summary });
+  return executeCancellableChild(ownersPhase, [input], { workflowId, staticSummary: summary });
 }
 
 /** Plays both phases. One that a failure of ours makes void is played again, with new sessions. Returns the story. */
 async function playPhases({ id, sessions }: OwnersInput): Promise<string> {
-  const outcomes: Extract<PhaseOutcome, { void: false }>[] = [];
+  const outcomes: Extract<PhaseResult, { void: false }>[] = [];
   for (let take = 1; ; take += 1) {
     const left = OWNERS_PHASES.slice(outcomes.length);
     const [first = 'unowned'] = left;

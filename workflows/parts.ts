@@ -1,6 +1,6 @@
 import { CancellationScope, TemporalFailure } from '@temporalio/workflow';
-import type { Launch, Ref } from '../domain/protocol.js';
-import { playChild } from './children.js';
+import type { Launch, Ref } from '../domain/protocol/protocol.js';
+import { executeCancellableChild } from './children.js';
 import { step } from './steps.js';
 
 /** Runs a child workflow to its end. Its execution's own result says why it failed. */
@@ -9,7 +9,7 @@ export async function runChild(
   parentClosePolicy?: 'REQUEST_CANCEL',
 ): Promise<void> {
   try {
-    await playChild(type, [input], {
+    await executeCancellableChild(type, [input], {
       workflowId: input.id,
       taskQueue: queue,
       staticSummary: summary,

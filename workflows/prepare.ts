@@ -1,5 +1,11 @@
 import { sleep } from '@temporalio/workflow';
-import { CLONE_STEPS, PREPARE_STEPS, type PrepareStep, type Ref, type ScenarioStep } from '../domain/protocol.js';
+import {
+  CLONE_STEPS,
+  PREPARE_STEPS,
+  type PrepareStep,
+  type Ref,
+  type ScenarioStep,
+} from '../domain/protocol/protocol.js';
 import { asExecution, type Closed } from './execution.js';
 import { longStep, step, untilDone } from './steps.js';
 

@@ -1,4 +1,4 @@
-import { REPAIR_RUNS, type Ref, type RepairRun } from '../domain/protocol.js';
+import { REPAIR_RUNS, type Ref, type RepairRun } from '../domain/protocol/protocol.js';
 import { asExecution, type Closed } from './execution.js';
 import { longStep, step, untilDone } from './steps.js';
 

@@ -1,7 +1,7 @@
 import { setCurrentDetails, sleep } from '@temporalio/workflow';
-import type { Ref } from '../domain/protocol.js';
-import { afterRound, type SessionEnd } from '../domain/wake-loop.js';
-import { playChild } from './children.js';
+import type { Ref } from '../domain/protocol/protocol.js';
+import { afterRound, type SessionEnd } from '../domain/session/wake-loop.js';
+import { executeCancellableChild } from './children.js';
 import { asExecution, type Closed } from './execution.js';
 import { longStep, step } from './steps.js';
 
@@ -47,7 +47,10 @@ export async function headlessSession(input: SessionInput): Promise<SessionEnd> 
 /** A session as one step of a longer command. */
 export async function holdSession(summary: string, { id, rounds }: SessionInput): Promise<void> {
   setCurrentDetails(summary);
-  await playChild(headlessSession, [{ id, rounds }], { workflowId: `${id}/session`, staticSummary: summary });
+  await executeCancellableChild(headlessSession, [{ id, rounds }], {
+    workflowId: `${id}/session`,
+    staticSummary: summary,
+  });
 }
 
 export function sessionStart(input: SessionInput): Promise<Closed> {

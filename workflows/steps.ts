@@ -7,7 +7,7 @@ import {
   setHandler,
 } from '@temporalio/workflow';
 import type { Activities } from '../activities/types.js';
-import { CHORES, type Chore, LOOK_AGAIN, type Look, type Ref } from '../domain/protocol.js';
+import { CHORES, type Chore, LOOK_AGAIN, type Poll, type Ref } from '../domain/protocol/protocol.js';
 
 /** Activities are short. What a retry cannot fix they mark as such, so the rest is tried until it works. */
 const OPTIONS: ActivityOptions = {
@@ -46,7 +46,7 @@ export async function longStep<Name extends keyof Activities>(
   });
   for (let looks = 0; ; looks += 1) {
     signalled = false;
-    const look = (await step(looks === 0 ? summary : `${summary}: check`, name, input)) as Look<Found<Name>>;
+    const look = (await step(looks === 0 ? summary : `${summary}: check`, name, input)) as Poll<Found<Name>>;
     if (!look.pending) return look.found;
     setCurrentDetails(summary);
     const waitMs = Math.max(1, Math.ceil(Math.min(look.withinMs ?? FALLBACK_MS, FALLBACK_MS)));

@@ -1,5 +1,5 @@
 import { CancellationScope, isCancellation, patched } from '@temporalio/workflow';
-import type { TrialInput } from '../domain/protocol.js';
+import type { TrialInput } from '../domain/protocol/protocol.js';
 import { asExecution, type Closed } from './execution.js';
 import { runPart } from './parts.js';
 import { doChore, longStep, step, untilDone } from './steps.js';

@@ -1,4 +1,4 @@
-import type { Ref } from '../domain/protocol.js';
+import type { Ref } from '../domain/protocol/protocol.js';
 import { asExecution, type Closed } from './execution.js';
 import { step } from './steps.js';
 

@@ -1,20 +1,20 @@
 import { dirname, parse } from 'node:path';
 import type { Command } from 'commander';
-import { readCampaignFile } from '../../activities/campaign/file.js';
-import { requireCampaign } from '../../activities/campaign/find.js';
-import { planOf, testsOf } from '../../activities/campaign/plan.js';
-import type { Setting } from '../../activities/campaign/resolve-test.js';
-import { realPath } from '../../activities/files/paths.js';
-import { campaignJsonSchema } from '../../domain/campaign-file.js';
-import { E2eError } from '../../domain/errors.js';
-import { startCampaign } from '../campaigning.js';
-import type { Context } from '../context.js';
-import { execute } from '../execute.js';
-import { type GateOptions, withGateOptions } from '../gate.js';
-import { type FollowOptions, withExample, withFollowOptions } from '../options.js';
-import { replying, success } from '../reply.js';
+import { campaignJsonSchema } from '../../domain/campaign/campaign-file.js';
+import { E2eError } from '../../domain/common/errors.js';
+import { readCampaignFile } from '../../features/campaign/file.js';
+import { requireCampaign } from '../../features/campaign/find.js';
+import { planOf, testsOf } from '../../features/campaign/plan.js';
+import type { CampaignSource } from '../../features/campaign/resolve-test.js';
+import { realPath } from '../../system/files/paths.js';
+import { type GateOptions, withGateOptions } from '../arguments/gate.js';
+import { type FollowOptions, withExample, withFollowOptions } from '../arguments/options.js';
+import type { Context } from '../context/context.js';
+import { replying, success } from '../context/reply.js';
+import { startCampaign } from '../following/campaign.js';
+import { execute } from '../following/execute.js';
 
-const settingOf = ({ checkout, environment: caller }: Context, file: string): Setting => ({
+const sourceOfFile = ({ checkout, environment: caller }: Context, file: string): CampaignSource => ({
   name: parse(file).name,
   folder: dirname(realPath(file)),
   checkout,
@@ -29,7 +29,7 @@ function addRun(group: Command): void {
     .option('--dry-run', 'print the plan, and run nothing');
   withExample(withFollowOptions(withGateOptions(command)), 'campaign run nightly.yaml --dry-run').action(
     replying(async (context, file: string, options: FollowOptions & GateOptions) =>
-      startCampaign(context, await planOf(await readCampaignFile(file), settingOf(context, file)), options),
+      startCampaign(context, await planOf(await readCampaignFile(file), sourceOfFile(context, file)), options),
     ),
   );
 }
@@ -49,7 +49,7 @@ function addRejudge(group: Command): void {
         throw new E2eError('project_busy', `${campaign.id} is still running. Wait for it, or cancel it.`, {
           holder: execution,
         });
-      const tests = file === undefined ? [] : await testsOf(await readCampaignFile(file), settingOf(context, file));
+      const tests = file === undefined ? [] : await testsOf(await readCampaignFile(file), sourceOfFile(context, file));
       const names = campaign.outline().tests.map((test) => test.name);
       if (file !== undefined && !tests.some((test) => names.includes(test.name)))
         throw new E2eError(
@@ -58,7 +58,7 @@ function addRejudge(group: Command): void {
         );
       return execute(
         context,
-        { request: { command: 'campaign rejudge', folder: campaign.folder, tests }, lease: campaign.folder },
+        { request: { command: 'campaign rejudge', folder: campaign.folder, tests }, holds: campaign.folder },
         options,
       );
     }),

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import { endAllProcesses } from '../../activities/executions/end-processes.js';
-import { Execution } from '../../activities/executions/execution.js';
-import { E2eError } from '../../domain/errors.js';
-import { latestOf } from '../campaign-resume.js';
-import { cancel, isHalted } from '../follow.js';
-import { entryOf } from '../listing.js';
-import { withExample } from '../options.js';
-import { replying, success } from '../reply.js';
+import { E2eError } from '../../domain/common/errors.js';
+import { Execution } from '../../engine/executions/execution.js';
+import { endAllProcesses } from '../../features/work/end-processes.js';
+import { withExample } from '../arguments/options.js';
+import { replying, success } from '../context/reply.js';
+import { cancel, isHalted } from '../following/follow.js';
+import { entryOf } from '../following/listing.js';
+import { latestOf } from '../following/resume-campaign.js';
 
 export function addCancel(program: Command): void {
   const command = program

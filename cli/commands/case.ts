@@ -1,10 +1,9 @@
 import { type Command, Option } from 'commander';
-import { admitCase, type CaseOptions, caseRequest } from '../../activities/case/request.js';
-import { requireUserSettings } from '../../activities/claude/user-config.js';
-import { findCheckout } from '../../activities/concorde/checkout.js';
-import { type GradingOptions, gradingOf } from '../../activities/grade/request.js';
-import { GRADE_SECONDS } from '../../domain/limits.js';
-import { execute } from '../execute.js';
+import { requireUserSettings } from '../../adapters/claude/user-config.js';
+import { findCheckout } from '../../adapters/concorde/checkout.js';
+import { GRADE_SECONDS } from '../../domain/session/limits.js';
+import { admitCase, type CaseOptions, caseRequest } from '../../features/case/request.js';
+import { type GradingOptions, gradingOf } from '../../features/grade/request.js';
 import {
   type FollowOptions,
   type LimitOptions,
@@ -15,8 +14,9 @@ import {
   withGradingOptions,
   withLimitOptions,
   workerModelOption,
-} from '../options.js';
-import { replying } from '../reply.js';
+} from '../arguments/options.js';
+import { replying } from '../context/reply.js';
+import { execute } from '../following/execute.js';
 
 interface RunOptions extends CaseOptions, GradingOptions, LimitOptions, FollowOptions {
   withoutConcorde?: boolean;
@@ -53,7 +53,7 @@ export function addCase(program: Command): void {
         if (limits.isolated) await requireUserSettings(environment);
         await admitCase(request, environment);
       };
-      return execute(context, { request, lease: request.project, admit }, options);
+      return execute(context, { request, holds: request.project, admit }, options);
     }),
   );
 }

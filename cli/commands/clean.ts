@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { type Cleaning, findOld, removeOld } from '../../activities/clean/clean.js';
-import { hostHome } from '../../activities/executions/home.js';
-import { matching, withExample } from '../options.js';
-import { replying, success } from '../reply.js';
+import { hostHome } from '../../engine/executions/home.js';
+import { type Cleaning, findOld, removeOld } from '../../features/clean/clean.js';
+import { matching, withExample } from '../arguments/options.js';
+import { replying, success } from '../context/reply.js';
 
 export function addClean(program: Command): void {
   const command = program

@@ -1,15 +1,15 @@
 import type { Command } from 'commander';
-import { requireCampaign } from '../../activities/campaign/find.js';
-import { type Campaign, digestOf } from '../../activities/campaign/store.js';
-import type { Arm } from '../../domain/campaign.js';
-import type { Side } from '../../domain/comparison.js';
-import { E2eError } from '../../domain/errors.js';
-import { type ArmSetups, setupWarnings } from '../../domain/setup.js';
-import type { Summary } from '../../domain/summary-model.js';
-import type { Attempt } from '../../domain/trial.js';
-import { type GateOptions, gated } from '../gate.js';
-import { withExample } from '../options.js';
-import { replying, success } from '../reply.js';
+import type { Attempt } from '../../domain/campaign/attempt.js';
+import type { Arm } from '../../domain/campaign/campaign.js';
+import type { Side } from '../../domain/campaign/comparison.js';
+import { type ArmSetups, setupWarnings } from '../../domain/campaign/setup.js';
+import type { Summary } from '../../domain/campaign/summary.js';
+import { E2eError } from '../../domain/common/errors.js';
+import { requireCampaign } from '../../features/campaign/find.js';
+import { type Campaign, digestOf } from '../../features/campaign/store.js';
+import { type GateOptions, gated } from '../arguments/gate.js';
+import { withExample } from '../arguments/options.js';
+import { replying, success } from '../context/reply.js';
 
 interface CompareOptions extends GateOptions {
   baseline?: string;
@@ -66,8 +66,8 @@ export function addCompare(program: Command): void {
     replying(
       async ({ home, environment, screen }, first: string, second: string | undefined, options: CompareOptions) => {
         const [{ setupsOf, sideOf, summaryOf }, { compareAll }] = await Promise.all([
-          import('../../activities/campaign/summary.js'),
-          import('../../domain/comparison.js'),
+          import('../../features/campaign/summary.js'),
+          import('../../domain/campaign/comparison.js'),
         ]);
         const earlier = requireCampaign(home, first, environment);
         const later = requireCampaign(home, second ?? first, environment);

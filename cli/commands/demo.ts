@@ -1,8 +1,8 @@
 import { Argument, type Command } from 'commander';
 import { playDemo } from '../../rehearsal/demo.js';
-import { Interrupt } from '../interrupt.js';
-import { withExample } from '../options.js';
-import { replying, success } from '../reply.js';
+import { withExample } from '../arguments/options.js';
+import { Interrupt } from '../context/interrupt.js';
+import { replying, success } from '../context/reply.js';
 
 export function addDemo(program: Command): void {
   const command = program

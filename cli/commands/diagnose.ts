@@ -1,17 +1,23 @@
 import type { Command } from 'commander';
-import { userRedactor } from '../../activities/claude/user-config.js';
-import { findCheckout } from '../../activities/concorde/checkout.js';
-import { ADOPTION_TASK } from '../../activities/concorde/project.js';
-import { FINDING_FILE, planDiagnosis, stepsPaidAgain } from '../../activities/diagnose/request.js';
-import { existingProject } from '../../activities/files/paths.js';
-import { primaryRoot } from '../../activities/git/primary-root.js';
-import { admitRun } from '../../activities/run/admit.js';
-import { diagnosisLines, diagnosisOfChain } from '../../domain/diagnosis.js';
-import { DEFAULT_LIMITS, type TotalLimits, totalLimitsSchema } from '../../domain/limits.js';
-import { redactJson } from '../../domain/secrets.js';
-import { execute } from '../execute.js';
-import { type FollowOptions, seconds, withExample, withFollowOptions, withTotalLimitOptions } from '../options.js';
-import { replying, success } from '../reply.js';
+import { userRedactor } from '../../adapters/claude/user-config.js';
+import { findCheckout } from '../../adapters/concorde/checkout.js';
+import { ADOPTION_TASK } from '../../adapters/concorde/project.js';
+import { primaryRoot } from '../../adapters/git/primary-root.js';
+import { redactJson } from '../../domain/common/secrets.js';
+import { diagnosisLines, diagnosisOfChain } from '../../domain/diagnosis/diagnosis.js';
+import { DEFAULT_LIMITS, type TotalLimits, totalLimitsSchema } from '../../domain/session/limits.js';
+import { FINDING_FILE, planDiagnosis, stepsPaidAgain } from '../../features/diagnose/request.js';
+import { admitRun } from '../../features/run/admit.js';
+import { existingProject } from '../../system/files/paths.js';
+import {
+  type FollowOptions,
+  seconds,
+  withExample,
+  withFollowOptions,
+  withTotalLimitOptions,
+} from '../arguments/options.js';
+import { replying, success } from '../context/reply.js';
+import { execute } from '../following/execute.js';
 
 interface DiagnoseOptions extends FollowOptions, TotalLimits {
   task: string;
@@ -66,7 +72,7 @@ export function addDiagnose(program: Command): void {
       const attachments = finding ? { [FINDING_FILE]: finding } : {};
       return execute(
         context,
-        { request, lease: primaryRoot(project), attachments, admit: () => admitRun(rerun, environment) },
+        { request, holds: primaryRoot(project), attachments, admit: () => admitRun(rerun, environment) },
         options,
       );
     }),

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { findCheckout } from '../../activities/concorde/checkout.js';
-import { workerConfiguration } from '../../activities/concorde/workers.js';
-import { checkLines, runProbes } from '../../activities/doctor/check.js';
-import { machineProbes } from '../../activities/doctor/machine.js';
-import { execute } from '../execute.js';
-import { type FollowOptions, withExample, withFollowOptions } from '../options.js';
-import { replying, success } from '../reply.js';
+import { findCheckout } from '../../adapters/concorde/checkout.js';
+import { workerConfiguration } from '../../adapters/concorde/workers.js';
+import { checkLines, runProbes } from '../../features/doctor/check.js';
+import { machineProbes } from '../../features/doctor/machine.js';
+import { type FollowOptions, withExample, withFollowOptions } from '../arguments/options.js';
+import { replying, success } from '../context/reply.js';
+import { execute } from '../following/execute.js';
 
 /** The deep checks can do without these. */
 const NOT_NEEDED = ['claude', 'claude_login', 'disk', 'root', 'worker_programs'];
@@ -36,7 +36,7 @@ export function addDoctor(program: Command): void {
           workers: workerConfiguration(checkout, workerModel),
           checks,
         } as const;
-        return execute(context, { request, lease: null }, options);
+        return execute(context, { request, holds: null }, options);
       }
       if (deep) screen.say('The deep checks need those mended first.');
       return success({ passed: failures.length === 0, checks });

@@ -1,26 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Command } from 'commander';
-import type { Written } from '../../activities/campaign/file.js';
-import { planOf } from '../../activities/campaign/plan.js';
-import { findCheckout, scenariosOf } from '../../activities/concorde/checkout.js';
-import { ANY_OPERATION, requireProgramsIn, warnOfMissing } from '../../activities/concorde/prerequisites.js';
-import { storeOf } from '../../activities/concorde/project.js';
-import { checkScenario } from '../../activities/dogfood/check.js';
-import { draftScenario } from '../../activities/dogfood/draft.js';
-import { admitScenario, type ScenarioOptions, scenarioRequest } from '../../activities/dogfood/request.js';
-import { loadScenario, scenarioNames } from '../../activities/dogfood/scenarios.js';
-import { openPrepared, requireRepositories } from '../../activities/dogfood/seal.js';
-import { isDirectory, realPath } from '../../activities/files/paths.js';
-import { requireProgram } from '../../activities/processes/programs.js';
-import { MOST_TRIALS } from '../../domain/campaign.js';
-import { campaignFileSchema } from '../../domain/campaign-file.js';
-import { E2eError } from '../../domain/errors.js';
-import type { RequestOf } from '../../domain/request.js';
-import { scenarioJsonSchema } from '../../domain/scenario.js';
-import { startCampaign } from '../campaigning.js';
-import type { Context } from '../context.js';
-import { checkedLines, isReady } from '../dogfood-view.js';
-import { execute } from '../execute.js';
+import { findCheckout, scenariosOf } from '../../adapters/concorde/checkout.js';
+import { ANY_OPERATION, requireProgramsIn, warnOfMissing } from '../../adapters/concorde/prerequisites.js';
+import { runStoreOf } from '../../adapters/concorde/project.js';
+import { MAX_TRIALS } from '../../domain/campaign/campaign.js';
+import { campaignFileSchema } from '../../domain/campaign/campaign-file.js';
+import { E2eError } from '../../domain/common/errors.js';
+import { scenarioJsonSchema } from '../../domain/dogfood/scenario.js';
+import type { RequestOf } from '../../domain/executions/request.js';
+import type { ParsedCampaign } from '../../features/campaign/file.js';
+import { planOf } from '../../features/campaign/plan.js';
+import { checkScenario } from '../../features/dogfood/check.js';
+import { draftScenario } from '../../features/dogfood/draft.js';
+import { admitScenario, type ScenarioOptions, scenarioRequest } from '../../features/dogfood/request.js';
+import { loadScenario, scenarioNames } from '../../features/dogfood/scenarios.js';
+import { openPrepared, requireRepositories } from '../../features/dogfood/seal.js';
+import { isDirectory, realPath } from '../../system/files/paths.js';
+import { requireProgram } from '../../system/processes/programs.js';
 import {
   count,
   type FollowOptions,
@@ -30,8 +26,12 @@ import {
   withFollowOptions,
   withLimitOptions,
   workerModelOption,
-} from '../options.js';
-import { type Reply, replying, success } from '../reply.js';
+} from '../arguments/options.js';
+import type { Context } from '../context/context.js';
+import { type Reply, replying, success } from '../context/reply.js';
+import { startCampaign } from '../following/campaign.js';
+import { execute } from '../following/execute.js';
+import { checkedLines, isReady } from '../views/dogfood.js';
 
 interface FolderOptions {
   scenarios?: string;
@@ -111,7 +111,7 @@ function addPrepare(group: Command): void {
       const request = await scenarioRequest(source, options, environment);
       return execute(
         context,
-        { request, lease: request.project, admit: () => admitScenario(request, environment) },
+        { request, holds: request.project, admit: () => admitScenario(request, environment) },
         options,
       );
     }),
@@ -150,7 +150,7 @@ async function repeat(
 ): Promise<Reply> {
   const tests = [{ type: 'dogfood', scenario, scenarios: folderOf(context, options) }];
   const content = campaignFileSchema.parse({ tests, repeats, arms: [{ model: options.model }] });
-  const refusal: Written['refusal'] = (_path, why, extras) =>
+  const refusal: ParsedCampaign['refusal'] = (_path, why, extras) =>
     E2eError.relay({ code: 'invalid_input', detail: why, ...(extras?.cause as object) });
   const plan = await planOf(
     { content, refusal },
@@ -164,7 +164,7 @@ function addJudging(group: Command): void {
   run.option(
     '--repeat <count>',
     "a campaign of this many fresh trials; give a scenario's name in place of a directory",
-    count(MOST_TRIALS),
+    count(MAX_TRIALS),
   );
   run.option(
     '--user-config',
@@ -180,12 +180,12 @@ function addJudging(group: Command): void {
       const subject = await subjectOf(context, path, options);
       const admit = (): Promise<void> => {
         const { project } = subject;
-        storeOf(project);
+        runStoreOf(project);
         requireProgram('claude', project, context.environment);
         return warnOfMissing(requireProgramsIn({ project, worktree: project }, ANY_OPERATION, context.environment));
       };
       const request = { command: 'dogfood run', ...subject, limits: limitsOf(options) } as const;
-      return execute(context, { request, lease: subject.project, admit }, options);
+      return execute(context, { request, holds: subject.project, admit }, options);
     }),
   );
 
@@ -195,7 +195,7 @@ function addJudging(group: Command): void {
       const subject = await subjectOf(context, path, options);
       return execute(
         context,
-        { request: { command: 'dogfood evaluate', ...subject }, lease: subject.project },
+        { request: { command: 'dogfood evaluate', ...subject }, holds: subject.project },
         options,
       );
     }),

@@ -1,8 +1,7 @@
 import { type Command, Option } from 'commander';
-import { existingProject } from '../../activities/files/paths.js';
-import { type GradingOptions, gradingOf, readPatch, requireReference } from '../../activities/grade/request.js';
-import { GRADE_SECONDS } from '../../domain/limits.js';
-import { execute } from '../execute.js';
+import { GRADE_SECONDS } from '../../domain/session/limits.js';
+import { type GradingOptions, gradingOf, readPatch, requireReference } from '../../features/grade/request.js';
+import { existingProject } from '../../system/files/paths.js';
 import {
   type FollowOptions,
   matching,
@@ -10,8 +9,9 @@ import {
   withExample,
   withFollowOptions,
   withGradingOptions,
-} from '../options.js';
-import { replying } from '../reply.js';
+} from '../arguments/options.js';
+import { replying } from '../context/reply.js';
+import { execute } from '../following/execute.js';
 
 interface GradeOptions extends GradingOptions, FollowOptions {
   ref: string;
@@ -48,7 +48,7 @@ export function addGrade(program: Command): void {
       if (validate) requireReference(grading);
       const subject = validate ? 'validate' : patch === undefined ? { ref } : { patch: readPatch(patch) };
       const request = { command: 'grade', project: existingProject(path), grading, subject } as const;
-      return execute(context, { request, lease: null }, options);
+      return execute(context, { request, holds: null }, options);
     }),
   );
 }

@@ -1,14 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { storeOf, taskWorktree } from '../../activities/concorde/project.js';
-import { realPath } from '../../activities/files/paths.js';
-import { primaryRoot } from '../../activities/git/primary-root.js';
-import { evidenceIn, keptFacts } from '../../activities/owners/record.js';
-import { E2eError } from '../../domain/errors.js';
-import { MOST_SESSIONS, OWNERS_DEFAULTS } from '../../domain/limits.js';
-import { judgeCase } from '../../domain/owners-judge.js';
-import type { RequestOf } from '../../domain/request.js';
-import type { Context } from '../context.js';
-import { execute } from '../execute.js';
+import { runStoreOf, taskWorktree } from '../../adapters/concorde/project.js';
+import { primaryRoot } from '../../adapters/git/primary-root.js';
+import { E2eError } from '../../domain/common/errors.js';
+import type { RequestOf } from '../../domain/executions/request.js';
+import { judgeCase } from '../../domain/owners/judge.js';
+import { MAX_SESSIONS, OWNERS_DEFAULTS } from '../../domain/session/limits.js';
+import { evidenceIn, keptFacts } from '../../features/owners/record.js';
+import { realPath } from '../../system/files/paths.js';
 import {
   dollars,
   type FollowOptions,
@@ -17,9 +15,11 @@ import {
   secondsOrNone,
   withExample,
   withFollowOptions,
-} from '../options.js';
-import { timelines } from '../owners-view.js';
-import { type Reply, replying, success } from '../reply.js';
+} from '../arguments/options.js';
+import type { Context } from '../context/context.js';
+import { type Reply, replying, success } from '../context/reply.js';
+import { execute } from '../following/execute.js';
+import { timelines } from '../views/owners.js';
 
 interface OwnersOptions
   extends FollowOptions,
@@ -54,10 +54,10 @@ function play(context: Context, path: string, options: OwnersOptions): Promise<R
     idleTimeout,
     maxCost,
   } = options;
-  if (sessions < 2 || sessions > MOST_SESSIONS) {
+  if (sessions < 2 || sessions > MAX_SESSIONS) {
     throw new E2eError(
       'invalid_input',
-      `--claude must be from 2, an owner and another session, to ${MOST_SESSIONS}; got ${sessions}.`,
+      `--claude must be from 2, an owner and another session, to ${MAX_SESSIONS}; got ${sessions}.`,
     );
   }
   const project = realPath(path);
@@ -76,7 +76,7 @@ function play(context: Context, path: string, options: OwnersOptions): Promise<R
     ...(idleTimeout && { idleTimeout }),
     ...(maxCost && { maxCost }),
   };
-  return execute(context, { request, lease: primaryRoot(project), admit: () => void storeOf(worktree) }, options);
+  return execute(context, { request, holds: primaryRoot(project), admit: () => void runStoreOf(worktree) }, options);
 }
 
 export function addOwners(program: Command): void {

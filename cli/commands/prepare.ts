@@ -1,11 +1,17 @@
 import type { Command } from 'commander';
-import { findCheckout } from '../../activities/concorde/checkout.js';
-import { ADOPTION_TASK } from '../../activities/concorde/project.js';
-import { admitPrepare, type PrepareOptions, prepareRequest } from '../../activities/prepare/request.js';
-import { REVISION } from '../../domain/names.js';
-import { execute } from '../execute.js';
-import { type FollowOptions, matching, withExample, withFollowOptions, workerModelOption } from '../options.js';
-import { replying } from '../reply.js';
+import { findCheckout } from '../../adapters/concorde/checkout.js';
+import { ADOPTION_TASK } from '../../adapters/concorde/project.js';
+import { REVISION } from '../../domain/common/names.js';
+import { admitPrepare, type PrepareOptions, prepareRequest } from '../../features/prepare/request.js';
+import {
+  type FollowOptions,
+  matching,
+  withExample,
+  withFollowOptions,
+  workerModelOption,
+} from '../arguments/options.js';
+import { replying } from '../context/reply.js';
+import { execute } from '../following/execute.js';
 
 const revision = matching(REVISION, 'a tag, a branch or a commit');
 
@@ -26,7 +32,7 @@ export function addPrepare(program: Command): void {
       const request = prepareRequest(repository, options, findCheckout(context.checkout, environment), environment);
       return execute(
         context,
-        { request, lease: request.project, admit: () => admitPrepare(request, environment) },
+        { request, holds: request.project, admit: () => admitPrepare(request, environment) },
         options,
       );
     }),

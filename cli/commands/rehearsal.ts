@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { rehearsalDown } from '../../rehearsal/down.js';
 import { rehearsalUp } from '../../rehearsal/up.js';
-import { withExample } from '../options.js';
-import { replying, success } from '../reply.js';
+import { withExample } from '../arguments/options.js';
+import { replying, success } from '../context/reply.js';
 
 export function addRehearsal(program: Command): void {
   const group = program

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import { requireTaskId } from '../../activities/concorde/project.js';
-import { registeredModules } from '../../activities/concorde/tasks.js';
-import { existingProject } from '../../activities/files/paths.js';
-import { primaryRoot } from '../../activities/git/primary-root.js';
-import { admitRepair } from '../../activities/repair/task.js';
-import { type TotalLimits, totalLimitsSchema } from '../../domain/limits.js';
-import { execute } from '../execute.js';
-import { type FollowOptions, withExample, withFollowOptions, withTotalLimitOptions } from '../options.js';
-import { replying } from '../reply.js';
+import { requireTaskId } from '../../adapters/concorde/project.js';
+import { registeredModules } from '../../adapters/concorde/tasks.js';
+import { primaryRoot } from '../../adapters/git/primary-root.js';
+import { type TotalLimits, totalLimitsSchema } from '../../domain/session/limits.js';
+import { admitRepair } from '../../features/repair/task.js';
+import { existingProject } from '../../system/files/paths.js';
+import { type FollowOptions, withExample, withFollowOptions, withTotalLimitOptions } from '../arguments/options.js';
+import { replying } from '../context/reply.js';
+import { execute } from '../following/execute.js';
 
 interface RepairOptions extends FollowOptions, TotalLimits {
   modules?: string;
@@ -39,7 +39,7 @@ export function addRepairSpecs(program: Command): void {
         ...(Object.keys(limits).length > 0 && { limits }),
       } as const;
       const admit = (): Promise<void> => admitRepair(request, context.environment);
-      return execute(context, { request, lease: primaryRoot(project), admit }, options);
+      return execute(context, { request, holds: primaryRoot(project), admit }, options);
     }),
   );
 }

@@ -1,9 +1,9 @@
 import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { userRedactor } from '../../activities/claude/user-config.js';
-import { type GateOptions, gated, withGateOptions } from '../gate.js';
-import { withExample } from '../options.js';
-import { replying, success } from '../reply.js';
+import { userRedactor } from '../../adapters/claude/user-config.js';
+import { type GateOptions, gated, withGateOptions } from '../arguments/gate.js';
+import { withExample } from '../arguments/options.js';
+import { replying, success } from '../context/reply.js';
 
 interface ReportOptions extends GateOptions {
   out?: string;
@@ -27,9 +27,9 @@ export function addReport(program: Command): void {
   ).action(
     replying(async ({ home, environment, screen }, name: string, options: ReportOptions) => {
       const [{ reportSubject }, { writeReport }, { cellsOf }] = await Promise.all([
-        import('../../activities/report/subject.js'),
-        import('../../activities/report/write.js'),
-        import('../../domain/cells.js'),
+        import('../../features/report/subject.js'),
+        import('../../features/report/write.js'),
+        import('../../domain/campaign/cells.js'),
       ]);
       const subject = reportSubject(home, name, environment);
       const { out = `report-${basename(resolve(name))}.html`, junit, markdown, atif } = options;

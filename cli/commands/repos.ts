@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { findCheckout, listRepositories } from '../../activities/concorde/checkout.js';
-import { withExample } from '../options.js';
-import { replying, success } from '../reply.js';
+import { findCheckout, listRepositories } from '../../adapters/concorde/checkout.js';
+import { withExample } from '../arguments/options.js';
+import { replying, success } from '../context/reply.js';
 
 export function addRepos(program: Command): void {
   const command = program.command('repos').description('list the repositories that SWE-bench draws from');

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
-import { Execution } from '../../activities/executions/execution.js';
-import { E2eError } from '../../domain/errors.js';
-import { MOST_TOKENS } from '../../domain/limits.js';
-import { type BudgetOptions, continueCampaign, latestOf, raiseBudget } from '../campaign-resume.js';
-import type { Context } from '../context.js';
-import { follow, resultReply } from '../follow.js';
-import { type GateOptions, gatedIfSummary, hasGate, withGateOptions } from '../gate.js';
-import { allEntries } from '../listing.js';
-import { count, dollars, type FollowOptions, seconds, withExample, withFollowOptions } from '../options.js';
-import { type Reply, replying } from '../reply.js';
+import { E2eError } from '../../domain/common/errors.js';
+import { MAX_TOKENS } from '../../domain/session/limits.js';
+import { Execution } from '../../engine/executions/execution.js';
+import { type GateOptions, gatedIfSummary, hasGate, withGateOptions } from '../arguments/gate.js';
+import { count, dollars, type FollowOptions, seconds, withExample, withFollowOptions } from '../arguments/options.js';
+import type { Context } from '../context/context.js';
+import { type Reply, replying } from '../context/reply.js';
+import { follow, resultReply } from '../following/follow.js';
+import { allEntries } from '../following/listing.js';
+import { type BudgetOptions, continueCampaign, latestOf, raiseBudget } from '../following/resume-campaign.js';
 
 function onlyPending(context: Context): string {
   const executions = allEntries(context).filter(({ printed }) => printed === false);
@@ -40,7 +40,7 @@ export function addResume(program: Command): void {
     .option('--refresh-env', "give the steps still to come this command's environment, as for an expired key")
     .option('--budget <dollars>', "a campaign's new total", dollars)
     .option('--budget-seconds <seconds>', "a campaign's new total of time", seconds)
-    .option('--budget-tokens <count>', "a campaign's new total of tokens at a price of $0", count(MOST_TOKENS));
+    .option('--budget-tokens <count>', "a campaign's new total of tokens at a price of $0", count(MAX_TOKENS));
   withExample(
     withGateOptions(withFollowOptions(command)),
     'resume',

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { findCheckout } from '../../activities/concorde/checkout.js';
+import { findCheckout } from '../../adapters/concorde/checkout.js';
 import {
   ADOPTION_TASK,
   MODULE_ID,
@@ -7,13 +7,13 @@ import {
   ROOT_MODULE,
   STEP_KEY,
   taskWorktree,
-} from '../../activities/concorde/project.js';
-import { realPath } from '../../activities/files/paths.js';
-import { primaryRoot } from '../../activities/git/primary-root.js';
-import { admitRun } from '../../activities/run/admit.js';
-import { WORKFLOW_NAME } from '../../domain/names.js';
-import type { RequestOf, WorkflowArgs } from '../../domain/request.js';
-import { execute } from '../execute.js';
+} from '../../adapters/concorde/project.js';
+import { primaryRoot } from '../../adapters/git/primary-root.js';
+import { WORKFLOW_NAME } from '../../domain/common/names.js';
+import type { WorkflowArgs } from '../../domain/concorde/workflow-run.js';
+import type { RequestOf } from '../../domain/executions/request.js';
+import { admitRun } from '../../features/run/admit.js';
+import { realPath } from '../../system/files/paths.js';
 import {
   type FollowOptions,
   type LimitOptions,
@@ -22,8 +22,9 @@ import {
   withExample,
   withFollowOptions,
   withLimitOptions,
-} from '../options.js';
-import { replying } from '../reply.js';
+} from '../arguments/options.js';
+import { replying } from '../context/reply.js';
+import { execute } from '../following/execute.js';
 
 interface RunOptions
   extends FollowOptions,
@@ -90,7 +91,7 @@ export function addRun(program: Command): void {
       };
       return execute(
         context,
-        { request, lease: primaryRoot(project), admit: () => admitRun(request, context.environment) },
+        { request, holds: primaryRoot(project), admit: () => admitRun(request, context.environment) },
         options,
       );
     }),

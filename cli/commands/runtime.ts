@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Runtime } from '../../worker/control.js';
-import { withExample } from '../options.js';
-import { replying, success } from '../reply.js';
+import { withExample } from '../arguments/options.js';
+import { replying, success } from '../context/reply.js';
 
 const ACTIONS: [name: string, description: string, act: (runtime: Runtime) => unknown][] = [
   ['start', 'start it now, instead of with the first command that needs it', (runtime) => runtime.start()],

@@ -1,15 +1,14 @@
 import { type Command, Option } from 'commander';
-import { requireUserSettings } from '../../activities/claude/user-config.js';
-import { storeOf } from '../../activities/concorde/project.js';
-import { existingProject } from '../../activities/files/paths.js';
-import { primaryRoot } from '../../activities/git/primary-root.js';
-import { requireProgram } from '../../activities/processes/programs.js';
-import { continueRequest, PAST_FILE } from '../../activities/session/continue.js';
-import { readPrompt } from '../../activities/session/prompt.js';
-import { showSession } from '../../activities/session/show.js';
-import type { RequestOf } from '../../domain/request.js';
-import type { Context } from '../context.js';
-import { execute, type Work } from '../execute.js';
+import { requireUserSettings } from '../../adapters/claude/user-config.js';
+import { runStoreOf } from '../../adapters/concorde/project.js';
+import { primaryRoot } from '../../adapters/git/primary-root.js';
+import type { RequestOf } from '../../domain/executions/request.js';
+import { PAST_FILE } from '../../features/session/begin.js';
+import { continueRequest } from '../../features/session/continue.js';
+import { readPrompt } from '../../features/session/prompt.js';
+import { showSession } from '../../features/session/show.js';
+import { existingProject } from '../../system/files/paths.js';
+import { requireProgram } from '../../system/processes/programs.js';
 import {
   type FollowOptions,
   type LimitOptions,
@@ -17,8 +16,10 @@ import {
   withExample,
   withFollowOptions,
   withLimitOptions,
-} from '../options.js';
-import { type Reply, replying, success } from '../reply.js';
+} from '../arguments/options.js';
+import type { Context } from '../context/context.js';
+import { type Reply, replying, success } from '../context/reply.js';
+import { execute, type Submission } from '../following/execute.js';
 
 interface StartOptions extends FollowOptions, LimitOptions {
   prompt?: string;
@@ -34,15 +35,15 @@ function hold(
   context: Context,
   request: RequestOf<'session start' | 'session continue'>,
   options: FollowOptions,
-  attachments?: Work['attachments'],
+  attachments?: Submission['attachments'],
 ): Promise<Reply> {
   const { project } = request;
   const admit = async (): Promise<void> => {
-    storeOf(project);
+    runStoreOf(project);
     requireProgram('claude', project, context.environment);
     if (request.limits.isolated) await requireUserSettings(context.environment);
   };
-  return execute(context, { request, lease: primaryRoot(project), admit, attachments }, options);
+  return execute(context, { request, holds: primaryRoot(project), admit, attachments }, options);
 }
 
 function addStart(session: Command): void {

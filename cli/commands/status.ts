@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { hostEntries } from '../../activities/campaign/hosts.js';
-import { findStore } from '../../activities/campaign/store.js';
-import { Execution } from '../../activities/executions/execution.js';
-import { messageOf } from '../../domain/errors.js';
-import { allEntries, entryOf } from '../listing.js';
-import { withExample } from '../options.js';
-import { replying, success } from '../reply.js';
+import { messageOf } from '../../domain/common/errors.js';
+import { Execution } from '../../engine/executions/execution.js';
+import { hostEntries } from '../../features/campaign/hosts.js';
+import { findStore } from '../../features/campaign/store.js';
+import { withExample } from '../arguments/options.js';
+import { replying, success } from '../context/reply.js';
+import { allEntries, entryOf } from '../following/listing.js';
 
 export function addStatus(program: Command): void {
   const command = program

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { configurationFile } from '../../activities/claude/trust.js';
-import { realPath } from '../../activities/files/paths.js';
-import { execute } from '../execute.js';
-import { type FollowOptions, withExample, withFollowOptions } from '../options.js';
-import { replying } from '../reply.js';
+import { configurationFile } from '../../adapters/claude/trust.js';
+import { realPath } from '../../system/files/paths.js';
+import { type FollowOptions, withExample, withFollowOptions } from '../arguments/options.js';
+import { replying } from '../context/reply.js';
+import { execute } from '../following/execute.js';
 
 export function addTrust(program: Command): void {
   const command = program
@@ -15,7 +15,7 @@ export function addTrust(program: Command): void {
       const config = configurationFile(context.environment);
       return execute(
         context,
-        { request: { command: 'trust', config, directories: projects.map(realPath) }, lease: null },
+        { request: { command: 'trust', config, directories: projects.map(realPath) }, holds: null },
         options,
       );
     }),

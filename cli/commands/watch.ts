@@ -1,38 +1,38 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { userRedactor } from '../../activities/claude/user-config.js';
+import { userRedactor } from '../../adapters/claude/user-config.js';
+import { primaryRoot } from '../../adapters/git/primary-root.js';
+import { redactJson } from '../../domain/common/secrets.js';
+import { projectHolder } from '../../engine/executions/project-holder.js';
 import {
   type Snapshot,
   snapshotRecord,
   takeSnapshot,
   type WorkerCache,
-  watchedStore,
-} from '../../activities/concorde/watch.js';
-import { leaseHolder } from '../../activities/executions/lease.js';
-import { primaryRoot } from '../../activities/git/primary-root.js';
-import { redactJson } from '../../domain/secrets.js';
-import type { Context } from '../context.js';
-import { Interrupt } from '../interrupt.js';
-import { withExample } from '../options.js';
-import { replying, success } from '../reply.js';
-import { fitted, runTable } from '../run-table.js';
+  watchedRunStore,
+} from '../../features/watch/snapshot.js';
+import { withExample } from '../arguments/options.js';
+import type { Context } from '../context/context.js';
+import { Interrupt } from '../context/interrupt.js';
+import { replying, success } from '../context/reply.js';
+import { fitted, runTable } from '../views/run-table.js';
 
 const REDRAW_MS = 500;
 
-function look({ environment }: Context, store: string, cache?: WorkerCache): Snapshot {
-  const [snapshot, redact] = [takeSnapshot(store, cache), userRedactor(environment)];
+function look({ environment }: Context, runStore: string, cache?: WorkerCache): Snapshot {
+  const [snapshot, redact] = [takeSnapshot(runStore, cache), userRedactor(environment)];
   return { ...snapshot, workers: redactJson(snapshot.workers, redact) };
 }
 
 /** Draws the runs until none is going and no command drives the project, or until interrupted. */
-async function followRuns(context: Context, store: string): Promise<Snapshot> {
+async function followRuns(context: Context, runStore: string): Promise<Snapshot> {
   const { home, screen } = context;
   const cache: WorkerCache = new Map();
   const interrupt = new Interrupt();
   const said = new Set<string>();
   for (;;) {
-    const isDriven = leaseHolder(home, primaryRoot(store)) !== null;
-    const snapshot = look(context, store, cache);
+    const isDriven = projectHolder(home, primaryRoot(runStore)) !== null;
+    const snapshot = look(context, runStore, cache);
     const rows = runTable(snapshot, screen.isLive ? { now: Date.now(), columns: screen.columns } : null);
     screen.draw(fitted(rows, screen.rows - 1));
     for (const { id, text } of screen.isLive ? [] : rows) {
@@ -54,8 +54,8 @@ export function addWatch(program: Command): void {
     .option('--follow', 'draw a live table on stderr until nothing runs any more, then print');
   withExample(command, 'watch /tmp/concorde-e2e/test-requests --follow').action(
     replying(async (context, project: string, { follow }: { follow?: boolean }) => {
-      const store = watchedStore(project);
-      return success(snapshotRecord(follow ? await followRuns(context, store) : look(context, store)));
+      const runStore = watchedRunStore(project);
+      return success(snapshotRecord(follow ? await followRuns(context, runStore) : look(context, runStore)));
     }),
   );
 }

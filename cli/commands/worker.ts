@@ -2,16 +2,16 @@ import { createRequire } from 'node:module';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import { type Command, InvalidArgumentError } from 'commander';
-import { findStore } from '../../activities/campaign/store.js';
-import { hostHome } from '../../activities/executions/home.js';
-import { packageFile } from '../../activities/files/package.js';
-import { isDirectory } from '../../activities/files/paths.js';
-import { requireProgram } from '../../activities/processes/programs.js';
-import { E2eError } from '../../domain/errors.js';
+import { E2eError } from '../../domain/common/errors.js';
+import { hostHome } from '../../engine/executions/home.js';
+import { findStore } from '../../features/campaign/store.js';
+import { packageFile } from '../../system/files/package.js';
+import { isDirectory } from '../../system/files/paths.js';
+import { requireProgram } from '../../system/processes/programs.js';
 import type * as hosting from '../../worker/host.js';
 import { findService } from '../../worker/service.js';
-import { count, seconds, withExample } from '../options.js';
-import { failure, replying, success } from '../reply.js';
+import { count, seconds, withExample } from '../arguments/options.js';
+import { failure, replying, success } from '../context/reply.js';
 
 interface WorkerOptions {
   slots: number;

@@ -1,13 +1,13 @@
 // A SWE-bench case. The grade decides.
 import * as z from 'zod';
-import { gradingSchema } from '../instance.js';
-import { GRADE_SECONDS } from '../limits.js';
-import type { TrialVerdict } from '../trial.js';
+import { gradingSchema } from '../case/instance.js';
+import { GRADE_SECONDS, seconds } from '../session/limits.js';
 import { type Account, unlessDisturbed } from '../verdicts/account.js';
 import { verdictBy } from '../verdicts/answer.js';
 import { failedAt, ifUnderstood, noVerdict } from '../verdicts/checks.js';
 import { gradeSchema, verdictOfGrade } from '../verdicts/grade.js';
-import { PLANNED, seconds, text, via, WRITTEN } from './fields.js';
+import type { TrialVerdict } from '../verdicts/verdict.js';
+import { PLANNED, text, via, WRITTEN } from './fields.js';
 import type { Kind } from './kind.js';
 import { workflowRule } from './workflow.js';
 

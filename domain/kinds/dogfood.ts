@@ -1,9 +1,9 @@
 // A scenario: a session meets a planted fault, and the evaluation of what it left decides.
 import * as z from 'zod';
-import { scenarioSchema } from '../scenario.js';
-import { verdictSchema } from '../trial.js';
+import { scenarioSchema } from '../dogfood/scenario.js';
 import { unlessDisturbed } from '../verdicts/account.js';
 import { byChecks, ifUnderstood } from '../verdicts/checks.js';
+import { verdictSchema } from '../verdicts/verdict.js';
 import { PLANNED, text, WRITTEN } from './fields.js';
 import type { Kind } from './kind.js';
 

@@ -1,14 +1,13 @@
 // The fields that several kinds of test have: as a campaign file gives them, and as a plan keeps them.
 import * as z from 'zod';
-import { GRADE_SECONDS, MOST_SECONDS } from '../limits.js';
-import { REVISION } from '../names.js';
+import { REVISION } from '../common/names.js';
+import { GRADE_SECONDS, seconds } from '../session/limits.js';
 
 const NO_NUL = 'must not hold a NUL character';
 export const text = z.string().regex(/^[^\0]*[^\0\s][^\0]*$/, {
   error: ({ input }) => (String(input).includes('\0') ? NO_NUL : 'must not be empty'),
 });
 export const name = text.max(200).describe('As reports show it.');
-export const seconds = z.number().positive().max(MOST_SECONDS);
 export const rev = z.string().regex(REVISION, 'must be a tag, a branch or a commit');
 export const repository = text.describe(
   'owner/name on GitHub, or the path of a repository, beginning with "." or "/".',

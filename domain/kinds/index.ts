@@ -1,5 +1,9 @@
 // The kinds of test. One that is missing from the table, or from either list, does not compile.
+
 import * as z from 'zod';
+import type { Answer } from '../common/answer.js';
+import { verdictBy } from '../verdicts/answer.js';
+import type { TrialVerdict } from '../verdicts/verdict.js';
 import { caseKind, caseTest, writtenCase } from './case.js';
 import { dogfoodKind, dogfoodTest, writtenDogfood } from './dogfood.js';
 import type { Kind } from './kind.js';
@@ -26,3 +30,6 @@ export const KINDS: { [Type in WrittenTest['type'] | Test['type']]: Kind<Extract
 };
 
 export const kindOf = (test: Pick<Test, 'type'>): Kind<Test> => KINDS[test.type];
+
+/** Of the command that held a test. If it is passed and the test has a judge, the judge has the last word. */
+export const verdictOfTest = (test: Test, answer: Answer): TrialVerdict => verdictBy(kindOf(test).rule(test), answer);

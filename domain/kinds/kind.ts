@@ -1,11 +1,12 @@
 // What each kind of test must say of itself.
-import type { Limits } from '../limits.js';
-import type { Request, RequestOf } from '../request.js';
+
+import type { SingleRequest } from '../requests/single.js';
+import type { Limits } from '../session/limits.js';
 import type { Rule } from '../verdicts/answer.js';
 import type { Source } from './fields.js';
 
 /** Where a trial runs on its host, and with what. */
-export interface Site {
+export interface TrialContext {
   /** The trial's own, which is its project unless it is a scenario's. */
   directory: string;
   project: string;
@@ -15,7 +16,7 @@ export interface Site {
   /** Null on an arm without Concorde. */
   concorde: { checkout: string; workers: Record<string, unknown> } | null;
   /** The task that its preparation opened. */
-  task(): Pick<RequestOf<'run'>, 'project' | 'task' | 'worktree'>;
+  task(): { project: string; task: string; worktree: string };
   rootModule: string;
   limits: Limits;
   /** Our home, the store's folder of campaigns, and the file for a prediction. */
@@ -29,7 +30,7 @@ export interface Kind<Test> {
   /** Null for an empty repository. */
   source(test: Test): Source | null;
   /** The command that holds it. */
-  request(test: Test, site: Site): Request;
+  request(test: Test, context: TrialContext): SingleRequest;
   /** Without a test, for that command on its own. */
   rule(test?: Test): Rule;
 }

@@ -1,9 +1,10 @@
 // The owners case: a run's end must wake its owner and nobody else. Every phase is a check.
+
 import * as z from 'zod';
-import { MOST_SECONDS, MOST_SESSIONS, OWNERS_DEFAULTS } from '../limits.js';
-import type { TrialVerdict } from '../trial.js';
+import { MAX_SECONDS, MAX_SESSIONS, OWNERS_DEFAULTS, sessionSettingsSchema } from '../session/limits.js';
 import type { Account } from '../verdicts/account.js';
 import { byChecks, ifUnderstood, noVerdict } from '../verdicts/checks.js';
+import type { TrialVerdict } from '../verdicts/verdict.js';
 import { PLANNED, repository, rev, sourceSchema, WRITTEN } from './fields.js';
 import type { Kind } from './kind.js';
 
@@ -12,9 +13,9 @@ export const writtenOwners = z.strictObject({
   ...WRITTEN,
   repository,
   rev,
-  sessions: z.int().min(2).max(MOST_SESSIONS).default(OWNERS_DEFAULTS.sessions),
-  wake: z.number().min(0).max(MOST_SECONDS).default(OWNERS_DEFAULTS.wake),
-  grace: z.number().min(0).max(MOST_SECONDS).default(OWNERS_DEFAULTS.grace),
+  sessions: z.int().min(2).max(MAX_SESSIONS).default(OWNERS_DEFAULTS.sessions),
+  wake: z.number().min(0).max(MAX_SECONDS).default(OWNERS_DEFAULTS.wake),
+  grace: z.number().min(0).max(MAX_SECONDS).default(OWNERS_DEFAULTS.grace),
 });
 
 export const ownersTest = z.object({
@@ -47,11 +48,12 @@ function verdictOf({ status, phases, error }: z.infer<typeof resultSchema>, { li
 export const ownersKind: Kind<z.infer<typeof ownersTest>> = {
   needsConcorde: true,
   source: ({ source }) => source,
-  request: ({ sessions, wake, grace }, { task, limits: { model, timeout, idleTimeout, maxCost, isolated } }) => ({
+  request: ({ sessions, wake, grace }, { task, limits }) => ({
     command: 'owners',
     ...task(),
     ...{ sessions, wake, grace, limit: OWNERS_DEFAULTS.limit },
-    ...{ model, timeout, idleTimeout, maxCost: maxCost ?? undefined, isolated },
+    ...{ timeout: limits.timeout, idleTimeout: limits.idleTimeout, maxCost: limits.maxCost ?? undefined },
+    ...sessionSettingsSchema.parse(limits),
   }),
   rule: () => ({
     verdict: (value, account) => ifUnderstood(resultSchema, value, (result) => verdictOf(result, account)),

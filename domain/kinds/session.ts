@@ -1,6 +1,6 @@
 // A prompt for a headless session. Its judge alone decides, however the session itself ended.
 import * as z from 'zod';
-import { outcomeSchema } from '../outcome.js';
+import { outcomeSchema } from '../session/outcome.js';
 import { unlessDisturbed } from '../verdicts/account.js';
 import { byChecks, ifUnderstood } from '../verdicts/checks.js';
 import { judge, PLANNED, repository, rev, sourceSchema, text, WRITTEN } from './fields.js';

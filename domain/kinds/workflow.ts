@@ -1,12 +1,12 @@
 // A workflow of Concorde's, run to its end. Every step is a check.
 import * as z from 'zod';
-import { linkSchema } from '../error-chain.js';
-import { isObject } from '../json.js';
-import { WORKFLOW_NAME } from '../names.js';
-import type { TrialVerdict } from '../trial.js';
+import { isObject } from '../common/json.js';
+import { WORKFLOW_NAME } from '../common/names.js';
+import { linkSchema } from '../concorde/error-chain.js';
 import { type Account, type Failure, verdictOfChain } from '../verdicts/account.js';
 import type { Rule } from '../verdicts/answer.js';
 import { failedAt, ifUnderstood, passedWith } from '../verdicts/checks.js';
+import type { TrialVerdict } from '../verdicts/verdict.js';
 import { PLANNED, repository, rev, sourceSchema, via, WRITTEN } from './fields.js';
 import type { Kind } from './kind.js';
 

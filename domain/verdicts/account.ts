@@ -1,14 +1,14 @@
 // What a result or an error tells beside its own matter: how its session went, and what Concorde did meanwhile.
 import * as z from 'zod';
-import { blameOf, RUNNER_KILLED, WORKER_KILLED, workerOn } from '../blame.js';
-import type { Link } from '../error-chain.js';
-import type { Answer } from '../execution.js';
-import { isLimit } from '../limits.js';
-import { outcomeSchema } from '../outcome.js';
-import type { TrialVerdict } from '../trial.js';
-import { failedRunSchema } from '../work.js';
-import { workerLabel, workerSchema } from '../workers.js';
+import type { Answer } from '../common/answer.js';
+import { blameOf, RUNNER_KILLED, WORKER_KILLED, workerOn } from '../concorde/blame.js';
+import type { Link } from '../concorde/error-chain.js';
+import { failedRunSchema } from '../concorde/work.js';
+import { workerLabel, workerSchema } from '../concorde/workers.js';
+import { isLimit } from '../session/limits.js';
+import { outcomeSchema } from '../session/outcome.js';
 import { noVerdict, rootCauseOf } from './checks.js';
+import type { TrialVerdict } from './verdict.js';
 
 /** Earlier releases wrote none of these but `outcome`, and the Python script not even that. */
 const accountSchema = z.object({
@@ -34,7 +34,7 @@ export function accountOf(answer: Answer): Account {
   return { ...account, limit: isLimit(cause) ? { cause, detail } : null };
 }
 
-const LONGEST_DETAIL = 2000;
+const MAX_DETAIL_LENGTH = 2000;
 
 export interface Failure {
   step: string;
@@ -48,7 +48,7 @@ export function verdictOfChain({ step, run, error }: Failure, account: Account):
   const workers = account.workers.filter((worker) => worker.run === run);
   const blame = blameOf(error, workers);
   const { code, detail: whole } = blame.path.at(-1) as Link;
-  const detail = whole.slice(0, LONGEST_DETAIL);
+  const detail = whole.slice(0, MAX_DETAIL_LENGTH);
   const worker = workerOn(blame.path, workers);
   const evidence = [worker?.transcript, worker?.folder, account.failed_runs.find((one) => one.run === run)?.evidence];
   const isFinding = blame.side === 'concorde';

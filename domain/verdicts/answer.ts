@@ -1,11 +1,12 @@
 // What holds for every command's answer, before its own rule looks at its result.
-import type { ErrorBody } from '../errors.js';
-import type { Answer } from '../execution.js';
-import { spoilsTest } from '../outcome.js';
-import type { TrialVerdict } from '../trial.js';
+
+import type { Answer } from '../common/answer.js';
+import type { ErrorBody } from '../common/errors.js';
+import { invalidatesTest } from '../session/outcome.js';
 import { type Account, accountOf, unlessDisturbed } from './account.js';
 import { failedAt, noVerdict, withEvidence } from './checks.js';
 import { verdictOfError } from './error.js';
+import type { TrialVerdict } from './verdict.js';
 
 export interface Rule {
   verdict(value: unknown, account: Account): TrialVerdict;
@@ -25,7 +26,7 @@ export function verdictBy(rule: Rule, answer: Answer): TrialVerdict {
   const account = accountOf(answer);
   const own = ownVerdict(rule, answer, account);
   const { outcome } = account;
-  const verdict = outcome && spoilsTest(outcome) ? noVerdict(outcome.cause, outcome.detail, own.checks) : own;
+  const verdict = outcome && invalidatesTest(outcome) ? noVerdict(outcome.cause, outcome.detail, own.checks) : own;
   const { session, log, file, directory } = 'error' in answer ? answer.error : answer.value;
   return withEvidence(verdict, session, log, file, directory);
 }

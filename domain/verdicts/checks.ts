@@ -1,6 +1,6 @@
 // What every verdict is made of.
 import type * as z from 'zod';
-import type { RootCause, TrialVerdict } from '../trial.js';
+import type { RootCause, TrialVerdict } from './verdict.js';
 
 export type Checks = TrialVerdict['checks'];
 

@@ -1,11 +1,12 @@
 // The verdict on a command that ended in an error.
-import { shortageIn, wasKilled } from '../blame.js';
-import { linkOf } from '../error-chain.js';
-import type { ErrorBody } from '../errors.js';
-import { textOrNull } from '../json.js';
-import type { TrialVerdict } from '../trial.js';
+
+import type { ErrorBody } from '../common/errors.js';
+import { textOrNull } from '../common/json.js';
+import { shortageIn, wasKilled } from '../concorde/blame.js';
+import { linkOf } from '../concorde/error-chain.js';
 import { type Account, verdictOfChain } from './account.js';
 import { noVerdict, rootCauseOf } from './checks.js';
+import type { TrialVerdict } from './verdict.js';
 
 /** The steps of a preparation that are Concorde's own. Their failure is a finding. */
 const CONCORDES_STEPS = ['install', 'propose', 'apply', 'task-open'];

@@ -1,8 +1,8 @@
 // The verdict on a grade.
 import * as z from 'zod';
-import { firstOf } from '../evaluation.js';
-import type { TrialVerdict } from '../trial.js';
+import { firstOf } from '../common/text.js';
 import { byChecks, withEvidence } from './checks.js';
+import type { TrialVerdict } from './verdict.js';
 
 const tallySchema = z.object({ passed: z.number(), total: z.number(), not_passed: z.record(z.string(), z.string()) });
 

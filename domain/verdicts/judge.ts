@@ -1,6 +1,7 @@
 // The verdict of a test's judge: a program that is run in the project, once the test's own checks have passed.
-import type { TrialVerdict } from '../trial.js';
+
 import { byChecks, noVerdict } from './checks.js';
+import type { TrialVerdict } from './verdict.js';
 
 export const JUDGE_NOT_RUN = 'judge_not_run';
 
@@ -17,3 +18,5 @@ export const withJudge = (own: TrialVerdict, judged: TrialVerdict): TrialVerdict
   ...judged,
   checks: [...own.checks, ...judged.checks],
 });
+
+export const JUDGE_LOST = noVerdict(JUDGE_NOT_RUN, 'The judge kept losing its process.');

@@ -1,5 +1,5 @@
 // How the scripted model tells a defect of Concorde from a run's result, and what it writes of one.
-import { isObject, type JsonObject } from '../../domain/json.js';
+import { isObject, type JsonObject } from '../../domain/common/json.js';
 
 export interface Defect {
   key: string;

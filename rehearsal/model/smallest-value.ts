@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../domain/json.js';
+import { isObject, type JsonObject } from '../../domain/common/json.js';
 
 /** The smallest value that a JSON Schema allows. It follows no `$ref` and meets no `pattern`. */
 export function smallestValue(schema: unknown): unknown {

@@ -1,6 +1,6 @@
 // Runs `concorde workflow report` and reads what it printed, for the scripts that end with it.
 import * as z from 'zod';
-import { parseObject } from '../../domain/json.js';
+import { parseObject } from '../../domain/common/json.js';
 import type { ToolCall } from './conversation.js';
 import { callTool, runInForeground } from './script.js';
 import type { Reply } from './wire.js';

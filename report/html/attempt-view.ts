@@ -1,7 +1,9 @@
 // What the page's script builds an opened trial from. All figures are worded here, so that it needs no rules of its own.
-import { clock, utcSeconds } from '../../domain/time.js';
-import type { Attempt, Span, TrialStatus } from '../../domain/trial.js';
-import { type Worker, workerLabel } from '../../domain/workers.js';
+
+import type { Attempt, Span } from '../../domain/campaign/attempt.js';
+import { clock, utcSeconds } from '../../domain/common/time.js';
+import { type Worker, workerLabel } from '../../domain/concorde/workers.js';
+import type { TrialStatus } from '../../domain/verdicts/verdict.js';
 import { attemptCost, costText } from '../costs.js';
 import { type Fact, factsOf, rootCauseFacts, setupFacts, workerError, workerFigures } from '../facts.js';
 import { workerOf } from '../model.js';
@@ -9,8 +11,8 @@ import { shorten, visible } from '../text.js';
 import { duration, instant, secondsOf } from '../wording.js';
 import type { Line } from './excerpt.js';
 
-const LONGEST_DETAIL = 4000;
-const MOST_SPANS = 200;
+const MAX_DETAIL_LENGTH = 4000;
+const MAX_SPANS = 200;
 
 export interface SpanView extends Pick<Span, 'kind' | 'label' | 'isGood'> {
   /** Percentages of the timeline's width. */
@@ -50,7 +52,7 @@ export interface AttemptView {
   transcripts: TranscriptView[];
 }
 
-const shown = (text: string): string => visible(shorten(text, LONGEST_DETAIL));
+const shown = (text: string): string => visible(shorten(text, MAX_DETAIL_LENGTH));
 
 function timelineOf({ timeline, startedAt, endedAt }: Attempt): AttemptView['timeline'] {
   const spans = timeline.toSorted((a, b) => a.from - b.from);
@@ -62,8 +64,8 @@ function timelineOf({ timeline, startedAt, endedAt }: Attempt): AttemptView['tim
     const time = kind === 'wake' ? clock(from - start) : `${clock(from - start)}, for ${duration(ms / 1000)}`;
     return { kind, label: visible(shorten(label, 200)), isGood, left: share(from - start), width: share(ms), time };
   });
-  const excess = views.length - MOST_SPANS;
-  if (excess > 0) views.splice(MOST_SPANS / 2, excess, `Left out here: ${excess} more.`);
+  const excess = views.length - MAX_SPANS;
+  if (excess > 0) views.splice(MAX_SPANS / 2, excess, `Left out here: ${excess} more.`);
   return views;
 }
 

@@ -1,16 +1,16 @@
 // Failed and unjudged trials, by cause.
-import type { Attempt } from '../../domain/trial.js';
+import type { Attempt } from '../../domain/campaign/attempt.js';
 import { causesOf, type Report, rootCausesOf } from '../model.js';
 import { shorten } from '../text.js';
 import { count, spread } from '../wording.js';
 import { filterLink, html, type Markup, section } from './markup.js';
 
-const MOST_LINKS = 12;
-const MOST_ROOT_CAUSES = 3;
+const MAX_LINKS = 12;
+const MAX_ROOT_CAUSES = 3;
 
 function rootCauses(all: Attempt[]): Markup[] {
   const found = rootCausesOf(all);
-  const shown = found.slice(0, MOST_ROOT_CAUSES).map(({ rootCause: { code, step, detail }, results }) => {
+  const shown = found.slice(0, MAX_ROOT_CAUSES).map(({ rootCause: { code, step, detail }, results }) => {
     const where = `#${results[0].trial}${results.length > 1 ? ` and ${results.length - 1} more` : ''}`;
     const place = step !== null && ` at ${shorten(step, 200)}`;
     return html`<p class="said"><span class="aside">Root cause in ${where}${place}:</span> <code>${shorten(code, 200)}</code> ${shorten(detail, 400)}</p>`;
@@ -24,7 +24,7 @@ function groups(report: Report, status: 'failed' | 'unjudged'): Markup[] {
     const [{ trial: first, detail }] = results;
     const roots = rootCauses(results);
     const links = results
-      .slice(0, MOST_LINKS)
+      .slice(0, MAX_LINKS)
       .map(({ trial, test, arm }) => html`<a href="#trial-${trial}" title="${test}, ${arm}">#${trial}</a> `);
     return html`<li class="panel cause ${status}">
       <h3>${cause} <span class="aside">${count(results.length, 'trial')}: ${spread(results, 'arm')}</span></h3>

@@ -1,7 +1,8 @@
 // As much of a transcript as the page has room for.
-import type { JsonObject } from '../../domain/json.js';
-import type { Entry } from '../../domain/transcript.js';
-import type { Attempt, TranscriptFiles } from '../../domain/trial.js';
+
+import type { Attempt, TranscriptFiles } from '../../domain/campaign/attempt.js';
+import type { JsonObject } from '../../domain/common/json.js';
+import type { Entry } from '../../domain/transcripts/transcript.js';
 import { workerOf } from '../model.js';
 import { type Clipped, clip, scriptJson, shorten, visible } from '../text.js';
 
@@ -9,7 +10,7 @@ import { type Clipped, clip, scriptJson, shorten, visible } from '../text.js';
 export const PAGE_ROOM = 40_000_000;
 export const TRANSCRIPT_ROOM = 1_000_000;
 /** A transcript that is too long first has its entries cut shorter, and only then loses its middle. */
-const LONGEST_ENTRY = 8000;
+const MAX_ENTRY_LENGTH = 8000;
 const TIGHTER_LIMITS = [4000, 2000, 1000, 500];
 
 /** Workers that ended well are the most numerous and the least read, so they give way when room is short. */
@@ -82,7 +83,7 @@ export class Excerpt {
 
   add(entry: Entry): void {
     const text = entry.kind === 'call' ? inputText(entry.input) : entry.text;
-    const line: Line = { kind: entry.kind, text: showable(clip(text, LONGEST_ENTRY)) };
+    const line: Line = { kind: entry.kind, text: showable(clip(text, MAX_ENTRY_LENGTH)) };
     this.#began ??= entry.at;
     if (entry.kind === 'call') line.tool = visible(shorten(entry.tool, 200));
     if ('id' in entry) line.call = entry.id.slice(-12);

@@ -1,5 +1,5 @@
 // Tests by arms.
-import type { Cell, Summary } from '../../domain/summary-model.js';
+import type { Cell, Summary } from '../../domain/campaign/summary.js';
 import { meanCost } from '../costs.js';
 import { rowsOf } from '../model.js';
 import { chance, count, duration, percent, range } from '../wording.js';

@@ -1,7 +1,7 @@
 // Each row of a plot is an SVG of its own, placed in percentages, so labels wrap and marks keep their size at any width.
 
-import { cellKey, totalCostOf } from '../../domain/cells.js';
-import type { Cell, Summary } from '../../domain/summary-model.js';
+import { cellKey, totalCostOf } from '../../domain/campaign/cells.js';
+import type { Cell, Summary } from '../../domain/campaign/summary.js';
 import { costText, meanCost } from '../costs.js';
 import { groupBy, type Report, resultsOf, rowsOf } from '../model.js';
 import { dollars, percent, range } from '../wording.js';

@@ -1,5 +1,5 @@
 // The list of trials with its filters, and the data that their bodies are built from.
-import type { Attempt } from '../../domain/trial.js';
+import type { Attempt } from '../../domain/campaign/attempt.js';
 import { attemptCost } from '../costs.js';
 import { type Report, resultsOf, type Trial } from '../model.js';
 import { scriptJson } from '../text.js';

@@ -1,5 +1,5 @@
 // The top of the page: what came out, and of what.
-import type { Summary } from '../../domain/summary-model.js';
+import type { Summary } from '../../domain/campaign/summary.js';
 import { campaignCost } from '../costs.js';
 import { warningsOf } from '../facts.js';
 import { attemptsOf, type Report } from '../model.js';

@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { setupOf } from '../../activities/campaign/setup.js';
-import { Execution } from '../../activities/executions/execution.js';
-import { setupWarnings } from '../../domain/setup.js';
+import { setupWarnings } from '../../domain/campaign/setup.js';
+import { Execution } from '../../engine/executions/execution.js';
+import { setupOf } from '../../features/campaign/setup.js';
 import { attemptsIn, campaignArgs, shellClaude } from '../support/campaigns.js';
 import { slowTest } from '../support/chaos.js';
 import { withFaultyApi } from '../support/faulty-api.js';

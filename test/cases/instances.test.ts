@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { parquetWriteBuffer } from 'hyparquet-writer';
-import { readInstance } from '../../activities/grade/instances.js';
-import { oldPathsOf } from '../../domain/patch.js';
+import { oldPathsOf } from '../../domain/case/patch.js';
+import { readInstance } from '../../features/grade/instances.js';
 import { write } from '../support/stage.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'concorde-e2e-test-'));

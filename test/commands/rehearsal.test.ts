@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { findProgram } from '../../activities/processes/programs.js';
+import { findProgram } from '../../system/processes/programs.js';
 import { openTask } from '../stand-in/workers.js';
 import { slowTest } from '../support/chaos.js';
 import { isRunning, processesOf } from '../support/processes.js';

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { existsSync, renameSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { takeSnapshot } from '../../activities/concorde/watch.js';
-import { fitted, runTable } from '../../cli/run-table.js';
+import { fitted, runTable } from '../../cli/views/run-table.js';
+import { takeSnapshot } from '../../features/watch/snapshot.js';
 import { killNow, until } from '../support/processes.js';
 import { write } from '../support/stage.js';
 import { useStage } from '../support/use-stage.js';

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
-import { openPrepared } from '../../activities/dogfood/seal.js';
-import { examine } from '../../activities/evaluation/evaluate.js';
-import { evaluationOf } from '../../domain/evaluation.js';
+import { evaluationOf } from '../../domain/dogfood/evaluation.js';
+import { openPrepared } from '../../features/dogfood/seal.js';
+import { examine } from '../../features/evaluation/evaluate.js';
 import { allOrThird, slowTest } from '../support/chaos.js';
 import { failedChecks, prepareArgs, remember, variant, writeReport } from '../support/dogfood.js';
 import { readJson, write } from '../support/stage.js';

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { blameOf } from '../../domain/blame.js';
-import { usageOf } from '../../domain/workers.js';
+import { blameOf } from '../../domain/concorde/blame.js';
+import { usageOf } from '../../domain/concorde/workers.js';
 
 const link = (code, detail = '', ...causes) => ({ code, detail, causes });
 const pi = (said) =>

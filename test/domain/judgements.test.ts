@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { belongsToRound, whyUnsettled } from '../../domain/runs.js';
-import { redactJson, redactorFor } from '../../domain/secrets.js';
-import { clock, parseMicros } from '../../domain/time.js';
-import { relaunchArgs, unknownKeys, whyNoResult } from '../../domain/workflow-run.js';
+import { redactJson, redactorFor } from '../../domain/common/secrets.js';
+import { clock, parseMicros } from '../../domain/common/time.js';
+import { belongsToRound, whyUnsettled } from '../../domain/concorde/runs.js';
+import { relaunchArgs, unknownKeys, whyNoResult } from '../../domain/concorde/workflow-run.js';
 
 test('instants compare to the microsecond, in any spelling', () => {
   const second = Date.parse('2026-10-08T06:00:00Z') * 1000;

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { trialAt } from '../../domain/campaign.js';
-import { decide, hasWork, newLedger, reopened, settle, take } from '../../domain/ledger.js';
+import { trialAt } from '../../domain/campaign/campaign.js';
+import { decide, hasWork, newLedger, reopened, settle, take } from '../../domain/campaign/ledger.js';
 
 const outlineOf = (tests, more = {}) => ({
   tests: tests.map((name) => ({ name, type: 'session' })),

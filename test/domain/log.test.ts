@@ -3,12 +3,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { digestLog, LogReader } from '../../activities/claude/log.js';
-import { scrubFile } from '../../activities/files/scrub.js';
-import { actionsOf, textsOf, toolOutputsOf } from '../../domain/claude-events.js';
-import { roundOutcome } from '../../domain/outcome.js';
-import { RoundDigest } from '../../domain/round-digest.js';
-import { redactorFor } from '../../domain/secrets.js';
+import { digestLog, LogReader } from '../../adapters/claude/log.js';
+import { actionsOf, textsOf, toolOutputsOf } from '../../domain/claude/events.js';
+import { RoundDigest } from '../../domain/claude/round-digest.js';
+import { redactorFor } from '../../domain/common/secrets.js';
+import { roundOutcome } from '../../domain/session/outcome.js';
+import { scrubFile } from '../../system/files/scrub.js';
 import { ROOT, write } from '../support/stage.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'concorde-e2e-test-'));
@@ -36,7 +36,7 @@ test('a growing log gives the same events however its bytes are cut', async () =
   await fc.assert(property, { seed: 1, numRuns: 30 });
 });
 
-const outcomeOf = (digest, exit = 0, brokenLine = null) =>
+const labelOf = (digest, exit = 0, brokenLine = null) =>
   roundOutcome(
     digest,
     { exit, stopped: null, brokenLine, stderr: '' },
@@ -54,7 +54,7 @@ test('a log that ends anywhere before the end of its result is never taken for a
   const bytes = Buffer.from(lines.join('\n'));
   const statusAt = async (size) => {
     const { digest, brokenLine } = await new LogReader(write(join(folder, 'cut'), bytes.subarray(0, size))).finish();
-    return outcomeOf(digest, 0, brokenLine).status;
+    return labelOf(digest, 0, brokenLine).status;
   };
   const property = fc.asyncProperty(fc.nat(bytes.length - 1), async (size) =>
     expect(await statusAt(size)).not.toBe('completed'),
@@ -142,5 +142,5 @@ const transcripts = join(ROOT, '../shared/data/claude-transcripts');
   ['workflow-ceiling', 0, 'print_mode_limit', 0.024],
 ])('reads the recorded log %s (skipped where the recordings are missing)', async (name, exit, cause, cost) => {
   const digest = await digestLog(join(transcripts, `${name}.jsonl`));
-  expect([outcomeOf(digest, exit).cause, digest.totals.cost_usd]).toEqual([cause, expect.closeTo(cost, 6)]);
+  expect([labelOf(digest, exit).cause, digest.totals.cost_usd]).toEqual([cause, expect.closeTo(cost, 6)]);
 });

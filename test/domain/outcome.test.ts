@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { isGranted, subjectOf } from '../../domain/grants.js';
-import { completed, roundOutcome, unjudged } from '../../domain/outcome.js';
-import { RoundDigest } from '../../domain/round-digest.js';
-import { sessionOutcome } from '../../domain/session-record.js';
+import { isGranted, subjectOf } from '../../domain/claude/grants.js';
+import { RoundDigest } from '../../domain/claude/round-digest.js';
+import { completed, roundOutcome, unjudged } from '../../domain/session/outcome.js';
+import { sessionOutcome } from '../../domain/session/session-record.js';
 
 test.each([
   ['c report', true],

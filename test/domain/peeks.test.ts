@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { peeksIn } from '../../domain/peeks.js';
+import { leaksIn } from '../../domain/case/peeks.js';
 
 const SECRETS = [
   { what: 'other_results', spellings: ['/r (1)/test-'] },
@@ -22,5 +22,5 @@ test.each([
   ['cat /store/campaigns/c/tests/1.json', ['home']],
 ])('%s touches %j', (command, touched) => {
   const event = { type: 'assistant', message: { content: [{ type: 'tool_use', name: 'Bash', input: { command } }] } };
-  expect(peeksIn(event, SECRETS, OWN).map((peek) => peek.touched)).toEqual(touched);
+  expect(leaksIn(event, SECRETS, OWN).map((peek) => peek.touched)).toEqual(touched);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { redactJson, redactorFor } from '../../domain/secrets.js';
+import { redactJson, redactorFor } from '../../domain/common/secrets.js';
 
 test.each(['Zq9"xK\\7wLeak42', '-----BEGIN-----\nAbc123\n-----END-----'])(
   '%j is found in JSON, and in JSON within JSON',

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { carriesTotals, spendingOf } from '../../domain/spending.js';
+import { carriesTotals, spendingOf } from '../../domain/claude/spending.js';
 
 const meter = (cost_usd, fields) => ({
   totals: { cost_usd, tokens: null },

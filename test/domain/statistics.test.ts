@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
-import { cellsOf } from '../../domain/cells.js';
-import { belowRate, compareAll, isRegression } from '../../domain/comparison.js';
-import { exactTest, holm, passAllK, passAtK, wilson } from '../../domain/statistics.js';
+import { cellsOf } from '../../domain/campaign/cells.js';
+import { belowRate, compareAll, isRegression } from '../../domain/campaign/comparison.js';
+import { exactTest, holm, passAllK, passAtK, wilson } from '../../domain/statistics/statistics.js';
 
 // A row is one test: the baseline's passed and judged, then the candidate's.
 const sideOf = (name, rows, at) => ({

@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { compareAll, wasCompared } from '../../domain/comparison.js';
-import { verdictOfAnswer, verdictOfTest } from '../../domain/trial-verdict.js';
-import { shareUsedUp } from '../../domain/verdicts/campaign-stop.js';
+import { shareUsedUp } from '../../domain/campaign/budget-stop.js';
+import { compareAll, wasCompared } from '../../domain/campaign/comparison.js';
+import { verdictOfAnswer } from '../../domain/executions/verdict.js';
+import { verdictOfTest } from '../../domain/kinds/index.js';
 
 test.each([
   ['concorde', 'failed'],

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { replaceFile } from '../../activities/files/replace.js';
+import { replaceFile } from '../../system/files/replace.js';
 import { ADOPT } from '../faults/plant.js';
 import { attemptsIn, campaignArgs, SOLVE, shellClaude } from '../support/campaigns.js';
 import { isRunning, processesOf, until } from '../support/processes.js';

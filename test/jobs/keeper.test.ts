@@ -5,12 +5,12 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { Execution } from '../../activities/executions/execution.js';
-import { makeHome } from '../../activities/executions/home.js';
-import { postMessage } from '../../activities/jobs/inbox.js';
-import { jobOf, lookAtJob } from '../../activities/jobs/start.js';
-import { cancelJobs } from '../../activities/jobs/stop.js';
-import { isAlive, self } from '../../activities/processes/proc.js';
+import { Execution } from '../../engine/executions/execution.js';
+import { makeHome } from '../../engine/executions/home.js';
+import { postMessage } from '../../engine/jobs/inbox.js';
+import { jobOf, pollJob } from '../../engine/jobs/start.js';
+import { cancelJobs } from '../../engine/jobs/stop.js';
+import { isAlive, self } from '../../system/processes/proc.js';
 import { isRunning, killNow, until } from '../support/processes.js';
 import { ROOT, readLines, write } from '../support/stage.js';
 
@@ -23,7 +23,7 @@ function shellJob(script, plan = {}) {
   const execution = Execution.create(home, { service: 'embedded', lease: null, request }, { PATH: process.env.PATH });
   const job = jobOf(execution, 'step');
   const look = () =>
-    lookAtJob(
+    pollJob(
       execution,
       job,
       () => ({ argv: ['sh', '-c', script], cwd: execution.folder, deadlineSeconds: 60, ...plan }),

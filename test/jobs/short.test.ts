@@ -2,8 +2,8 @@ import { linkSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { claimRecord, readRecord } from '../../activities/files/json.js';
-import { runCommand } from '../../activities/processes/command.js';
+import { claimRecord, readRecord } from '../../system/files/json.js';
+import { runCommand } from '../../system/processes/command.js';
 import { baseEnvironment } from '../support/stage.js';
 
 test('a short command that we stop at its limit says so', async () => {

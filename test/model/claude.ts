@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll } from '@jest/globals';
 import { execa } from 'execa';
-import { type Model, startModel } from '../../rehearsal/model/server.js';
+import { type Model, startModel } from '../../rehearsal/model/server/server.js';
 
 const CLAUDE = fileURLToPath(new URL('../../node_modules/.bin/claude', import.meta.url));
 

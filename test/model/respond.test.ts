@@ -1,7 +1,7 @@
 // Conversations that depend on timing, and so cannot be had from the real CLI on demand.
 import { expect, test } from '@jest/globals';
 import { readConversation } from '../../rehearsal/model/conversation.js';
-import { respond } from '../../rehearsal/model/respond.js';
+import { respond } from '../../rehearsal/model/server/respond.js';
 import { messagesRequest, type Reply } from '../../rehearsal/model/wire.js';
 
 const LAUNCH = 'Call the Workflow tool with the saved workflow `concorde-tiny` and these args:\n{"mode": "no-ask"}';

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { build } from 'esbuild';
 import { execa } from 'execa';
-import { type Model, startModel } from '../../rehearsal/model/server.js';
+import { type Model, startModel } from '../../rehearsal/model/server/server.js';
 
 let model: Model;
 let scratch: string;

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as z from 'zod';
 import { readConversation } from '../../rehearsal/model/conversation.js';
-import { respond } from '../../rehearsal/model/respond.js';
+import { respond } from '../../rehearsal/model/server/respond.js';
 import { messagesRequest } from '../../rehearsal/model/wire.js';
 
 const text = z.string().min(1);

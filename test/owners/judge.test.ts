@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { evidenceIn } from '../../activities/owners/record.js';
-import { answerTo } from '../../domain/live-events.js';
-import { judgePlay, windowOf } from '../../domain/owners-judge.js';
-import { listedStatus } from '../../domain/task-listing.js';
+import { answerTo } from '../../domain/claude/live-events.js';
+import { listedStatus } from '../../domain/concorde/task-listing.js';
+import { judgePlay, windowOf } from '../../domain/owners/judge.js';
+import { evidenceIn } from '../../features/owners/record.js';
 import { write } from '../support/stage.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'concorde-e2e-test-'));

@@ -13,7 +13,7 @@ const { scripts: _scripts, ...manifest } = readJson(join(ROOT, 'package.json'));
 
 /** What working in a clone leaves in the folders that are shipped. */
 const LITTER = [
-  'activities/grade/runners/__pycache__/events.pyc',
+  'features/grade/runners/__pycache__/events.pyc',
   'rehearsal/concorde/src/concorde/__pycache__/cli.pyc',
   'rehearsal/concorde/.mypy_cache/cache.json',
   'rehearsal/sample/.pytest_cache/README.md',

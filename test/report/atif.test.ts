@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { entriesOf } from '../../domain/transcript.js';
+import { entriesOf } from '../../domain/transcripts/transcript.js';
 import { AtifWriter } from '../../report/atif.js';
 import { ROOT } from '../support/stage.js';
 import {

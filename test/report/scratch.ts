@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from '@jest/globals';
-import { writeReport } from '../../activities/report/write.js';
+import { writeReport } from '../../features/report/write.js';
 import { writeLog } from './inputs.js';
 
 /** A folder for one file's tests, and ways to write into it. */

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { XMLParser } from 'fast-xml-parser';
-import { workerEvidence } from '../../activities/report/evidence.js';
-import { cellsOf } from '../../domain/cells.js';
+import { cellsOf } from '../../domain/campaign/cells.js';
+import { workerEvidence } from '../../features/evidence/evidence.js';
 import { attemptCost, costText } from '../../report/costs.js';
 import {
   answers,

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
-import { startModel } from '../../rehearsal/model/server.js';
+import { startModel } from '../../rehearsal/model/server/server.js';
 import { type Json, REPOSITORY, readJson, useStandIn } from './stand-in.js';
 
 const standIn = useStandIn();

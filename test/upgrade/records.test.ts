@@ -1,13 +1,13 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { openPrepared } from '../../activities/dogfood/seal.js';
-import { findFindings } from '../../activities/evaluation/evaluate.js';
-import { Execution } from '../../activities/executions/execution.js';
-import { jobsOf } from '../../activities/jobs/start.js';
-import { findFacts } from '../../activities/owners/case.js';
-import { baselineOf } from '../../activities/run/baseline.js';
-import { knownStarters } from '../../activities/session/starters.js';
-import { findSession } from '../../activities/session/state.js';
+import { Execution } from '../../engine/executions/execution.js';
+import { jobsOf } from '../../engine/jobs/start.js';
+import { openPrepared } from '../../features/dogfood/seal.js';
+import { findFindings } from '../../features/evaluation/evaluate.js';
+import { findFacts } from '../../features/owners/case.js';
+import { findSession } from '../../features/session/state.js';
+import { baselineOf } from '../../features/work/baseline.js';
+import { knownStarters } from '../../features/work/starters.js';
 import { Stage, write } from '../support/stage.js';
 import { savedFiles } from './saved.js';
 

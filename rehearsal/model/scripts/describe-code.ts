@@ -1,5 +1,5 @@
 // A main session that is asked for Specs. It goes through Concorde's steps, and reports a defect only if it meets one.
-import { isObject, type JsonObject, parseObject } from '../../../domain/json.js';
+import { isObject, type JsonObject, parseObject } from '../../../domain/common/json.js';
 import type { ToolCall } from '../conversation.js';
 import { type Defect, defectIn, reportOf } from '../defect-report.js';
 import { callTool, runInForeground, type Script, say } from '../script.js';

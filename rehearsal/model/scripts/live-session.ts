@@ -1,5 +1,5 @@
 // The three prompts of the owners case.
-import { listedStatus } from '../../../domain/task-listing.js';
+import { listedStatus } from '../../../domain/concorde/task-listing.js';
 import { runInBackground, runInForeground, type Script, say } from '../script.js';
 
 const LAUNCH = /^Start this command with the Bash tool, with run_in_background set:\n(.*)\nThen end your turn/s;

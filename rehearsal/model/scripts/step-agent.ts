@@ -1,6 +1,6 @@
 // An agent of a Concorde workflow: it relays one step, or the report, to the workflow's script.
 
-import { type JsonObject, parseObject } from '../../../domain/json.js';
+import { type JsonObject, parseObject } from '../../../domain/common/json.js';
 import type { ToolCall } from '../conversation.js';
 import { callTool, type Script, say } from '../script.js';
 import type { Reply } from '../wire.js';

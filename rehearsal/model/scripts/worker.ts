@@ -1,6 +1,6 @@
 // A worker of Concorde, on pi or Claude Code. It follows the draft in the stand-in's brief, and is blocked by any other.
 import * as z from 'zod';
-import { isObject, parseObject } from '../../../domain/json.js';
+import { isObject, parseObject } from '../../../domain/common/json.js';
 import type { Conversation } from '../conversation.js';
 import { callTool, say } from '../script.js';
 import { smallestValue } from '../smallest-value.js';

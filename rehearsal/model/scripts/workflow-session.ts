@@ -1,5 +1,5 @@
 // A task session that is asked to run a saved workflow: launch it, wait for its end, and tell its report.
-import { parseObject } from '../../../domain/json.js';
+import { parseObject } from '../../../domain/common/json.js';
 import { callTool, type Script, say } from '../script.js';
 import { REPORT_COMMAND, type Report, withReport } from '../workflow-report.js';
 

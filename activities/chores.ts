@@ -1,0 +1,27 @@
+// The work of each chore. Each is safe to repeat.
+
+import type { Answer } from '../domain/common/answer.js';
+import type { Environment } from '../domain/common/secrets.js';
+import type { Chore } from '../domain/protocol/protocol.js';
+import type { Execution } from '../engine/executions/execution.js';
+import { buildForTrial } from '../features/campaign/builds.js';
+import { fetchCampaign } from '../features/campaign/fetch.js';
+import { recordCase } from '../features/case/record.js';
+import { checkAssumptions } from '../features/doctor/deep.js';
+import { takeBaselines } from '../features/evaluation/baselines.js';
+import { evaluate } from '../features/evaluation/evaluate.js';
+import { grade } from '../features/grade/grade.js';
+import { HOOKS } from './hooks.js';
+
+export const CHORE_WORK: Record<Chore, (execution: Execution, caller: Environment) => Promise<Answer>> = {
+  baselines: takeBaselines,
+  evaluation: evaluate,
+  grade,
+  stock: fetchCampaign,
+  build: buildForTrial,
+  // Their statistics take a while to load.
+  summary: async (execution) => (await import('../features/campaign/summary.js')).summarize(execution),
+  rejudge: async (...args) => (await import('../features/campaign/rejudge.js')).rejudge(HOOKS, ...args),
+  assumptions: checkAssumptions,
+  'case-record': recordCase,
+};

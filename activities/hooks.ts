@@ -1,0 +1,78 @@
+// What the engine is told of each command. One that is missing here does not compile.
+
+import { MAX_SECONDS } from '../domain/session/limits.js';
+import { CHORE_SECONDS } from '../engine/lifecycle/chores.js';
+import type { CommandHooks, HookTable } from '../engine/lifecycle/hooks.js';
+import { isBuilt } from '../features/campaign/builds.js';
+import { outOfSpace } from '../features/campaign/disk-space.js';
+import { publishTrial } from '../features/campaign/publish.js';
+import { closeLedger } from '../features/campaign/settle.js';
+import { trialParts } from '../features/campaign/trial.js';
+import { caseParts } from '../features/case/parts.js';
+import { onCaseRunFailure } from '../features/case/record.js';
+import { diagnoseParts } from '../features/diagnose/parts.js';
+import { doctorParts } from '../features/doctor/deep.js';
+import { removeWorktrees } from '../features/grade/worktree.js';
+import { totalLimitsOf } from '../features/limits/total-limits.js';
+import { onOwnersFailure } from '../features/owners/sessions.js';
+import { removeProposal } from '../features/prepare/steps.js';
+import { onRepairFailure } from '../features/repair/state.js';
+import { onRunFailure } from '../features/run/collect.js';
+import { onSessionFailure } from '../features/session/end.js';
+import { endLostWorkers } from '../features/work/end-processes.js';
+import { withWork } from '../features/work/runs.js';
+
+/** Any command may be a part of a trial, which does not wait for room. */
+const ANY: CommandHooks = { outOfSpace };
+
+const WITH_WORKERS: CommandHooks = {
+  ...ANY,
+  // Nobody would hold its runs to its limits.
+  endsRuns: (execution) => totalLimitsOf(execution) !== null,
+  endOrphans: endLostWorkers,
+  publish: withWork,
+};
+
+const WITH_SESSION: CommandHooks = { ...WITH_WORKERS, onFailure: [onSessionFailure] };
+
+const INSTALLING: CommandHooks = {
+  ...ANY,
+  makesProject: true,
+  cleanUp: (execution) => removeProposal(execution.request('prepare', 'dogfood prepare').project),
+};
+
+const CAMPAIGN: CommandHooks = { ...ANY, choreSeconds: () => MAX_SECONDS };
+
+export const HOOKS: HookTable = {
+  prepare: INSTALLING,
+  clone: { ...ANY, makesProject: true },
+  trust: ANY,
+  run: { ...WITH_WORKERS, onFailure: [onSessionFailure, onRunFailure] },
+  'session start': WITH_SESSION,
+  'session continue': WITH_SESSION,
+  diagnose: { ...ANY, parts: diagnoseParts },
+  doctor: { ...ANY, parts: doctorParts },
+  // The runs of an owners case or a trial are its own, and of no use without it.
+  owners: { ...ANY, endsRuns: () => true, onFailure: [onOwnersFailure] },
+  'dogfood prepare': INSTALLING,
+  'dogfood run': WITH_SESSION,
+  'dogfood evaluate': ANY,
+  'repair-specs': { ...WITH_WORKERS, onFailure: [onRepairFailure] },
+  grade: {
+    ...ANY,
+    // It may take two runs of the tests, each with its set-up.
+    choreSeconds: (execution) => CHORE_SECONDS + 4 * execution.request('grade').grading.timeout,
+    cleanUp: (execution) => removeWorktrees(execution, execution.environment()),
+  },
+  'case run': { ...WITH_WORKERS, makesProject: true, parts: caseParts, onFailure: [onCaseRunFailure] },
+  'campaign run': { ...CAMPAIGN, onFailure: [closeLedger] },
+  'campaign rejudge': CAMPAIGN,
+  trial: {
+    ...WITH_WORKERS,
+    parts: trialParts,
+    isChoreDone: (execution, chore) => chore === 'build' && isBuilt(execution),
+    endsRuns: () => true,
+    publish: publishTrial,
+  },
+  worker: ANY,
+};

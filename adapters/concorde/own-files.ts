@@ -1,0 +1,11 @@
+import { join } from 'node:path';
+import { readText } from '../../system/files/json.js';
+import { isOwnFolder, parseReceipt, RECEIPT } from './installation.js';
+
+/** Tells Concorde's files in a project from the project's own: its folder, what it installed or amended, and the Specs. */
+export function concordeFiles(project: string): (path: string, wasThereBefore: boolean) => boolean {
+  const receipt = parseReceipt(readText(join(project, RECEIPT)));
+  const installed = new Set([...(receipt?.files ?? []), ...(receipt?.amended ?? [])]);
+  return (path, wasThereBefore) =>
+    isOwnFolder(path) || installed.has(path) || (!wasThereBefore && /^(specs|\.claude)\//.test(path));
+}

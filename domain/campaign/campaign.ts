@@ -1,0 +1,90 @@
+// A campaign's plan, with every file read and every revision of Concorde pinned, and the order of its trials.
+import * as z from 'zod';
+import type { Source } from '../kinds/fields.js';
+import { KINDS, kindOf, type Test, testSchema } from '../kinds/index.js';
+import { limitsSchema } from '../session/limits.js';
+
+export const MAX_TRIALS = 10_000;
+
+export const sourceOf = (test: Test): Source | null => kindOf(test).source(test);
+
+const name = z.string();
+
+/** `commit` is null for an arm without Concorde. */
+const armSchema = z.object({
+  name,
+  commit: z.string().nullable(),
+  model: z.string().nullable(),
+  workerModel: z.string().nullable(),
+});
+export type Arm = z.infer<typeof armSchema>;
+
+export const budgetSchema = z.object({
+  dollars: z.number().nullable(),
+  seconds: z.number().nullable(),
+  /** Of those that workers use at a price of $0. */
+  tokens: z.number().optional(),
+});
+export type Budget = z.infer<typeof budgetSchema>;
+
+/** All of a plan but its tests' contents, which may be large. */
+export const outlineSchema = z.object({
+  version: z.literal(1),
+  name,
+  /** A sentence that every report of it carries. */
+  notice: z.string().nullable(),
+  /** What was found at its start that may mislead. */
+  warnings: z.array(z.string()).optional(),
+  checkout: z.string().nullable(),
+  tests: z.array(z.object({ name, type: z.string() })),
+  arms: z.array(armSchema),
+  repeats: z.number(),
+  concurrency: z.number(),
+  budget: budgetSchema,
+  /** How often an unjudged trial is tried again, and after how many in a row for one cause the campaign pauses. */
+  retries: z.number(),
+  pauseAfter: z.number(),
+  limits: limitsSchema,
+});
+export type Outline = z.infer<typeof outlineSchema>;
+
+export const planSchema = outlineSchema.extend({ tests: z.array(testSchema) });
+export type Plan = z.infer<typeof planSchema>;
+
+export const canRun = (test: { type: string }, arm: Pick<Arm, 'commit'>): boolean =>
+  arm.commit !== null || !KINDS[test.type as Test['type']].needsConcorde;
+
+export const pairsOf = ({ tests, arms }: Pick<Outline, 'tests' | 'arms'>): { test: string; arm: string }[] =>
+  tests.flatMap((test) => arms.filter((arm) => canRun(test, arm)).map((arm) => ({ test: test.name, arm: arm.name })));
+
+export const trialCount = (outline: Outline): number => pairsOf(outline).length * outline.repeats;
+
+/** Repeat by repeat and test by test, with each arm first in turn, so that a campaign cut short is still fair. */
+export function trialAt(outline: Outline, trial: number): { test: number; arm: Arm; repeat: number } {
+  const perRepeat = pairsOf(outline).length;
+  const round = Math.floor((trial - 1) / perRepeat);
+  let place = (trial - 1) % perRepeat;
+  for (const [index, test] of outline.tests.entries()) {
+    const arms = outline.arms.filter((arm) => canRun(test, arm));
+    if (place < arms.length)
+      return { test: index, arm: arms[(place + round + index) % arms.length] as Arm, repeat: round + 1 };
+    place -= arms.length;
+  }
+  throw new Error(`there is no trial ${trial}`);
+}
+
+/** All that a host needs to know of one attempt. */
+export const assignmentSchema = z.object({
+  /** The campaign's folder in the store. */
+  folder: z.string(),
+  trial: z.number(),
+  attempt: z.number(),
+  repeat: z.number(),
+  test: testSchema,
+  arm: armSchema,
+  /** With its share of the budget in place of the limits on its spending. */
+  limits: limitsSchema,
+  /** When the campaign's time is up. */
+  deadline: z.number().nullable(),
+});
+export type Assignment = z.infer<typeof assignmentSchema>;

@@ -1,0 +1,156 @@
+// Whether a candidate is better or worse than its baseline, or how many repeats it would take to tell.
+import {
+  type Count,
+  exactTest,
+  holm,
+  type Rates,
+  type Stratum,
+  sum,
+  trialsForPower,
+} from '../statistics/statistics.js';
+import type { Cell, Comparison, Difference } from './summary.js';
+
+export interface Side {
+  name: string;
+  cells: Pick<Cell, 'test' | 'passed' | 'failed'>[];
+}
+
+const LEVEL = 0.05;
+const ASSUMED_GAP = 0.1;
+const MAX_NAMED = 3;
+
+type SharedTest = Stratum & { test: string };
+
+/** One p-value of the family, over one test or over all that two sides share. */
+interface Question {
+  strata: Stratum[];
+  p: number;
+  excess: number;
+}
+
+function sharedTests(baseline: Side, candidate: Side): SharedTest[] {
+  const countOf = ({ passed, failed }: Side['cells'][number]): Count => ({ passed, judged: passed + failed });
+  const others = new Map(candidate.cells.map((cell) => [cell.test, cell]));
+  return baseline.cells.flatMap((cell) => {
+    const other = others.get(cell.test);
+    return other ? [{ test: cell.test, baseline: countOf(cell), candidate: countOf(other) }] : [];
+  });
+}
+
+const ask = (strata: Stratum[]): Question => ({ strata, ...exactTest(strata) });
+
+const totalOf = (counts: Count[]): Count => ({
+  passed: sum(counts.map(({ passed }) => passed)),
+  judged: sum(counts.map(({ judged }) => judged)),
+});
+
+const rateOf = ({ passed, judged }: Count): number => passed / judged;
+
+const isJudged = ({ baseline, candidate }: Stratum): boolean => baseline.judged > 0 && candidate.judged > 0;
+
+/** Null if they show no difference to plan for. */
+function observedRates(strata: Stratum[]): Rates[] | null {
+  const rates = strata.filter(isJudged).map(({ baseline, candidate }): Rates => [rateOf(baseline), rateOf(candidate)]);
+  return Math.abs(sum(rates.map(([a, b]) => b - a))) < 1e-9 ? null : rates;
+}
+
+function assumedRates({ baseline, candidate }: Stratum): Rates {
+  const both = totalOf([baseline, candidate]);
+  // A difference is hardest to see around one half.
+  const middle = both.judged === 0 ? 0.5 : rateOf(both);
+  const low = Math.min(Math.max(middle - ASSUMED_GAP / 2, 0), 1 - ASSUMED_GAP);
+  return [low + ASSUMED_GAP, low];
+}
+
+function repeatsNeeded(strata: Stratum[], level: number): number | null {
+  if (strata.length === 0) return null;
+  const made = strata.reduce((most, { baseline, candidate }) => Math.max(most, baseline.judged, candidate.judged), 0);
+  return Math.max(made + 1, trialsForPower(observedRates(strata) ?? strata.map(assumedRates), level));
+}
+
+function differenceOf({ strata, p, excess }: Question, adjustedP: number, nextLevel: number): Difference {
+  const isSettled = adjustedP <= LEVEL;
+  const direction = excess > 0 ? 'better' : 'worse';
+  return {
+    verdict: isSettled ? direction : 'too_few_trials',
+    baseline: totalOf(strata.map(({ baseline }) => baseline)),
+    candidate: totalOf(strata.map(({ candidate }) => candidate)),
+    p,
+    adjusted_p: adjustedP,
+    repeats_needed: isSettled ? null : repeatsNeeded(strata, nextLevel),
+  };
+}
+
+type Figures = Omit<Comparison, 'detail'>;
+
+function overallClause({ verdict, baseline, candidate, tests }: Figures): string {
+  const counts = `${candidate.passed} of ${candidate.judged} passed, against ${baseline.passed} of ${baseline.judged}`;
+  const scope = tests.length > 0 ? ` over ${tests.length} tests` : '';
+  if (verdict === 'too_few_trials') {
+    return `Too few trials to tell ${candidate.name} from ${baseline.name}${scope}: ${counts}`;
+  }
+  const doTotalsAgree = Math.sign(rateOf(candidate) - rateOf(baseline)) === (verdict === 'better' ? 1 : -1);
+  const caveat = doTotalsAgree ? '' : ' (these totals mislead, as the sides were not judged on the same mix of tests)';
+  return `${candidate.name} is ${verdict} than ${baseline.name}${scope}: ${counts}${caveat}`;
+}
+
+function testsClause({ candidate, tests }: Figures): string | null {
+  const findings = (['worse', 'better'] as const).flatMap((verdict) => {
+    const names = tests.filter((each) => each.verdict === verdict).map(({ test }) => test);
+    const rest = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
+    return names.length === 0 ? [] : [`${verdict} in ${names.slice(0, MAX_NAMED).join(', ')}${rest}`];
+  });
+  if (findings.length === 0) return null;
+  const lead = findings.length > 1 ? 'The tests point in opposite directions:' : 'Test by test,';
+  return `${lead} ${candidate.name} is ${findings.join(', but ')}`;
+}
+
+function repeatsClause(repeats: number, strata: Stratum[]): string {
+  const amount = `about ${repeats} repeats per test and arm`;
+  if (observedRates(strata)) return `${amount} would probably settle it`;
+  const reason = strata.some(isJudged) ? 'no overall difference was seen' : 'no test was judged on both sides';
+  return `${reason}, and ${amount} would probably show an assumed difference of ${ASSUMED_GAP * 100} points`;
+}
+
+function detailOf(figures: Figures, strata: Stratum[]): string {
+  const { baseline, candidate, repeats_needed } = figures;
+  if (strata.length === 0) return `${candidate.name} and ${baseline.name} have no test in common.`;
+  const clauses = [testsClause(figures), repeats_needed === null ? null : repeatsClause(repeats_needed, strata)];
+  const more = clauses.filter((clause) => clause !== null).join('; ');
+  return `${overallClause(figures)}.${more && ` ${more.charAt(0).toUpperCase()}${more.slice(1)}.`}`;
+}
+
+/** All p-values of one call are corrected together, so pass it every pair that will be read together. */
+export function compareAll(pairs: { baseline: Side; candidate: Side }[]): Comparison[] {
+  const asked = pairs.map(({ baseline, candidate }) => {
+    const shared = sharedTests(baseline, candidate);
+    const tests = shared.length > 1 ? shared.map((each) => ({ test: each.test, ...ask([each]) })) : [];
+    return { baseline, candidate, overall: ask(shared), tests };
+  });
+  const family = asked.flatMap(({ overall, tests }) => [overall, ...tests]);
+  const adjusted = holm(family.map(({ p }) => p));
+  const adjustedOf = new Map(family.map((question, index) => [question, adjusted[index]]));
+  // What Holm's procedure asks of whichever open question is settled next.
+  const nextLevel = LEVEL / Math.max(1, adjusted.filter((p) => p > LEVEL).length);
+  const answer = (question: Question): Difference => differenceOf(question, adjustedOf.get(question) ?? 1, nextLevel);
+  return asked.map(({ baseline, candidate, overall, tests }) => {
+    const difference = answer(overall);
+    const figures: Figures = {
+      ...difference,
+      baseline: { name: baseline.name, ...difference.baseline },
+      candidate: { name: candidate.name, ...difference.candidate },
+      tests: tests.map((question) => ({ test: question.test, ...answer(question) })),
+    };
+    return { ...figures, detail: detailOf(figures, overall.strata) };
+  });
+}
+
+export const isRegression = (comparison: Comparison): boolean =>
+  [comparison, ...comparison.tests].some(({ verdict }) => verdict === 'worse');
+
+/** Whether some test was judged on both sides. */
+export const wasCompared = (comparison: Comparison): boolean =>
+  (comparison.tests.length > 0 ? comparison.tests : [comparison]).some(isJudged);
+
+/** A cell without a judged trial has shown nothing, so it is below any rate above 0. */
+export const belowRate = (cells: Cell[], rate: number): Cell[] => cells.filter((cell) => (cell.rate ?? 0) < rate);

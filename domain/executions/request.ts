@@ -1,0 +1,30 @@
+// What any command line asks for, with everything resolved.
+
+import * as z from 'zod';
+import { assignmentSchema } from '../campaign/campaign.js';
+import { testSchema } from '../kinds/index.js';
+import { singleRequestSchema } from '../requests/single.js';
+
+export const requestSchema = z.discriminatedUnion('command', [
+  ...singleRequestSchema.options,
+  z.object({
+    command: z.literal('campaign run'),
+    store: z.string(),
+    /** The digest of its plan, which is too large to be read at every step and lies beside this. */
+    plan: z.string(),
+    /** The campaign that it goes on with. A new one has the id of this execution. */
+    campaign: z.string().nullable(),
+    lanes: z.number(),
+    /** Its trials run on the hosts that serve the store, and not here. */
+    onHosts: z.boolean(),
+  }),
+  z.object({ command: z.literal('campaign rejudge'), folder: z.string(), tests: z.array(testSchema) }),
+  assignmentSchema.extend({ command: z.literal('trial'), directory: z.string() }),
+  /** One lease of a host. Its parts are the trials that it was given. */
+  z.object({ command: z.literal('worker'), store: z.string() }),
+]);
+
+/** Two command lines ask for the same work when their requests are equal. */
+export type Request = z.infer<typeof requestSchema>;
+export type Command = Request['command'];
+export type RequestOf<C extends Command> = Extract<Request, { command: C }>;

@@ -1,0 +1,154 @@
+// What each single command asks for, with everything resolved. A trial holds its test with one of these.
+
+import * as z from 'zod';
+import { gradingSchema } from '../case/instance.js';
+import { workflowArgsSchema } from '../concorde/workflow-run.js';
+import { checkSchema } from '../doctor/check.js';
+import { scenarioSchema } from '../dogfood/scenario.js';
+import { briefSchema } from '../session/brief.js';
+import { limitsSchema, sessionSettingsSchema, totalLimitsSchema } from '../session/limits.js';
+import { outcomeSchema } from '../session/outcome.js';
+
+const scenarioDirectory = { directory: z.string(), project: z.string(), scenario: scenarioSchema };
+
+/** For a session of a case: the paths that its environment must not name. */
+const hidesSchema = z.array(z.string()).optional();
+
+const runSchema = z.object({
+  command: z.literal('run'),
+  project: z.string(),
+  via: z.enum(['claude', 'driver']),
+  /** Only the driver comes from the checkout. */
+  checkout: z.string().nullable(),
+  workflow: z.string(),
+  task: z.string(),
+  worktree: z.string(),
+  args: workflowArgsSchema,
+  hides: hidesSchema,
+  limits: limitsSchema,
+});
+
+export const singleRequestSchema = z.discriminatedUnion('command', [
+  z.object({
+    command: z.literal('prepare'),
+    project: z.string(),
+    checkout: z.string(),
+    repository: z.string(),
+    revision: z.string(),
+    /** Where to fetch from, if not from GitHub. */
+    url: z.string().optional(),
+    task: z.string(),
+    python: z.string().nullable(),
+    workers: z.record(z.string(), z.unknown()),
+  }),
+  z.object({ command: z.literal('trust'), config: z.string(), directories: z.array(z.string()) }),
+  runSchema,
+  z.object({
+    command: z.literal('session start'),
+    project: z.string(),
+    prompt: z.string(),
+    limits: limitsSchema,
+    /** It is told nothing of Concorde. */
+    plain: z.boolean().optional(),
+    hides: hidesSchema,
+  }),
+  z.object({
+    command: z.literal('session continue'),
+    project: z.string(),
+    directory: z.string(),
+    /** The execution that began the session, if this home has it. */
+    origin: z.string().nullable(),
+    /** As its first command gave it, with the message that takes it up again as its prompt. */
+    brief: briefSchema,
+    limits: limitsSchema,
+    hides: hidesSchema,
+  }),
+  z.object({
+    command: z.literal('diagnose'),
+    project: z.string(),
+    /** The step that failed in the headless run, if one can be named, and what is known of that run. */
+    step: z.string().nullable(),
+    headless: z.object({
+      status: z.string().nullable(),
+      step_status: z.string().nullable(),
+      outcome: outcomeSchema.nullable(),
+    }),
+    /** How many steps the workflow had taken. */
+    taken: z.number(),
+    rerun: runSchema,
+  }),
+  z.object({
+    command: z.literal('doctor'),
+    checkout: z.string(),
+    workers: z.record(z.string(), z.unknown()),
+    /** Those that were made before the deep ones. */
+    checks: z.array(checkSchema),
+  }),
+  z.object({
+    command: z.literal('owners'),
+    project: z.string(),
+    task: z.string(),
+    worktree: z.string(),
+    sessions: z.number(),
+    wake: z.number(),
+    grace: z.number(),
+    limit: z.number(),
+    timeout: z.number().optional(),
+    idleTimeout: z.number().optional(),
+    maxCost: z.number().optional(),
+    ...sessionSettingsSchema.shape,
+  }),
+  z.object({
+    command: z.literal('dogfood prepare'),
+    ...scenarioDirectory,
+    checkout: z.string(),
+    commit: z.string(),
+    /** The scenario's own file, if it is in the checkout. */
+    scenarioPath: z.string().nullable(),
+    /** For a trial: the faulty clone, built already, and where its project's commit is. */
+    stock: z.object({ clone: z.string(), url: z.string(), revision: z.string() }).optional(),
+    workers: z.record(z.string(), z.unknown()),
+  }),
+  z.object({ command: z.literal('dogfood run'), ...scenarioDirectory, limits: limitsSchema }),
+  z.object({ command: z.literal('dogfood evaluate'), ...scenarioDirectory }),
+  z.object({
+    command: z.literal('clone'),
+    project: z.string(),
+    repository: z.string(),
+    revision: z.string(),
+    url: z.string().optional(),
+  }),
+  z.object({
+    command: z.literal('repair-specs'),
+    project: z.string(),
+    task: z.string(),
+    modules: z.array(z.string()),
+    retry: z.boolean(),
+    limits: totalLimitsSchema.optional(),
+  }),
+  z.object({
+    command: z.literal('grade'),
+    project: z.string(),
+    grading: gradingSchema,
+    /** A patch is in Base64, since its bytes need not be text. */
+    subject: z.union([z.object({ ref: z.string() }), z.object({ patch: z.string() }), z.literal('validate')]),
+  }),
+  z.object({
+    command: z.literal('case run'),
+    project: z.string(),
+    grading: gradingSchema,
+    instanceFile: z.string(),
+    url: z.string().optional(),
+    /** For a trial, the store's folder of them, which holds the instance too. */
+    campaigns: z.string().optional(),
+    /** Null for plain Claude Code in a plain clone. */
+    concorde: z
+      .object({ checkout: z.string(), workers: z.record(z.string(), z.unknown()), via: z.enum(['claude', 'driver']) })
+      .nullable(),
+    limits: limitsSchema,
+    predictions: z.string(),
+    label: z.string(),
+  }),
+]);
+
+export type SingleRequest = z.infer<typeof singleRequestSchema>;

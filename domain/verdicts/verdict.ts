@@ -1,0 +1,31 @@
+// A verdict: passed, failed or unjudged, with its checks and its root cause.
+import * as z from 'zod';
+
+const trialStatusSchema = z.enum(['passed', 'failed', 'unjudged']);
+
+export type TrialStatus = z.infer<typeof trialStatusSchema>;
+
+/** The deepest link of an error chain, or the failure itself where it has no chain. */
+export const rootCauseSchema = z.object({
+  code: z.string(),
+  detail: z.string(),
+  /** The workflow's step, the Operation or the step of a preparation in which it happened. */
+  step: z.string().nullable(),
+  worker: z.string().nullable(),
+  /** The files and folders that show it, the most telling first. */
+  evidence: z.array(z.string()),
+});
+
+export type RootCause = z.infer<typeof rootCauseSchema>;
+
+export const verdictSchema = z.object({
+  status: trialStatusSchema,
+  /** A word by which failures are grouped, such as `api_unavailable` or a check's name. */
+  cause: z.string(),
+  detail: z.string(),
+  checks: z.array(z.object({ check: z.string(), passed: z.boolean(), detail: z.string() })),
+  /** Of a failed or unjudged one. */
+  rootCause: rootCauseSchema.optional(),
+});
+
+export type TrialVerdict = z.infer<typeof verdictSchema>;

@@ -1,0 +1,46 @@
+// What the engine needs to be told of a command, since it knows none by name.
+
+import type { Answer } from '../../domain/common/answer.js';
+import type { E2eError, ErrorBody } from '../../domain/common/errors.js';
+import type { Command, Request } from '../../domain/executions/request.js';
+import type { Chore } from '../../domain/protocol/protocol.js';
+import type { Execution } from '../executions/execution.js';
+
+/** Another command that runs within this one. */
+export interface Part {
+  /** What people are told meanwhile. */
+  doing: string;
+  /** May refuse. It is asked again only if the part was not made. */
+  request(): Request | Promise<Request>;
+  /** Whether the command goes on. It may throw the command's error, and is safe to repeat. */
+  take(answer: Answer): boolean | Promise<boolean>;
+}
+
+export interface CommandHooks {
+  /** Its project is not there when it begins. */
+  makesProject?: boolean;
+  parts?(execution: Execution): Record<string, Part>;
+  /** The error that ends it on a full disk. Without one, it waits for room. */
+  outOfSpace?(execution: Execution): E2eError | null;
+  /** How long each of its chores may take, if not the usual time. */
+  choreSeconds?(execution: Execution): number;
+  /** Whether another execution has done that work already. */
+  isChoreDone?(execution: Execution, chore: Chore): boolean;
+
+  // The rest are asked in this order when it closes. Each is safe to repeat.
+
+  /** Whether the runs that Concorde detached end with it, also when it was not cancelled. */
+  endsRuns?(execution: Execution): boolean;
+  /** Ends the processes that no job's marker leads to. */
+  endOrphans?(execution: Execution): Promise<void>;
+  /** Each completes a record, and may add to the error. */
+  onFailure?: ((execution: Execution, error: ErrorBody) => unknown)[];
+  cleanUp?(execution: Execution): unknown;
+  /** Gives the answer that is kept as its result. */
+  publish?(execution: Execution, answer: Answer): Answer | Promise<Answer>;
+}
+
+export type HookTable = Record<Command, CommandHooks>;
+
+export const hooksOf = (table: HookTable, execution: Execution): CommandHooks =>
+  table[execution.record.request.command];

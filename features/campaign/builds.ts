@@ -1,0 +1,59 @@
+// What is built once per host.
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { BUILD_COMMAND } from '../../adapters/concorde/setup.js';
+import type { Arm, Assignment } from '../../domain/campaign/campaign.js';
+import type { Answer } from '../../domain/common/answer.js';
+import type { Environment } from '../../domain/common/secrets.js';
+import type { Execution } from '../../engine/executions/execution.js';
+import { waitForLock } from '../../system/files/flock.js';
+import { exists } from '../../system/files/paths.js';
+import { faultSteps } from '../dogfood/steps.js';
+import { DONE, once, runner } from './once.js';
+import { Campaign, digestOf } from './store.js';
+
+export const buildsFolder = (home: string): string => join(home, 'builds');
+
+export const checkoutFor = (home: string, { commit }: Arm): string | null => commit && join(buildsFolder(home), commit);
+
+export const faultyCloneFor = (home: string, { arm, test }: Assignment): string =>
+  join(
+    buildsFolder(home),
+    `${arm.commit}-${digestOf(test.type === 'dogfood' && [test.scenario.fault.edits, test.scenarioPath])}`,
+  );
+
+export function isBuilt(execution: Execution): boolean {
+  const trial = execution.request('trial');
+  return exists(
+    trial.test.type === 'dogfood'
+      ? faultyCloneFor(execution.home, trial)
+      : (checkoutFor(execution.home, trial.arm) ?? ''),
+  );
+}
+
+/** Builds a trial's Concorde, and its faulty clone, unless an earlier trial on this host has. */
+export async function buildForTrial(execution: Execution, caller: Environment): Promise<Answer> {
+  const trial = execution.request('trial');
+  const { test, arm } = trial;
+  const [checkout, commit, run] = [checkoutFor(execution.home, arm) ?? '', arm.commit ?? '', runner(caller)];
+  mkdirSync(dirname(checkout), { recursive: true });
+  const release = await waitForLock(`${checkout}.lock`);
+  try {
+    await once(checkout, async (draft) => {
+      await run(draft, 'git', 'clone', '-q', '-b', 'pinned', Campaign.of(execution).bundleOf(commit), '.');
+      await run(draft, ...BUILD_COMMAND);
+      return draft;
+    });
+    if (test.type !== 'dogfood') return DONE;
+    await once(faultyCloneFor(execution.home, trial), async (draft) => {
+      for (const step of Object.values(faultSteps({ ...test, checkout, commit }, draft, caller))) {
+        await step.before?.();
+        await run(draft, ...step.argv);
+      }
+      return draft;
+    });
+    return DONE;
+  } finally {
+    release();
+  }
+}

@@ -1,0 +1,38 @@
+// A trial's transcripts go into the store, without credentials.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { TranscriptFiles } from '../../domain/campaign/attempt.js';
+import type { Execution } from '../../engine/executions/execution.js';
+import { isReadable } from '../../system/files/paths.js';
+import { joinScrubbed } from '../../system/files/scrub.js';
+import type { Evidence } from '../evidence/evidence.js';
+import { Campaign } from './store.js';
+
+/** Their files are named from the campaign's folder. */
+async function copyTranscripts(
+  execution: Execution,
+  transcripts: TranscriptFiles[],
+  place: string,
+): Promise<TranscriptFiles[]> {
+  const [campaign, redact] = [Campaign.of(execution), execution.redactor()];
+  const copies: TranscriptFiles[] = [];
+  for (const [index, { logs, ...rest }] of transcripts.entries()) {
+    mkdirSync(campaign.file(place), { recursive: true });
+    const copied = logs.map(({ message }, round) => ({
+      file: join(place, `${index + 1}-${round + 1}.jsonl`),
+      message: message && redact(message),
+    }));
+    for (const [round, { file }] of logs.entries())
+      if (isReadable(file)) await joinScrubbed([file], campaign.file(copied[round]?.file ?? ''), redact);
+    copies.push({ ...rest, logs: copied });
+  }
+  return copies;
+}
+
+/** The evidence as the store keeps it: each transcript is a copy, and each worker's `transcript` names that copy. */
+export async function copyEvidence(execution: Execution, evidence: Evidence, place: string): Promise<Evidence> {
+  const transcripts = await copyTranscripts(execution, evidence.transcripts, place);
+  const copies = new Map(transcripts.map(({ worker, logs }) => [worker, logs[0]?.file]));
+  const workers = evidence.workers.map((worker) => ({ ...worker, transcript: copies.get(worker.id) ?? null }));
+  return { ...evidence, transcripts, workers };
+}

@@ -1,0 +1,61 @@
+// What is fetched once per campaign.
+import { mkdirSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { objectFormatFor } from '../../adapters/git/new-repository.js';
+import { outlineSchema, planSchema, sourceOf } from '../../domain/campaign/campaign.js';
+import { newLedger, reopened } from '../../domain/campaign/ledger.js';
+import type { Answer } from '../../domain/common/answer.js';
+import type { Environment } from '../../domain/common/secrets.js';
+import type { Source } from '../../domain/kinds/fields.js';
+import type { Execution } from '../../engine/executions/execution.js';
+import { readRecord, writeRecord } from '../../system/files/json.js';
+import { DONE, once, type Run, runner } from './once.js';
+import { Campaign } from './store.js';
+
+export const PLAN_FILE = 'plan.json';
+
+const fetchProject = (campaign: Campaign, { repository, rev }: Source, run: Run): Promise<void> =>
+  once(campaign.repositoryOf({ repository, rev }), async (draft) => {
+    // Git fetches by a whole hash, but not by a short one or by HEAD~1.
+    const [url, wanted] = isAbsolute(repository)
+      ? [repository, await run(repository, 'git', 'rev-parse', '--verify', `${rev}^{commit}`)]
+      : [`https://github.com/${repository}.git`, rev];
+    await run(draft, 'git', 'init', '-q', '--bare', '-b', 'main', objectFormatFor(wanted));
+    await run(draft, 'git', 'fetch', '-q', '--depth', '1', url, wanted);
+    await run(draft, 'git', 'update-ref', 'refs/heads/main', 'FETCH_HEAD^{commit}');
+    // It is every trial's origin, so no session may push to it.
+    await run(draft, 'git', 'config', 'receive.hideRefs', 'refs');
+    return draft;
+  });
+
+const bundleConcorde = (campaign: Campaign, checkout: string, commit: string, run: Run): Promise<void> =>
+  once(campaign.bundleOf(commit), async (draft) => {
+    // A bundle needs a ref, and none may be made in the checkout.
+    await run(draft, 'git', 'clone', '-q', '--bare', '--shared', checkout, '.');
+    await run(draft, 'git', 'update-ref', 'refs/heads/pinned', commit);
+    await run(draft, 'git', 'bundle', 'create', '-q', 'concorde.bundle', 'refs/heads/pinned');
+    return join(draft, 'concorde.bundle');
+  });
+
+/** Puts a new campaign into the store, or takes one over that had paused or stopped. */
+export async function fetchCampaign(execution: Execution, caller: Environment): Promise<Answer> {
+  const campaign = Campaign.of(execution);
+  if (campaign.exists) {
+    const ledger = campaign.ledger();
+    if (ledger.execution !== execution.id) campaign.saveLedger(reopened(ledger, execution.id, Date.now()));
+    return DONE;
+  }
+  const plan = planSchema.parse(readRecord(execution.file(PLAN_FILE)));
+  const run = runner(caller);
+  mkdirSync(campaign.file('tests'), { recursive: true });
+  for (const [index, test] of plan.tests.entries()) {
+    writeRecord(campaign.file('tests', `${index + 1}.json`), test);
+    const source = sourceOf(test);
+    if (source) await fetchProject(campaign, source, run);
+  }
+  for (const { commit } of plan.arms)
+    if (commit && plan.checkout) await bundleConcorde(campaign, plan.checkout, commit, run);
+  writeRecord(campaign.file('campaign.json'), outlineSchema.parse(plan));
+  campaign.saveLedger(newLedger(execution.id, Date.now()));
+  return DONE;
+}

@@ -1,0 +1,174 @@
+import { isDeepStrictEqual } from 'node:util';
+import { requireUserSettings, sessionVariables } from '../../adapters/claude/user-config.js';
+import { atCommit } from '../../adapters/concorde/at-commit.js';
+import { findCheckout } from '../../adapters/concorde/checkout.js';
+import { ANY_OPERATION, operationsOf, requirePrograms, warnOfMissing } from '../../adapters/concorde/prerequisites.js';
+import { checkWorkers, WORKERS, workerConfiguration } from '../../adapters/concorde/workers.js';
+import { requireIdentity } from '../../adapters/git/git.js';
+import { commitOf, lacksHistory } from '../../adapters/git/listings.js';
+import { type Arm, canRun, MAX_TRIALS, type Plan } from '../../domain/campaign/campaign.js';
+import type { CampaignFile } from '../../domain/campaign/campaign-file.js';
+import { E2eError } from '../../domain/common/errors.js';
+import type { JsonObject } from '../../domain/common/json.js';
+import type { Environment } from '../../domain/common/secrets.js';
+import type { Test, WrittenTest } from '../../domain/kinds/index.js';
+import { DEFAULT_LIMITS, limitsSchema } from '../../domain/session/limits.js';
+import { requireProgram } from '../../system/processes/programs.js';
+import { withWarnings } from '../../system/warnings.js';
+import { faultyFiles } from '../dogfood/fault.js';
+import { testDirectory } from '../prepare/request.js';
+import type { ParsedCampaign, Path } from './file.js';
+import { type CampaignSource, testOf } from './resolve-test.js';
+
+const invalid = (why: string): E2eError => new E2eError('invalid_input', why);
+
+/** With the worker configuration of its commit, unless it has no Concorde or names one model for all workers. */
+type CheckedArm = Arm & { workers?: JsonObject };
+
+async function armOf(
+  { name, concorde, model, worker_model }: CampaignFile['arms'][number],
+  { checkout: flag, caller }: CampaignSource,
+): Promise<CheckedArm> {
+  const arm = {
+    name: name ?? [concorde || 'no Concorde', model, worker_model].filter(Boolean).join(' '),
+    model: model ?? null,
+    workerModel: worker_model ?? null,
+  };
+  if (concorde === false) return { ...arm, commit: null };
+  const checkout = findCheckout(flag, caller);
+  const commit = await commitOf(concorde, checkout, caller);
+  if (commit === null) throw invalid(`${checkout} has no revision "${concorde}"`);
+  if (await lacksHistory(commit, checkout, caller))
+    throw invalid(`${checkout} is a shallow clone, which cannot be bundled. Run \`git fetch --unshallow\` there`);
+  return atCommit(checkout, commit, caller, async (pinned) => {
+    const workers = workerConfiguration(pinned.root, worker_model, pinned.name);
+    await checkWorkers(pinned, workers, caller);
+    return { ...arm, commit, ...(!worker_model && { workers }) };
+  });
+}
+
+/** A difference that the campaign's file does not show. */
+function workerDifferences(arms: CheckedArm[]): string[] {
+  const [first, ...others] = arms.filter(({ workers }) => workers);
+  return others.flatMap(({ name, workers }) => {
+    const fields = Object.keys({ ...first?.workers, ...workers }).filter(
+      (field) => !isDeepStrictEqual(first?.workers?.[field], workers?.[field]),
+    );
+    return fields.length === 0
+      ? []
+      : `The arms "${first?.name}" and "${name}" differ in ${WORKERS} (${fields.join(', ')}), which may explain a difference in their results. Give both a \`worker_model\` to compare their code alone.`;
+  });
+}
+
+/** Resolves each entry of a list, and gives a refusal that entry's line. */
+async function resolveAll<From, To extends { name: string }>(
+  { refusal }: ParsedCampaign,
+  list: 'tests' | 'arms',
+  entries: From[],
+  resolveOne: (entry: From) => Promise<To>,
+): Promise<To[]> {
+  const resolved = new Map<string, To>();
+  for (const [index, entry] of entries.entries()) {
+    const path: Path = [list, index];
+    const one = await resolveOne(entry).catch((error: unknown) => {
+      throw error instanceof E2eError ? refusal(path, error.message, { cause: error.body }) : error;
+    });
+    if (resolved.has(one.name))
+      throw refusal(path, `an earlier one is called "${one.name}" too. Give it another \`name\``);
+    resolved.set(one.name, one);
+  }
+  return [...resolved.values()];
+}
+
+export const testsOf = (written: ParsedCampaign, setting: CampaignSource): Promise<Test[]> =>
+  resolveAll(written, 'tests', written.content.tests, (test) => testOf(test, setting));
+
+function requireSize({ content: { tests, arms, repeats }, refusal }: ParsedCampaign): void {
+  const armsOf = (test: WrittenTest): number =>
+    arms.filter(({ concorde }) => canRun(test, { commit: concorde || null })).length;
+  const lonely = tests.findIndex((test) => armsOf(test) === 0);
+  if (lonely >= 0) throw refusal(['tests', lonely], 'it needs Concorde, and no arm has it');
+  const trials = repeats * tests.reduce((sum, test) => sum + armsOf(test), 0);
+  if (trials > MAX_TRIALS)
+    throw refusal(['repeats'], `the plan has ${trials} trials, and a campaign may have ${MAX_TRIALS}`);
+}
+
+export async function planOf(written: ParsedCampaign, setting: CampaignSource): Promise<Plan> {
+  const { caller } = setting;
+  const {
+    name = setting.name,
+    repeats,
+    concurrency,
+    budget,
+    retries,
+    pause_after: pauseAfter,
+    limits,
+  } = written.content;
+  requireSize(written);
+  const warnings: string[] = [];
+  const checked = await withWarnings(
+    (warning) => warnings.push(warning),
+    () => resolveAll(written, 'arms', written.content.arms, (arm) => armOf(arm, setting)),
+  );
+  warnings.push(...workerDifferences(checked));
+  const arms = checked.map(({ workers: _, ...arm }) => arm);
+  const commits = new Set(arms.flatMap(({ commit }) => commit ?? []));
+  const checkout = commits.size > 0 ? findCheckout(setting.checkout, caller) : null;
+  const tests = await resolveAll(written, 'tests', await testsOf(written, setting), async (test) => {
+    for (const commit of commits)
+      if (test.type === 'dogfood') await faultyFiles(test.scenario.fault.edits, commit, checkout ?? '', caller);
+    return test;
+  });
+  const camelCase = Object.entries(limits).map(([key, value]) => [
+    key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
+    value,
+  ]);
+  return {
+    version: 1,
+    name,
+    notice: caller.CONCORDE_E2E_NOTICE || null,
+    ...(warnings.length > 0 && { warnings }),
+    checkout,
+    tests,
+    arms,
+    repeats,
+    concurrency,
+    budget: { dollars: budget.dollars ?? null, seconds: budget.seconds ?? null, tokens: budget.tokens },
+    retries,
+    pauseAfter,
+    limits: limitsSchema.parse({
+      ...DEFAULT_LIMITS,
+      ...Object.fromEntries(camelCase),
+      isolated: !written.content.user_config,
+    }),
+  };
+}
+
+async function admitWorkers(checkout: string, arms: Arm[], tests: Test[], caller: Environment): Promise<void> {
+  const certain = tests.flatMap((test) =>
+    test.type === 'workflow' ? [operationsOf(test.workflow)] : test.type === 'case' ? [ANY_OPERATION] : [],
+  );
+  if (certain.length === 0 && tests.every(({ type }) => type === 'owners')) return;
+  const operations = certain.includes(ANY_OPERATION) ? ANY_OPERATION : certain.flat();
+  const hasDriver = tests.some((test) => 'via' in test && test.via === 'driver');
+  const environment = hasDriver ? caller : sessionVariables(caller);
+  for (const { commit, workerModel } of arms) {
+    if (commit === null) continue;
+    const check = atCommit(checkout, commit, caller, (pinned) => {
+      const workers = workerConfiguration(pinned.root, workerModel ?? undefined, pinned.name);
+      return requirePrograms(pinned, { workers, operations, project: null }, environment);
+    });
+    await (certain.length > 0 ? check : warnOfMissing(check));
+  }
+}
+
+/** What the trials need of this machine, if they are to run on it. */
+export async function admitTrials({ checkout, tests, arms, limits }: Plan, caller: Environment): Promise<void> {
+  testDirectory('trial', checkout, caller);
+  if (checkout !== null) await requireIdentity(caller);
+  if (tests.some((test) => test.type !== 'workflow' || test.via === 'claude')) {
+    requireProgram('claude', '/', caller);
+    if (limits.isolated) await requireUserSettings(caller);
+  }
+  if (checkout !== null) await admitWorkers(checkout, arms, tests, caller);
+}

@@ -1,0 +1,60 @@
+// A trial counts only once its verdict and its evidence are in the store.
+
+import { rmSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import type { Attempt } from '../../domain/campaign/attempt.js';
+import type { Answer } from '../../domain/common/answer.js';
+import type { TrialFacts } from '../../domain/executions/trial-verdict.js';
+import { answerOfTest, verdictOfTrial } from '../../domain/executions/trial-verdict.js';
+import { noVerdict } from '../../domain/verdicts/checks.js';
+import type { Execution } from '../../engine/executions/execution.js';
+import { evidenceOf } from '../evidence/evidence.js';
+import { copyEvidence } from './copy-transcripts.js';
+import { outOfSpace } from './disk-space.js';
+import { judgedVerdict } from './judge.js';
+import { setupOf } from './setup.js';
+import { attemptName, Campaign } from './store.js';
+import { answersOf, testVerdict } from './trial.js';
+
+const factsOf = (trial: Execution, answer: Answer): TrialFacts => ({
+  prepared: answersOf(trial).prepare,
+  own: testVerdict(trial),
+  judged: judgedVerdict(trial),
+  error: 'error' in answer && trial.closing()?.ending !== 'completed' ? answer.error : null,
+  fullDisk: outOfSpace(trial)?.body ?? null,
+  isHostLost: trial.hasExpired,
+  endedAt: Date.now(),
+});
+
+/** Returns the answer of the trial's execution. */
+export async function publishTrial(execution: Execution, ending: Answer): Promise<Answer> {
+  const request = execution.request('trial');
+  const { trial, attempt: number, repeat, test, arm, directory } = request;
+  const campaign = Campaign.of(execution);
+  const place = join('trials', attemptName(request));
+  if (campaign.exists && campaign.attempt(request) === null) {
+    const endedAt = Date.now();
+    const evidence = await copyEvidence(execution, evidenceOf(execution, endedAt), place);
+    const attempt: Attempt = {
+      version: 1,
+      ...{
+        trial,
+        attempt: number,
+        test: test.name,
+        arm: arm.name,
+        repeat,
+        host: execution.environment().CONCORDE_E2E_HOST || hostname(),
+        directory,
+      },
+      ...execution.redact(verdictOfTrial(request, factsOf(execution, ending))),
+      ...{ startedAt: execution.record.createdAt, endedAt, ...evidence },
+      setup: await setupOf(execution, evidence.workers),
+    };
+    const answer = answerOfTest(test, answersOf(execution));
+    if (answer && test.type === 'workflow') campaign.keepAnswer(request, answer);
+    if (!campaign.publish(attempt)) rmSync(campaign.file(place), { recursive: true, force: true });
+  }
+  const { status, cause, detail } = campaign.attempt(request) ?? noVerdict('no_campaign', 'Its campaign was removed.');
+  return { value: { status, cause, detail }, outcome: status };
+}

@@ -1,0 +1,107 @@
+import type { Attempt } from '../../domain/campaign/attempt.js';
+import { type Arm, pairsOf } from '../../domain/campaign/campaign.js';
+import { cellsOf } from '../../domain/campaign/cells.js';
+import { compareAll, type Side } from '../../domain/campaign/comparison.js';
+import type { Ledger } from '../../domain/campaign/ledger.js';
+import { type ArmSetups, setupWarnings } from '../../domain/campaign/setup.js';
+import type { Cell, Summary } from '../../domain/campaign/summary.js';
+import { dollarsOf, sumKnown } from '../../domain/claude/spending.js';
+import type { Answer } from '../../domain/common/answer.js';
+import { utcSeconds } from '../../domain/common/time.js';
+import { unpricedTokensOf, unpricedWarning } from '../../domain/concorde/workers.js';
+import type { Execution } from '../../engine/executions/execution.js';
+import { range } from '../../report/wording.js';
+import { closeLedger } from './settle.js';
+import { Campaign } from './store.js';
+
+export const sideOf = (cells: Cell[], arm: string, name = arm): Side => ({
+  name,
+  cells: cells.filter((cell) => cell.arm === arm),
+});
+
+/** Only judged trials count, since only they are compared. */
+export const setupsOf = (attempts: Attempt[], { name: arm, model, workerModel }: Arm, name = arm): ArmSetups => ({
+  name,
+  model,
+  workerModel,
+  setups: attempts.flatMap((one) => (one.arm === arm && one.status !== 'unjudged' && one.setup) || []),
+});
+
+function unfairnessOf(arms: Arm[], attempts: Attempt[]): string[] {
+  const all = arms.map((arm) => setupsOf(attempts, arm));
+  const [baseline, ...others] = all;
+  return setupWarnings(all, baseline ? others.map((candidate) => [baseline, candidate]) : []);
+}
+
+function reasonOf({ halt }: Ledger, id: string): string | null {
+  if (halt === null) return null;
+  const more =
+    halt.state === 'stopped' && halt.reason.startsWith('Its budget')
+      ? ', with a larger --budget or --budget-seconds,'
+      : '';
+  return `${halt.reason} \`concorde-e2e resume ${id}\`${more} goes on.`;
+}
+
+export function summaryOf(campaign: Campaign, attempts: Attempt[] = campaign.attempts()): Summary {
+  const [outline, ledger] = [campaign.outline(), campaign.ledger()];
+  const cells = cellsOf(pairsOf(outline), outline.repeats, attempts);
+  const total = (field: keyof Summary['totals']): number => cells.reduce((sum, cell) => sum + cell[field], 0);
+  const [baseline, ...others] = outline.arms.map(({ name }) => sideOf(cells, name));
+  const unpriced = unpricedTokensOf(attempts.flatMap(({ workers }) => workers ?? []));
+  return {
+    campaign: campaign.id,
+    name: outline.name,
+    state: ledger.endedAt === null ? 'running' : (ledger.halt?.state ?? 'finished'),
+    reason: reasonOf(ledger, campaign.id),
+    notice: outline.notice,
+    started_at: utcSeconds(ledger.startedAt),
+    tests: outline.tests,
+    arms: outline.arms.map(({ name, commit, model }) => ({ name, commit, model })),
+    repeats: outline.repeats,
+    budget: campaign.budget(),
+    totals: {
+      passed: total('passed'),
+      failed: total('failed'),
+      unjudged: total('unjudged'),
+      pending: total('pending'),
+      retried: total('retried'),
+    },
+    cost_usd: sumKnown(attempts.map(({ costUsd }) => costUsd)),
+    cost_complete: attempts.every(({ isCostComplete }) => isCostComplete),
+    workers_cost_usd: dollarsOf(attempts.map(({ workersCostUsd }) => workersCostUsd)),
+    total_cost_usd: dollarsOf(attempts.flatMap(({ costUsd, workersCostUsd }) => [costUsd, workersCostUsd])),
+    unpriced_tokens: unpriced,
+    warnings: [
+      ...(outline.warnings ?? []),
+      ...unfairnessOf(outline.arms, attempts),
+      ...(unpriced > 0 ? [unpricedWarning(unpriced)] : []),
+    ],
+    cells,
+    comparisons: baseline ? compareAll(others.map((candidate) => ({ baseline, candidate }))) : [],
+  };
+}
+
+function summaryLines({ cells, comparisons, warnings, reason, notice }: Summary): string[] {
+  const lines = cells.map(({ test, arm, passed, failed, unjudged, interval }) => {
+    const apart = unjudged > 0 ? `, ${unjudged} unjudged` : '';
+    return `${test} with ${arm}: ${passed} of ${passed + failed} passed${interval ? ` (${range(interval)})` : ''}${apart}`;
+  });
+  return [
+    ...lines.slice(0, 40),
+    ...comparisons.map(({ detail }) => detail),
+    ...warnings,
+    ...[reason, notice].flatMap((line) => line ?? []),
+  ];
+}
+
+export function answerWithSummary(execution: Execution, more: object = {}): Answer {
+  const campaign = Campaign.of(execution);
+  const summary = summaryOf(campaign);
+  execution.saveNotes(summaryLines(summary));
+  return { value: { ...summary, directory: campaign.folder, ...more }, outcome: summary.state };
+}
+
+export async function summarize(execution: Execution): Promise<Answer> {
+  closeLedger(execution);
+  return answerWithSummary(execution);
+}

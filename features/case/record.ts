@@ -1,0 +1,138 @@
+// What `case run` answers.
+
+import { basename, dirname, join, relative } from 'node:path';
+import * as z from 'zod';
+import { digestLog } from '../../adapters/claude/log.js';
+import { hideGradeLogs } from '../../adapters/concorde/logs.js';
+import { leaksIn, type Secret } from '../../domain/case/peeks.js';
+import { sumKnown } from '../../domain/claude/spending.js';
+import { type Answer, labelOf } from '../../domain/common/answer.js';
+import type { ErrorBody } from '../../domain/common/errors.js';
+import type { JsonObject } from '../../domain/common/json.js';
+import type { Environment } from '../../domain/common/secrets.js';
+import { type Session, spendingIn } from '../../domain/session/session.js';
+import { sessionOutcome } from '../../domain/session/session-record.js';
+import { outcomeOfCaseRun } from '../../domain/verdicts/case-outcome.js';
+import type { Execution } from '../../engine/executions/execution.js';
+import { readRecord } from '../../system/files/json.js';
+import { homeOf, isInside } from '../../system/files/paths.js';
+import { findSession } from '../session/state.js';
+import { changeOf, savePrediction } from './prediction.js';
+
+/** The commit of `main` at which the session began. */
+export const START_FILE = 'start.json';
+
+const STEPS = ['validate', 'prepare', 'adopt', 'repair', 'work', 'grade'];
+const MAX_FLAGS = 20;
+
+function printedBy(execution: Execution, part: string): JsonObject | null {
+  const answer = execution.part(part)?.result()?.answer;
+  return answer === undefined ? null : 'value' in answer ? answer.value : answer;
+}
+
+/** How each step so far ended, in a word. */
+const stepsOf = (execution: Execution): JsonObject[] =>
+  STEPS.flatMap((step) => {
+    const answer = execution.part(step)?.result()?.answer;
+    return answer ? { step, outcome: labelOf(answer) } : [];
+  });
+
+/** An error does not hide how far the case came. */
+export function onCaseRunFailure(execution: Execution, error: ErrorBody): void {
+  Object.assign(error, { case_steps: stepsOf(execution), cost_usd: costOf(execution) });
+}
+
+const sessionsOf = (execution: Execution): Session[] =>
+  ['adopt', 'work'].flatMap((name) => execution.part(name) ?? []).flatMap((part) => findSession(part) ?? []);
+
+export const costOf = (execution: Execution): number | null =>
+  sumKnown(sessionsOf(execution).map((session) => spendingIn(session).total.cost_usd));
+
+function secretsOf(execution: Execution, caller: Environment): Secret[] {
+  const { instanceFile, project, predictions, campaigns } = execution.request('case run');
+  const spell = (path: string): string[] => [
+    path,
+    join(basename(dirname(path)), basename(path)),
+    ...(isInside(path, homeOf(caller)) ? [`~/${relative(homeOf(caller), path)}`] : []),
+  ];
+  return [
+    { what: 'instance_file', spellings: spell(instanceFile) },
+    {
+      what: 'other_results',
+      spellings: [
+        join(dirname(project), 'test-'),
+        '../test-',
+        ...(isInside(predictions, project) ? [] : spell(predictions)),
+      ],
+    },
+    {
+      what: 'home',
+      spellings: [...spell(execution.home), `executions/${execution.rootId}`, ...(campaigns ? [campaigns] : [])],
+    },
+  ];
+}
+
+async function flagsOf(execution: Execution, caller: Environment): Promise<JsonObject[]> {
+  const { project, url, concorde } = execution.request('case run');
+  const secrets = secretsOf(execution, caller);
+  const flags: JsonObject[] = [];
+  for (const part of execution.parts()) {
+    for (const { number, log } of findSession(part)?.rounds ?? []) {
+      await digestLog(log, (event) => {
+        const peeks =
+          flags.length < MAX_FLAGS
+            ? leaksIn(event, secrets, { project, origin: url, checkout: concorde?.checkout })
+            : [];
+        flags.push(...peeks.map((peek) => ({ step: basename(part.id), round: number, ...peek })));
+      });
+    }
+  }
+  return flags;
+}
+
+export async function recordCase(execution: Execution, caller: Environment): Promise<Answer> {
+  const { project, grading, concorde, predictions, label } = execution.request('case run');
+  const start = readRecord(execution.file(START_FILE), z.string());
+  const patch = start === null ? '' : await changeOf(execution, start, caller);
+  await savePrediction(predictions, {
+    instance_id: grading.instance.id,
+    model_name_or_path: label,
+    model_patch: patch,
+  });
+  const flags = await flagsOf(execution, caller);
+  const grade = printedBy(execution, 'grade');
+  // The next case's session may look around.
+  hideGradeLogs(project);
+  if (grade?.log) grade.log = execution.part('grade')?.file('grade.log');
+  const resolved = grade?.resolved === true;
+  execution.saveNotes([
+    ...(start === null ? ['The adoption did not end ok, so no session worked on the case.'] : []),
+    ...(execution.part('grade')?.notes() ?? []),
+    ...(flags.length > 0
+      ? [
+          'The transcript touches the instance file, another project or our home, so do not trust this verdict: see `flags`.',
+        ]
+      : []),
+  ]);
+  const value = {
+    instance: grading.instance.id,
+    project,
+    with_concorde: concorde !== null,
+    resolved,
+    stopped_at: start === null ? 'adopt' : null,
+    outcome: outcomeOfCaseRun(
+      execution.part('grade')?.result()?.answer,
+      sessionsOf(execution).flatMap((session) => sessionOutcome(session) ?? []),
+      ['adopt', 'work'].flatMap((name) => execution.part(name)?.result()?.answer ?? []),
+    ),
+    cost_usd: costOf(execution),
+    flags,
+    predictions,
+    steps: stepsOf(execution),
+    adoption: printedBy(execution, 'adopt'),
+    repair: printedBy(execution, 'repair'),
+    session: printedBy(execution, 'work'),
+    grade,
+  };
+  return { value: execution.redact(value), outcome: resolved ? 'resolved' : 'unresolved' };
+}

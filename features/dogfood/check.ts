@@ -1,0 +1,34 @@
+import { E2eError } from '../../domain/common/errors.js';
+import type { Environment } from '../../domain/common/secrets.js';
+import { unfinishedFields } from '../../domain/dogfood/scenario.js';
+import { type EditMismatch, tryFault, VOID_FAULT } from './fault.js';
+import { loadScenario } from './scenarios.js';
+
+export interface Checked {
+  name: string;
+  valid: boolean;
+  /** Null for a scenario that is not valid. */
+  applies: boolean | null;
+  /** Why it is not valid, or why its fault does not apply although each edit does. */
+  detail?: string;
+  edits: EditMismatch[];
+  unfinished: string[];
+}
+
+/** Whether `dogfood prepare` would take a scenario. Like that, it goes by the checkout's last commit. */
+export async function checkScenario(
+  folder: string,
+  name: string,
+  checkout: string,
+  caller: Environment,
+): Promise<Checked> {
+  try {
+    const scenario = await loadScenario(folder, name);
+    const { misfits, isVoid } = await tryFault(scenario.fault.edits, 'HEAD', checkout, caller);
+    const verdict = isVoid ? { applies: false, detail: VOID_FAULT } : { applies: misfits.length === 0 };
+    return { name, valid: true, ...verdict, edits: misfits, unfinished: unfinishedFields(scenario) };
+  } catch (error) {
+    if (!(error instanceof E2eError) || error.body.code !== 'invalid_scenario') throw error;
+    return { name, valid: false, applies: null, detail: error.message, edits: [], unfinished: [] };
+  }
+}

@@ -1,0 +1,148 @@
+// What an execution and its parts leave for a report: its cost, its workers, its timeline and its transcripts.
+
+import { basename, join } from 'node:path';
+import { runStoreOf } from '../../adapters/concorde/project.js';
+import { readRuns } from '../../adapters/concorde/run-store.js';
+import { unlessDamaged } from '../../adapters/concorde/work.js';
+import type { Attempt, Span, TranscriptFiles } from '../../domain/campaign/attempt.js';
+import { wakeSignsOf } from '../../domain/claude/live-events.js';
+import { sumKnown } from '../../domain/claude/spending.js';
+import { type Worker, workerLabel, workersCostOf } from '../../domain/concorde/workers.js';
+import { logName } from '../../domain/owners/judge.js';
+import { costOfCase } from '../../domain/owners/outcome.js';
+import { type Round, type Session, spendingIn } from '../../domain/session/session.js';
+import type { Execution } from '../../engine/executions/execution.js';
+import { readText } from '../../system/files/json.js';
+import { isDirectory } from '../../system/files/paths.js';
+import { findFacts } from '../owners/case.js';
+import { evidenceIn } from '../owners/record.js';
+import { sessionPlanOf } from '../session/plan.js';
+import { findSession, roundJob } from '../session/state.js';
+import { workIn } from '../work/runs.js';
+
+type SessionEvidence = Pick<Attempt, 'costUsd' | 'isCostComplete' | 'timeline' | 'transcripts'>;
+
+export interface Evidence extends SessionEvidence {
+  workers: Worker[];
+  workersCostUsd: number | null;
+}
+
+const MAX_MESSAGE_LENGTH = 100_000;
+
+function roundSpans({ number, review }: Round, previous: Round | undefined, name: string): Span[] {
+  if (review === null) return [];
+  const from = review.endedAt - review.seconds * 1000;
+  const round: Span = {
+    kind: 'round',
+    label: `${name}, round ${number}`,
+    from,
+    to: review.endedAt,
+    isGood: review.outcome?.status === 'completed',
+  };
+  return previous?.wake
+    ? [{ kind: 'wake', label: `woken for ${previous.unsettled?.join(', ')}`, from, to: from, isGood: true }, round]
+    : [round];
+}
+
+function sessionEvidence(execution: Execution, session: Session): SessionEvidence {
+  const name = sessionPlanOf(execution).title;
+  const { total, complete } = spendingIn(session);
+  const earlier = (session.past?.rounds ?? []).map(({ log }, index) => ({
+    file: join(session.directory, basename(String(log))),
+    message: index === 0 ? (session.past?.prompt ?? null) : null,
+  }));
+  const logs = session.rounds.map((round) => ({
+    file: round.log,
+    message: readText(roundJob(execution, round).file('stdin'))?.slice(0, MAX_MESSAGE_LENGTH) ?? null,
+  }));
+  return {
+    costUsd: total.cost_usd,
+    isCostComplete: complete,
+    timeline: session.rounds.flatMap((round, index) => roundSpans(round, session.rounds[index - 1], name)),
+    transcripts: [{ name, logs: [...earlier, ...logs] }],
+  };
+}
+
+function ownEvidence(execution: Execution): SessionEvidence | [] {
+  const session = findSession(execution);
+  if (session) return sessionEvidence(execution, session);
+  const facts = findFacts(execution);
+  if (facts === null) return [];
+  const events = evidenceIn(facts.directory);
+  const transcripts = facts.sessions.map(
+    (name): TranscriptFiles => ({ name, logs: [{ file: join(facts.directory, logName(name)), message: null }] }),
+  );
+  const timeline = facts.sessions.flatMap((name) =>
+    wakeSignsOf(events.eventsOf(name))
+      .filter(({ kind }) => kind === 'notification')
+      .map(
+        ({ at }): Span => ({
+          kind: 'wake',
+          label: `${name} is notified`,
+          from: at * 1000,
+          to: at * 1000,
+          isGood: true,
+        }),
+      ),
+  );
+  const isCostComplete = facts.ended?.error === null && facts.takes.length === 1;
+  return { costUsd: costOfCase(facts, events), isCostComplete, timeline, transcripts };
+}
+
+function runSpans(runStore: string, from: number, to: number): Span[] {
+  return readRuns(runStore)
+    .runs.map((run): Span => {
+      const start = (run.startedMicros ?? 0) / 1000;
+      return {
+        kind: 'run',
+        label: `${run.name ?? run.id}: ${run.status ?? run.state}`,
+        from: start,
+        to: run.finishedAt ?? to,
+        isGood: run.status === 'ok',
+      };
+    })
+    .filter((span) => span.from >= from && span.from <= to);
+}
+
+function workerSpan(worker: Worker, endedAt: number): Span | [] {
+  const from = Date.parse(worker.started_at ?? '');
+  if (Number.isNaN(from)) return [];
+  const to = Date.parse(worker.ended_at ?? '') || Math.max(from, endedAt);
+  return {
+    kind: 'worker',
+    label: `${workerLabel(worker)}: ${worker.status}`,
+    from,
+    to,
+    isGood: worker.status === 'ok',
+  };
+}
+
+/** The span of a worker that never ended lasts until `endedAt`, if that is given. */
+export const workerEvidence = (workers: Worker[], endedAt = 0): Pick<Evidence, 'timeline' | 'transcripts'> => ({
+  timeline: workers.flatMap((worker) => workerSpan(worker, endedAt)),
+  transcripts: workers.flatMap((worker) =>
+    worker.transcript === null
+      ? []
+      : { name: workerLabel(worker), worker: worker.id, logs: [{ file: worker.transcript, message: null }] },
+  ),
+});
+
+const UNKNOWN: SessionEvidence = { costUsd: null, isCostComplete: false, timeline: [], transcripts: [] };
+
+export function evidenceOf(execution: Execution, endedAt: number): Evidence {
+  const all = execution.family();
+  const parts = all.flatMap((one) => unlessDamaged(() => ownEvidence(one), UNKNOWN));
+  const { createdAt } = execution.record;
+  const project = all.map((one) => one.project).find((path) => path !== null && isDirectory(path));
+  const runs = project ? unlessDamaged(() => runSpans(runStoreOf(project), createdAt, endedAt), []) : [];
+  const workers = execution.redact(unlessDamaged(() => workIn(execution).workers, []));
+  const agents = [...parts, workerEvidence(workers, endedAt)];
+  return {
+    costUsd: sumKnown(parts.map(({ costUsd }) => costUsd)),
+    isCostComplete: parts.every(({ isCostComplete }) => isCostComplete),
+    workers,
+    workersCostUsd: workersCostOf(workers),
+    timeline: [...agents.flatMap(({ timeline }) => timeline), ...runs].sort((a, b) => a.from - b.from),
+    transcripts: agents.flatMap(({ transcripts }) => transcripts),
+  };
+}

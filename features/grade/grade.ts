@@ -1,0 +1,161 @@
+// A grade or a validation: which runs of the tests it takes, and what it answers.
+
+import { askGit, git } from '../../adapters/git/git.js';
+import {
+  blamesSetUp,
+  blockerOf,
+  excusedTargets,
+  flawedIds,
+  type RunBlocker,
+  type TestRun,
+  type Verdict,
+  validationProblems,
+  verdictOf,
+} from '../../domain/case/grade.js';
+import { type Instance, invalidCase } from '../../domain/case/instance.js';
+import type { Answer } from '../../domain/common/answer.js';
+import { E2eError, excerpt } from '../../domain/common/errors.js';
+import type { JsonObject } from '../../domain/common/json.js';
+import type { Environment } from '../../domain/common/secrets.js';
+import { firstOf } from '../../domain/common/text.js';
+import type { Execution } from '../../engine/executions/execution.js';
+import { logLink } from './log.js';
+import { type Code, IGNORED_VARIABLES, runTests } from './test-run.js';
+import { removeWorktrees } from './worktree.js';
+
+const baseOf = ({ baseCommit }: Instance): Code => ({ name: 'the base commit', ref: baseCommit, suffix: '.base' });
+
+const referenceOf = ({ baseCommit, patch }: Instance): Code => ({
+  name: 'the reference patch',
+  ref: baseCommit,
+  patch: Buffer.from(patch ?? ''),
+  suffix: '.reference',
+});
+
+async function requireBase(project: string, { id, baseCommit }: Instance, caller: Environment): Promise<void> {
+  if ((await askGit(['cat-file', '-e', `${baseCommit}^{commit}`], project, caller)) !== null) return;
+  await git(['rev-parse', '--git-dir'], project, caller);
+  throw invalidCase(
+    id,
+    `${project} lacks its base commit ${baseCommit}. Prepare the project at that commit, or fetch it`,
+  );
+}
+
+function notRun(execution: Execution, code: Code, run: TestRun, { text }: RunBlocker): E2eError {
+  const log = logLink(execution, code.suffix);
+  const advice = `Mend the interpreter's packages, --pythonpath or --setup; see ${log}.`;
+  const detail = `The case's tests cannot be run here, even at ${code.name}: ${text}\n${advice}`;
+  return new E2eError('tests_not_run', detail, { stderr: excerpt(run.tail), log });
+}
+
+/** The closed record of a grade. */
+function recordOf(execution: Execution, code: Code, run: TestRun, verdict: Verdict): JsonObject {
+  const { id } = execution.request('grade').grading.instance;
+  const log = logLink(execution, code.suffix);
+  return { instance: id, ref: code.ref, ...verdict, command: run.command, exit_code: run.exitCode, log };
+}
+
+function summaryOf({ name }: Code, { resolved, fail_to_pass: fixed, pass_to_pass: kept }: Verdict): string[] {
+  const failures = Object.entries({ ...fixed.not_passed, ...kept.not_passed }).map(
+    ([id, status]) => `  ${status}: ${id}`,
+  );
+  const counts = `FAIL_TO_PASS ${fixed.passed}/${fixed.total}, PASS_TO_PASS ${kept.passed}/${kept.total}`;
+  return [
+    `At ${name}: ${resolved ? 'resolved' : 'unresolved'}; ${counts}`,
+    ...failures.slice(0, 10),
+    ...(failures.length > 10 ? ['  …'] : []),
+  ];
+}
+
+const causeLines = (hindrance: RunBlocker | null): string[] =>
+  hindrance ? `The graded code keeps the tests from running: ${hindrance.text}`.split('\n') : [];
+
+interface Graded {
+  answer: Answer;
+  notes: string[];
+}
+
+async function gradeOne(execution: Execution, code: Code, caller: Environment): Promise<Graded> {
+  const { instance } = execution.request('grade').grading;
+  const run = await runTests(execution, code, caller);
+  const excused = excusedTargets(instance, run);
+  // Only a second run can tell the graded code's doing from the set-up's, so it is made only where that matters.
+  const isDoubtful = excused.length > 0 || blockerOf(run, verdictOf(instance, run, null)) !== null;
+  const control = instance.patch === null ? baseOf(instance) : referenceOf(instance);
+  const controlRun = isDoubtful ? await runTests(execution, control, caller) : null;
+  const reference = instance.patch === null ? null : controlRun;
+  const verdict = verdictOf(instance, run, reference);
+  const hindrance = blockerOf(run, verdict);
+  if (hindrance && controlRun) {
+    const controlVerdict = verdictOf(instance, controlRun, reference);
+    const shared = blockerOf(controlRun, controlVerdict);
+    if (shared && (reference || blamesSetUp(shared, controlVerdict)))
+      throw notRun(execution, control, controlRun, shared);
+  }
+  const refused = excused.filter(({ test }) => test in verdict.fail_to_pass.not_passed);
+  return {
+    answer: { value: recordOf(execution, code, run, verdict), outcome: verdict.resolved ? 'resolved' : 'unresolved' },
+    notes: [
+      ...summaryOf(code, verdict),
+      ...causeLines(hindrance),
+      ...refused.map(({ test }) => `The graded code marks ${test} as expected to fail, which does not count.`),
+      ...run.noTests.map((id) => `${id} names no test, and counts as passed.`),
+    ],
+  };
+}
+
+async function validate(execution: Execution, caller: Environment): Promise<Graded> {
+  const { instance } = execution.request('grade').grading;
+  const [base, reference] = [baseOf(instance), referenceOf(instance)];
+  const after = await runTests(execution, reference, caller);
+  const afterVerdict = verdictOf(instance, after, after);
+  const hindrance = blockerOf(after, afterVerdict);
+  if (hindrance) throw notRun(execution, reference, after, hindrance);
+  const before = await runTests(execution, base, caller);
+  const beforeVerdict = verdictOf(instance, before, after);
+  const problems = validationProblems(instance, beforeVerdict, afterVerdict);
+  const flawed = flawedIds(instance, after);
+  const value = {
+    instance: instance.id,
+    valid: problems.length === 0,
+    problems,
+    flawed_ids: flawed,
+    base: recordOf(execution, base, before, beforeVerdict),
+    reference: recordOf(execution, reference, after, afterVerdict),
+  };
+  return {
+    answer: { value, outcome: value.valid ? 'valid' : 'invalid' },
+    notes: [
+      ...summaryOf(base, beforeVerdict),
+      ...causeLines(blockerOf(before, beforeVerdict)),
+      ...summaryOf(reference, afterVerdict),
+      ...(flawed.length > 0 ? [`Flawed ids: ${firstOf(flawed.map(({ id, flaw }) => `${id} (${flaw})`))}`] : []),
+    ],
+  };
+}
+
+export async function grade(execution: Execution, caller: Environment): Promise<Answer> {
+  const { project, subject, grading } = execution.request('grade');
+  // Those of an attempt that was lost.
+  await removeWorktrees(execution, caller);
+  await requireBase(project, grading.instance, caller);
+  const { answer, notes } = await (subject === 'validate'
+    ? validate(execution, caller)
+    : gradeOne(
+        execution,
+        'ref' in subject
+          ? { name: subject.ref, ref: subject.ref, suffix: '' }
+          : {
+              name: 'the given patch',
+              ref: grading.instance.baseCommit,
+              patch: Buffer.from(subject.patch, 'base64'),
+              suffix: '',
+            },
+        caller,
+      ));
+  const ignored = IGNORED_VARIABLES.filter((name) => caller[name]).map(
+    (name) => `Your ${name} was not passed on to the tests.`,
+  );
+  execution.saveNotes([...notes, ...ignored]);
+  return answer;
+}

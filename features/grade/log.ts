@@ -1,0 +1,20 @@
+// A grade's log shows the hidden tests, so it is kept under our home. The project has a link to it, until a session starts there.
+import { renameSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { logsOf, makeLogs } from '../../adapters/concorde/logs.js';
+import { fileNameOf } from '../../domain/case/instance.js';
+import type { Execution } from '../../engine/executions/execution.js';
+import { joinScrubbed } from '../../system/files/scrub.js';
+
+export function logLink(execution: Execution, suffix: string): string {
+  const { project, grading } = execution.request('grade');
+  return join(logsOf(project), `grade-${fileNameOf(grading.instance)}${suffix}.log`);
+}
+
+export async function keepLog(execution: Execution, suffix: string, outputs: string[]): Promise<void> {
+  const [log, link] = [execution.file(`grade${suffix}.log`), logLink(execution, suffix)];
+  await joinScrubbed(outputs, log, execution.redactor());
+  makeLogs(execution.request('grade').project, execution.record.umask);
+  symlinkSync(log, `${link}.${process.pid}`);
+  renameSync(`${link}.${process.pid}`, link);
+}

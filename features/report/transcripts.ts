@@ -1,0 +1,70 @@
+// Reads a transcript's logs. One that cannot be read becomes a note in the transcript.
+import { statSync } from 'node:fs';
+import { digestLog } from '../../adapters/claude/log.js';
+import type { TranscriptFiles } from '../../domain/campaign/attempt.js';
+import { RoundDigest } from '../../domain/claude/round-digest.js';
+import { carriesTotals, type Meter, spendingOf } from '../../domain/claude/spending.js';
+import { E2eError, errnoOf, messageOf } from '../../domain/common/errors.js';
+import type { JsonObject } from '../../domain/common/json.js';
+import {
+  type Conversation,
+  type Entry,
+  entriesOf,
+  problemEntry,
+  promptEntry,
+  unwrap,
+} from '../../domain/transcripts/transcript.js';
+import { WorkerSession } from '../../domain/transcripts/worker-session.js';
+
+type Sink = (entry: Entry) => void;
+
+async function readLog(file: string, entriesIn: (line: JsonObject) => Entry[], each: Sink): Promise<void> {
+  try {
+    if (statSync(file).isFile()) {
+      await digestLog(file, (line) => {
+        for (const entry of entriesIn(line)) each(entry);
+      });
+    } else each(problemEntry(`The log ${file} is not a file.`));
+  } catch (error) {
+    if (error instanceof E2eError) throw error;
+    const problem =
+      errnoOf(error) === 'ENOENT' ? 'is missing' : `cannot be read (${errnoOf(error) ?? messageOf(error)})`;
+    each(problemEntry(`The log ${file} ${problem}.`));
+  }
+}
+
+async function readStream(file: string, each: Sink): Promise<RoundDigest> {
+  // The reader's own digest does not look inside a live session's lines.
+  const digest = new RoundDigest();
+  const entriesIn = (line: JsonObject): Entry[] => {
+    const { event, at } = unwrap(line);
+    digest.add(event);
+    return entriesOf(event, at);
+  };
+  await readLog(file, entriesIn, each);
+  if (digest.inTurn) each(problemEntry('The log ends in the middle of a turn.'));
+  return digest;
+}
+
+async function readSession({ logs }: TranscriptFiles, each: Sink): Promise<Conversation> {
+  const meters: Meter[] = [];
+  let sessionId: string | null = null;
+  let version: string | null = null;
+  for (const { file, message } of logs) {
+    if (message !== null) each(promptEntry(message));
+    const digest = await readStream(file, each);
+    sessionId = digest.sessionId ?? sessionId;
+    version = digest.version ?? version;
+    meters.push({ totals: digest.totals, carried: carriesTotals(digest.version), final: !digest.inTurn, saved: true });
+  }
+  return { agent: 'claude-code', sessionId, version, spending: spendingOf(meters) };
+}
+
+async function readWorker({ logs }: TranscriptFiles, each: Sink): Promise<Conversation> {
+  const session = new WorkerSession();
+  for (const { file } of logs) await readLog(file, (line) => session.add(line), each);
+  return session.conversation;
+}
+
+export const readTranscript = (files: TranscriptFiles, each: Sink): Promise<Conversation> =>
+  files.worker === undefined ? readSession(files, each) : readWorker(files, each);

@@ -1,0 +1,46 @@
+import { renameSync } from 'node:fs';
+import { join, parse } from 'node:path';
+import * as z from 'zod';
+import { logsOf, makeLogs } from '../../adapters/concorde/logs.js';
+import { taskWorkflowRecord } from '../../adapters/concorde/workflow-record.js';
+import { folderStamp } from '../../domain/common/time.js';
+import type { WorkflowArgs } from '../../domain/concorde/workflow-run.js';
+import { relaunchArgs } from '../../domain/concorde/workflow-run.js';
+import type { RequestOf } from '../../domain/executions/request.js';
+import type { Execution } from '../../engine/executions/execution.js';
+import { readRecord, writeRecord } from '../../system/files/json.js';
+import { modifiedAt } from '../../system/files/paths.js';
+
+/** How many steps and saved results the workflow record had before this run. */
+const baselineSchema = z.object({ steps: z.number(), reports: z.number() });
+
+/** The session's folder, or the driver's output. */
+export const runLog = ({ project, task, via }: Pick<RequestOf<'run'>, 'project' | 'task' | 'via'>): string =>
+  join(logsOf(project), via === 'claude' ? `${task}-claude` : `${task}-driver.jsonl`);
+
+/** Moves an earlier log out of the way, under the time of its last change. */
+export function setAside(log: string): void {
+  const at = modifiedAt(log);
+  const { dir, name, ext } = parse(log);
+  if (at !== null) renameSync(log, join(dir, `${name}.${folderStamp(at)}${ext}`));
+}
+
+export function takeBaseline(execution: Execution): void {
+  if (readRecord(execution.file('baseline.json')) !== null) return;
+  const request = execution.request('run');
+  const { steps, reports } = taskWorkflowRecord(request.project, request.task);
+  makeLogs(request.project, execution.record.umask);
+  setAside(runLog(request));
+  writeRecord(execution.file('baseline.json'), { steps: steps.length, reports: reports.length });
+}
+
+export function baselineOf(execution: Execution): z.infer<typeof baselineSchema> {
+  const baseline = readRecord(execution.file('baseline.json'), baselineSchema);
+  if (baseline === null) throw new Error(`${execution.id} has not begun`);
+  return baseline;
+}
+
+export function argsForRelaunch(execution: Execution): WorkflowArgs {
+  const { project, task, args } = execution.request('run');
+  return relaunchArgs(args, taskWorkflowRecord(project, task).steps.slice(baselineOf(execution).steps));
+}

@@ -1,0 +1,56 @@
+import { randomBytes } from 'node:crypto';
+import { linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import type * as z from 'zod';
+import { E2eError, errnoOf, messageOf } from '../../domain/common/errors.js';
+import { pretty } from '../../domain/common/json.js';
+import { type ReplaceOptions, replaceFile } from './replace.js';
+
+export const isMissing = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(errnoOf(error) ?? '');
+
+/** A file's text without its byte order mark, or null if there is no such file. */
+export function readText(file: string): string | null {
+  try {
+    return new TextDecoder().decode(readFileSync(file));
+  } catch (error) {
+    if (isMissing(error)) return null;
+    throw error;
+  }
+}
+
+/** A record in a known shape, or null if there is none. Without a schema the shape is taken on trust. */
+export function readRecord<T>(file: string, schema?: z.ZodType<T>): T | null {
+  const text = readText(file);
+  if (text === null) return null;
+  const invalid = (why: string): E2eError =>
+    new E2eError('record_invalid', `${file} cannot be read: ${why}.`, { file });
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw invalid(messageOf(error));
+  }
+  if (!schema) return value as T;
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw invalid(parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'top'}: ${message}`).join('; '));
+}
+
+export function writeRecord(file: string, value: unknown, options?: ReplaceOptions): void {
+  replaceFile(file, pretty(value), options);
+}
+
+/** Creates a file, whole, unless it exists. Of any number of callers, exactly one gets true. */
+export function claimRecord(file: string, value: unknown): boolean {
+  // Containers that share a store have pids in common.
+  const draft = `${file}.${randomBytes(6).toString('hex')}.claim`;
+  try {
+    writeFileSync(draft, pretty(value), { flush: true });
+    linkSync(draft, file);
+    return true;
+  } catch (error) {
+    if (errnoOf(error) === 'EEXIST') return false;
+    throw error;
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
