@@ -6,6 +6,8 @@ import type { Chore } from '../domain/protocol/protocol.js';
 import type { Execution } from '../engine/executions/execution.js';
 import { buildForTrial } from '../features/campaign/builds.js';
 import { fetchCampaign } from '../features/campaign/fetch.js';
+import { rejudge } from '../features/campaign/rejudge.js';
+import { summarize } from '../features/campaign/summary.js';
 import { recordCase } from '../features/case/record.js';
 import { checkAssumptions } from '../features/doctor/deep.js';
 import { takeBaselines } from '../features/evaluation/baselines.js';
@@ -19,9 +21,8 @@ export const CHORE_WORK: Record<Chore, (execution: Execution, caller: Environmen
   grade,
   stock: fetchCampaign,
   build: buildForTrial,
-  // Their statistics take a while to load.
-  summary: async (execution) => (await import('../features/campaign/summary.js')).summarize(execution),
-  rejudge: async (...args) => (await import('../features/campaign/rejudge.js')).rejudge(HOOKS, ...args),
+  summary: summarize,
+  rejudge: (execution, caller) => rejudge(HOOKS, execution, caller),
   assumptions: checkAssumptions,
   'case-record': recordCase,
 };

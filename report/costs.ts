@@ -24,7 +24,7 @@ interface Figures {
 function worded({ total, sessions, areSessionsComplete, workers, areWorkersComplete, unpricedTokens }: Figures): Cost {
   const isKnown = areWorkersComplete && unpricedTokens === 0;
   const unpriced = unpricedTokens > 0 ? `, with ${count(unpricedTokens, 'token')} at $0` : '';
-  const split = `sessions ${dollars(sessions, areSessionsComplete)}, workers ${dollars(workers, isKnown)}${unpriced}`;
+  const split = `${sessions === null && areSessionsComplete ? 'no session' : `sessions ${dollars(sessions, areSessionsComplete)}`}, workers ${dollars(workers, isKnown)}${unpriced}`;
   return { total: dollars(total, areSessionsComplete && isKnown), split: workers === null && isKnown ? null : split };
 }
 

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { E2eError, messageOf } from '../../domain/common/errors.js';
 import { isObject, type JsonObject } from '../../domain/common/json.js';
 import type { Environment } from '../../domain/common/secrets.js';
+import { decodeText } from '../../system/files/text.js';
 import { ask, type Concorde } from './ask.js';
 
 export const WORKERS = '.concorde/workers.json';
@@ -18,7 +19,7 @@ export function workerConfiguration(checkout: string, model: string | undefined,
   if (model) return { schema_version: 2, enabled_models: { [model]: {} }, default: { model } };
   const file = workersFile(checkout);
   try {
-    const own: unknown = JSON.parse(new TextDecoder().decode(readFileSync(file)));
+    const own: unknown = JSON.parse(decodeText(readFileSync(file)));
     if (!isObject(own)) throw new Error('it is no JSON object');
     return Object.fromEntries(PORTABLE_FIELDS.filter((field) => field in own).map((field) => [field, own[field]]));
   } catch (error) {

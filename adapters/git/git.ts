@@ -4,7 +4,7 @@ import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { exists, isDirectory } from '../../system/files/paths.js';
 import { withTemporaryFolder } from '../../system/files/temporary-folder.js';
-import { type CommandOptions, tryCommand } from '../../system/processes/command.js';
+import { type CommandOptions, commandBytes, tryCommand } from '../../system/processes/command.js';
 import { type CommandResult, commandFailed } from '../../system/processes/failure.js';
 import { makesRepository, newRepositoryEnvironment, PLAIN_FILES } from './new-repository.js';
 
@@ -18,7 +18,7 @@ export const GIT_ENVIRONMENT = {
   GIT_INDEX_FILE: null,
 };
 
-type GitOptions = Pick<CommandOptions, 'input' | 'raw' | 'timeoutSeconds'>;
+type GitOptions = Pick<CommandOptions, 'input' | 'timeoutSeconds'>;
 
 /** The caller's environment for a program that runs Git. */
 export const forGit = (caller: Environment): Environment =>
@@ -31,9 +31,14 @@ const isBare = (folder: string): boolean =>
   !exists(join(folder, '.git')) &&
   ['HEAD', 'objects', 'refs'].every((name) => exists(join(folder, name)));
 
+/** As an error quotes it: without the settings that only shield it from the user's. */
+const withoutSettings = (args: string[]): string[] => (args[0] === '-c' ? withoutSettings(args.slice(2)) : args);
+
 export function tryGit(args: string[], cwd: string, caller: Environment, options?: GitOptions): Promise<CommandResult> {
-  const run = (more: Environment): Promise<CommandResult> =>
-    tryCommand(['git', ...args], { cwd, env: { ...forGit(caller), ...more }, ...options });
+  const run = async (more: Environment): Promise<CommandResult> => ({
+    ...(await tryCommand(['git', ...args], { cwd, env: { ...forGit(caller), ...more }, ...options })),
+    argv: ['git', ...withoutSettings(args)],
+  });
   if (makesRepository(args)) return withTemporaryFolder((template) => run(newRepositoryEnvironment(template)));
   // Under safe.bareRepository, Git uses a bare repository only when it is named.
   return run(isBare(cwd) ? { GIT_DIR: cwd } : {});
@@ -44,6 +49,10 @@ export async function git(args: string[], cwd: string, caller: Environment, opti
   if (ran.status !== 0) throw commandFailed(ran);
   return ran.stdout;
 }
+
+/** For a file's content or a patch, which need not be text. */
+export const gitBytes = (args: string[], cwd: string, caller: Environment): Promise<Buffer> =>
+  commandBytes(['git', ...args], { cwd, env: { ...forGit(caller), ...(isBare(cwd) && { GIT_DIR: cwd }) } });
 
 /** What Git answers, or null if it refuses. One that was killed has not answered. */
 export async function askGit(args: string[], cwd: string, caller: Environment): Promise<string | null> {

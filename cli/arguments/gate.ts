@@ -1,17 +1,17 @@
 // The flags that turn a campaign's result into an exit status, for CI.
-import type { Command } from 'commander';
+
+import type { Command, OptionValues } from 'commander';
+import type { GateOptions } from '../../domain/campaign/gate.js';
+import { gateFailures } from '../../domain/campaign/gate.js';
 import type { Summary } from '../../domain/campaign/summary.js';
 import { isObject, type JsonObject } from '../../domain/common/json.js';
 import type { Reply } from '../context/reply.js';
 import type { Screen } from '../context/screen.js';
 import { rate } from './options.js';
 
-export interface GateOptions {
-  failUnder?: number;
-  failOnRegression?: boolean;
-}
-
-export const withGateOptions = (command: Command): Command =>
+export const withGateOptions = <Args extends unknown[], Options extends OptionValues>(
+  command: Command<Args, Options>,
+) =>
   command
     .option('--fail-under <rate>', 'exit 3 if a test passes less often with some arm, as 0.8', rate)
     .option('--fail-on-regression', 'exit 3 if an arm is worse than the first');
@@ -22,28 +22,22 @@ export const hasGate = ({ failUnder, failOnRegression = false }: GateOptions): b
   failUnder !== undefined || failOnRegression;
 
 /** Adds `gate` to a reply, with each reason for which CI should fail. */
-export async function gated(
+export function gated(
   screen: Screen,
   reply: Reply,
   { cells, comparisons }: Pick<Summary, 'cells' | 'comparisons'>,
   options: GateOptions,
-): Promise<Reply> {
-  const { failUnder, failOnRegression } = options;
+): Reply {
+  const { failOnRegression } = options;
   if (!hasGate(options)) return reply;
   if (failOnRegression && comparisons.length === 0) screen.say('--fail-on-regression has no two arms to compare.');
-  const { belowRate, isRegression, wasCompared } = await import('../../domain/campaign/comparison.js');
-  const low = belowRate(cells, failUnder ?? 0).map(
-    ({ test, arm, passed, failed }) =>
-      `${test}${arm && ` with ${arm}`} passed ${passed} of ${passed + failed}, under ${failUnder}.`,
-  );
-  const mayBeWorse = comparisons.filter((one) => isRegression(one) || !wasCompared(one));
-  const failures = [...low, ...(failOnRegression ? mayBeWorse.map(({ detail }) => detail) : [])];
+  const failures = gateFailures({ cells, comparisons }, options);
   const json = { ...(reply.json as JsonObject), gate: { passed: failures.length === 0, failures } };
   return { ...reply, json, status: failures.length === 0 ? 0 : GATE_FAILED };
 }
 
 /** For a command that follows a campaign, whose reply may be an error or an id instead. */
-export function gatedIfSummary(screen: Screen, reply: Reply, options: GateOptions): Reply | Promise<Reply> {
+export function gatedIfSummary(screen: Screen, reply: Reply, options: GateOptions): Reply {
   if (isObject(reply.json) && 'cells' in reply.json)
     return gated(screen, reply, reply.json as unknown as Summary, options);
   if (reply.status === 0 && hasGate(options))

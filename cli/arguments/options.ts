@@ -1,4 +1,5 @@
 // Flags that several commands share, and the checks that make a bad value a usage error.
+import type { OptionValues } from 'commander';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { MODEL_NAME } from '../../domain/common/names.js';
 import {
@@ -45,7 +46,9 @@ export interface LimitOptions extends Omit<Limits, 'maxCost' | 'model'> {
   model?: string;
 }
 
-export const withTotalLimitOptions = (command: Command): Command =>
+export const withTotalLimitOptions = <Args extends unknown[], Options extends OptionValues>(
+  command: Command<Args, Options>,
+) =>
   command
     .option('--max-total-cost <dollars>', "a cap on all that it spends, with Concorde's workers", dollars)
     .option(
@@ -54,9 +57,15 @@ export const withTotalLimitOptions = (command: Command): Command =>
       count(MAX_TOKENS),
     );
 
-export const withLimitOptions = (command: Command): Command =>
-  withTotalLimitOptions(command)
-    .option('--model <model>', "the session's model (default: Claude Code's own)", modelName)
+/** Those of `sessionSettingsSchema`, for headless and live sessions alike. */
+export const withSessionOptions = <Args extends unknown[], Options extends OptionValues>(
+  command: Command<Args, Options>,
+) => command.option('--model <model>', "the model of its sessions (default: Claude Code's own)", modelName);
+
+export const withLimitOptions = <Args extends unknown[], Options extends OptionValues>(
+  command: Command<Args, Options>,
+) =>
+  withSessionOptions(withTotalLimitOptions(command))
     .option('--rounds <count>', 'how many rounds the session may take', count(MAX_ROUNDS), DEFAULT_LIMITS.rounds)
     .option(
       '--timeout <seconds>',
@@ -95,7 +104,9 @@ export function limitsOf(options: LimitOptions): Limits {
   return { ...limits, maxCost: sessionCapOf(limits) };
 }
 
-export const withGradingOptions = (command: Command): Command =>
+export const withGradingOptions = <Args extends unknown[], Options extends OptionValues>(
+  command: Command<Args, Options>,
+) =>
   command
     .requiredOption('--instance <file>', 'a JSON object, a JSON list, JSON Lines or Parquet')
     .option('--id <instance_id>', 'which instance, if the file holds several')
@@ -107,7 +118,7 @@ export const withGradingOptions = (command: Command): Command =>
     )
     .option('--setup <program>', 'run this in the grading worktree before the tests');
 
-export const workerModelOption = (): Option =>
+export const workerModelOption = () =>
   new Option('--worker-model <model>', "run every worker on this model (default: the checkout's own configuration)");
 
 export interface FollowOptions {
@@ -115,12 +126,14 @@ export interface FollowOptions {
   cancelOnExit?: boolean;
 }
 
-export const withFollowOptions = (command: Command): Command =>
+export const withFollowOptions = <Args extends unknown[], Options extends OptionValues>(
+  command: Command<Args, Options>,
+) =>
   command
-    .addOption(
-      command.createOption('--detach', 'print the id at once and leave the work running').conflicts('cancelOnExit'),
-    )
+    .addOption(new Option('--detach', 'print the id at once and leave the work running').conflicts('cancelOnExit'))
     .option('--cancel-on-exit', 'cancel the work if this command is interrupted or killed, as in CI');
 
-export const withExample = (command: Command, ...lines: string[]): Command =>
-  command.addHelpText('after', `\nExample:\n${lines.map((line) => `  concorde-e2e ${line}`).join('\n')}`);
+export const withExample = <Args extends unknown[], Options extends OptionValues>(
+  command: Command<Args, Options>,
+  ...lines: string[]
+) => command.addHelpText('after', `\nExample:\n${lines.map((line) => `  concorde-e2e ${line}`).join('\n')}`);

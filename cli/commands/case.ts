@@ -2,11 +2,9 @@ import { type Command, Option } from 'commander';
 import { requireUserSettings } from '../../adapters/claude/user-config.js';
 import { findCheckout } from '../../adapters/concorde/checkout.js';
 import { GRADE_SECONDS } from '../../domain/session/limits.js';
-import { admitCase, type CaseOptions, caseRequest } from '../../features/case/request.js';
-import { type GradingOptions, gradingOf } from '../../features/grade/request.js';
+import { admitCase, caseRequest } from '../../features/case/request.js';
+import { gradingOf } from '../../features/grade/request.js';
 import {
-  type FollowOptions,
-  type LimitOptions,
   limitsOf,
   seconds,
   withExample,
@@ -17,12 +15,6 @@ import {
 } from '../arguments/options.js';
 import { replying } from '../context/reply.js';
 import { execute } from '../following/execute.js';
-
-interface RunOptions extends CaseOptions, GradingOptions, LimitOptions, FollowOptions {
-  withoutConcorde?: boolean;
-  userConfig?: boolean;
-  gradeTimeout: number;
-}
 
 export function addCase(program: Command): void {
   const example = 'case run --instance flask-4992.json --python ~/envs/flask/bin/python --pythonpath src';
@@ -43,7 +35,7 @@ export function addCase(program: Command): void {
     .option('--label <name>', "the prediction's model_name_or_path")
     .option('--grade-timeout <seconds>', 'how long one run of the tests may take', seconds, GRADE_SECONDS);
   withExample(withFollowOptions(withLimitOptions(command)), example, `${example} --without-concorde`).action(
-    replying(async (context, options: RunOptions) => {
+    replying(async (context, options) => {
       const { environment } = context;
       const grading = await gradingOf(options, options.gradeTimeout, environment);
       const checkout = options.withoutConcorde ? null : findCheckout(context.checkout, environment);

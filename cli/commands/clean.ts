@@ -11,7 +11,7 @@ export function addClean(program: Command): void {
     .option('--older-than <days>', 'since their last command ended', matching(/^\d+(\.\d+)?$/, 'a number of days'), '7')
     .option('--yes', 'remove them');
   withExample(command, 'clean --older-than 1 --yes').action(
-    replying(async ({ home }, { olderThan, yes = false }: { olderThan: string; yes?: boolean }) => {
+    replying(async ({ home }, { olderThan, yes = false }) => {
       const found = [home, hostHome(home)].map((one) => findOld(one, Date.now() - Number(olderThan) * 86_400_000));
       const cleaning: Cleaning = {
         projects: found.flatMap(({ projects }) => projects),

@@ -13,7 +13,7 @@ export function addDemo(program: Command): void {
     )
     .option('--dir <directory>', 'where the rehearsal goes (default: a new temporary directory)');
   withExample(command, 'demo', 'demo campaign').action(
-    replying(async ({ environment, screen }, what: 'campaign' | undefined, { dir }: { dir?: string }) => {
+    replying(async ({ environment, screen }, what, { dir }) => {
       const interrupt = new Interrupt();
       const audience = {
         quiet: screen.quiet,

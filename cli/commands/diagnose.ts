@@ -5,25 +5,13 @@ import { ADOPTION_TASK } from '../../adapters/concorde/project.js';
 import { primaryRoot } from '../../adapters/git/primary-root.js';
 import { redactJson } from '../../domain/common/secrets.js';
 import { diagnosisLines, diagnosisOfChain } from '../../domain/diagnosis/diagnosis.js';
-import { DEFAULT_LIMITS, type TotalLimits, totalLimitsSchema } from '../../domain/session/limits.js';
+import { DEFAULT_LIMITS, totalLimitsSchema } from '../../domain/session/limits.js';
 import { FINDING_FILE, planDiagnosis, stepsPaidAgain } from '../../features/diagnose/request.js';
 import { admitRun } from '../../features/run/admit.js';
 import { existingProject } from '../../system/files/paths.js';
-import {
-  type FollowOptions,
-  seconds,
-  withExample,
-  withFollowOptions,
-  withTotalLimitOptions,
-} from '../arguments/options.js';
+import { seconds, withExample, withFollowOptions, withTotalLimitOptions } from '../arguments/options.js';
 import { replying, success } from '../context/reply.js';
 import { execute } from '../following/execute.js';
-
-interface DiagnoseOptions extends FollowOptions, TotalLimits {
-  task: string;
-  timeout: number;
-  dryRun?: boolean;
-}
 
 export function addDiagnose(program: Command): void {
   const command = program
@@ -39,7 +27,7 @@ export function addDiagnose(program: Command): void {
     withFollowOptions(withTotalLimitOptions(command)),
     'diagnose /tmp/concorde-e2e/test-requests --dry-run',
   ).action(
-    replying((context, path: string, options: DiagnoseOptions) => {
+    replying((context, path, options) => {
       const { home, environment } = context;
       const { task, timeout } = options;
       const project = existingProject(path);
@@ -65,9 +53,18 @@ export function addDiagnose(program: Command): void {
         });
       }
       if (options.dryRun) {
-        context.screen.say('Steps that the workflow has not reached yet are paid for too.');
+        const warning = 'Steps that the workflow has not reached yet are paid for too.';
+        context.screen.say(warning);
         const root_cause = finding?.rootCause ?? null;
-        return success({ project, task, step, root_cause, headless, paid_again: stepsPaidAgain(request) });
+        return success({
+          project,
+          task,
+          step,
+          root_cause,
+          headless,
+          paid_again: stepsPaidAgain(request),
+          warnings: [warning],
+        });
       }
       const attachments = finding ? { [FINDING_FILE]: finding } : {};
       return execute(

@@ -3,7 +3,7 @@ import { findCheckout } from '../../adapters/concorde/checkout.js';
 import { workerConfiguration } from '../../adapters/concorde/workers.js';
 import { checkLines, runProbes } from '../../features/doctor/check.js';
 import { machineProbes } from '../../features/doctor/machine.js';
-import { type FollowOptions, withExample, withFollowOptions } from '../arguments/options.js';
+import { withExample, withFollowOptions } from '../arguments/options.js';
 import { replying, success } from '../context/reply.js';
 import { execute } from '../following/execute.js';
 
@@ -20,7 +20,7 @@ export function addDoctor(program: Command): void {
     )
     .option('--worker-model <model>', "check this model (default: the checkout's own configuration)");
   withExample(withFollowOptions(command), 'doctor --deep').action(
-    replying(async (context, options: FollowOptions & { deep?: boolean; workerModel?: string }) => {
+    replying(async (context, options) => {
       const { home, environment: env, screen } = context;
       const { workerModel, deep } = options;
       const runtime = (): Promise<string> =>

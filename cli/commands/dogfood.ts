@@ -4,15 +4,13 @@ import { findCheckout, scenariosOf } from '../../adapters/concorde/checkout.js';
 import { ANY_OPERATION, requireProgramsIn, warnOfMissing } from '../../adapters/concorde/prerequisites.js';
 import { runStoreOf } from '../../adapters/concorde/project.js';
 import { MAX_TRIALS } from '../../domain/campaign/campaign.js';
-import { campaignFileSchema } from '../../domain/campaign/campaign-file.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { scenarioJsonSchema } from '../../domain/dogfood/scenario.js';
 import type { RequestOf } from '../../domain/executions/request.js';
-import type { ParsedCampaign } from '../../features/campaign/file.js';
-import { planOf } from '../../features/campaign/plan.js';
+import { repeatedScenario } from '../../features/campaign/submit.js';
 import { checkScenario } from '../../features/dogfood/check.js';
 import { draftScenario } from '../../features/dogfood/draft.js';
-import { admitScenario, type ScenarioOptions, scenarioRequest } from '../../features/dogfood/request.js';
+import { admitScenario, scenarioRequest } from '../../features/dogfood/request.js';
 import { loadScenario, scenarioNames } from '../../features/dogfood/scenarios.js';
 import { openPrepared, requireRepositories } from '../../features/dogfood/seal.js';
 import { isDirectory, realPath } from '../../system/files/paths.js';
@@ -49,7 +47,7 @@ function folderOf(context: Context, { scenarios }: FolderOptions, mustExist = tr
   throw new E2eError('invalid_input', `--scenarios must name a folder, and "${scenarios}" is none.`);
 }
 
-const subcommand = (group: Command, name: string, description: string): Command =>
+const subcommand = (group: Command, name: string, description: string) =>
   group
     .command(name)
     .description(description)
@@ -57,7 +55,7 @@ const subcommand = (group: Command, name: string, description: string): Command 
 
 function addAuthoring(group: Command): void {
   withExample(subcommand(group, 'list', 'list the scenarios'), 'dogfood list').action(
-    replying(async (context, options: FolderOptions) => {
+    replying(async (context, options) => {
       const folder = folderOf(context, options);
       const scenarios = [];
       for (const name of scenarioNames(folder))
@@ -72,7 +70,7 @@ function addAuthoring(group: Command): void {
     "say whether each scenario is valid and applies to the checkout's last commit",
   );
   withExample(check.argument('[scenario...]', 'default: all'), 'dogfood check').action(
-    replying(async (context, names: string[], options: FolderOptions) => {
+    replying(async (context, names, options) => {
       const [folder, checkout] = [folderOf(context, options), checkoutOf(context)];
       const scenarios = await Promise.all(
         (names.length > 0 ? names : scenarioNames(folder)).map((name) =>
@@ -86,7 +84,7 @@ function addAuthoring(group: Command): void {
 
   const draft = subcommand(group, 'new', "turn the checkout's uncommitted diff into a scenario, for you to complete");
   withExample(draft.argument('<name>'), 'dogfood new lost-error-link').action(
-    replying(async (context, name: string, options: FolderOptions) =>
+    replying(async (context, name, options) =>
       success(await draftScenario(folderOf(context, options, false), name, checkoutOf(context), context.environment)),
     ),
   );
@@ -105,7 +103,7 @@ function addPrepare(group: Command): void {
     .option('--name <name>', "the directory is test-<name> (default: the scenario's name)")
     .addOption(workerModelOption());
   withExample(withFollowOptions(command), 'dogfood prepare write-hook-rw-directories --name a').action(
-    replying(async (context, name: string, options: ScenarioOptions & FolderOptions & FollowOptions) => {
+    replying(async (context, name, options) => {
       const { environment } = context;
       const source = { checkout: checkoutOf(context), folder: folderOf(context, options), name };
       const request = await scenarioRequest(source, options, environment);
@@ -137,7 +135,7 @@ async function subjectOf(
   return { directory, project, scenario };
 }
 
-const judging = (group: Command, name: string, description: string): Command =>
+const judging = (group: Command, name: string, description: string) =>
   withFollowOptions(subcommand(group, name, description))
     .argument('<directory>', 'one that `dogfood prepare` made')
     .option('--reread', "take the scenario's prompt, types and phrases as they are now, not as they were prepared");
@@ -148,34 +146,32 @@ async function repeat(
   repeats: number,
   options: JudgingOptions & LimitOptions & { userConfig?: boolean },
 ): Promise<Reply> {
-  const tests = [{ type: 'dogfood', scenario, scenarios: folderOf(context, options) }];
-  const content = campaignFileSchema.parse({ tests, repeats, arms: [{ model: options.model }] });
-  const refusal: ParsedCampaign['refusal'] = (_path, why, extras) =>
-    E2eError.relay({ code: 'invalid_input', detail: why, ...(extras?.cause as object) });
-  const plan = await planOf(
-    { content, refusal },
-    { name: scenario, folder: '.', checkout: context.checkout, caller: context.environment },
-  );
-  return startCampaign(context, { ...plan, limits: { ...limitsOf(options), isolated: !options.userConfig } }, options);
+  const test = { scenario, scenarios: folderOf(context, options) };
+  const limits = { ...limitsOf(options), isolated: !options.userConfig };
+  const plan = await repeatedScenario(test, repeats, limits, {
+    checkout: context.checkout,
+    caller: context.environment,
+  });
+  return startCampaign(context, plan, options);
 }
 
 function addJudging(group: Command): void {
-  const run = judging(group, 'run', "give the scenario's prompt to a headless session, then evaluate");
-  run.option(
-    '--repeat <count>',
-    "a campaign of this many fresh trials; give a scenario's name in place of a directory",
-    count(MAX_TRIALS),
-  );
-  run.option(
-    '--user-config',
-    'with --repeat, let the trials have your own CLAUDE.md, skills and hooks, as a single run does',
-  );
+  const run = judging(group, 'run', "give the scenario's prompt to a headless session, then evaluate")
+    .option(
+      '--repeat <count>',
+      "a campaign of this many fresh trials; give a scenario's name in place of a directory",
+      count(MAX_TRIALS),
+    )
+    .option(
+      '--user-config',
+      'with --repeat, let the trials have your own CLAUDE.md, skills and hooks, as a single run does',
+    );
   withExample(
     withLimitOptions(run),
     'dogfood run /tmp/concorde-e2e/test-a',
     'dogfood run --repeat 10 write-hook-rw-directories',
   ).action(
-    replying(async (context, path: string, options: JudgingOptions & LimitOptions & { repeat?: number }) => {
+    replying(async (context, path, options) => {
       if (options.repeat !== undefined) return repeat(context, path, options.repeat, options);
       const subject = await subjectOf(context, path, options);
       const admit = (): Promise<void> => {
@@ -191,7 +187,7 @@ function addJudging(group: Command): void {
 
   const evaluate = judging(group, 'evaluate', 'judge what the sessions left, by five checks');
   withExample(evaluate, 'dogfood evaluate /tmp/concorde-e2e/test-a').action(
-    replying(async (context, path: string, options: JudgingOptions) => {
+    replying(async (context, path, options) => {
       const subject = await subjectOf(context, path, options);
       return execute(
         context,

@@ -1,24 +1,10 @@
 import { type Command, Option } from 'commander';
 import { GRADE_SECONDS } from '../../domain/session/limits.js';
-import { type GradingOptions, gradingOf, readPatch, requireReference } from '../../features/grade/request.js';
+import { gradingOf, readPatch, requireReference } from '../../features/grade/request.js';
 import { existingProject } from '../../system/files/paths.js';
-import {
-  type FollowOptions,
-  matching,
-  seconds,
-  withExample,
-  withFollowOptions,
-  withGradingOptions,
-} from '../arguments/options.js';
+import { matching, seconds, withExample, withFollowOptions, withGradingOptions } from '../arguments/options.js';
 import { replying } from '../context/reply.js';
 import { execute } from '../following/execute.js';
-
-interface GradeOptions extends GradingOptions, FollowOptions {
-  ref: string;
-  patch?: string;
-  validate?: boolean;
-  timeout: number;
-}
 
 export function addGrade(program: Command): void {
   const command = withGradingOptions(program.command('grade'))
@@ -42,7 +28,7 @@ export function addGrade(program: Command): void {
     'grade /tmp/concorde-e2e/test-flask --instance flask-4992.json --python ~/envs/flask/bin/python --pythonpath src',
     'grade . --instance verified.parquet --id sympy__sympy-24661 --python ~/envs/sympy/bin/python --validate',
   ).action(
-    replying(async (context, path: string, options: GradeOptions) => {
+    replying(async (context, path, options) => {
       const { ref, patch, validate, timeout } = options;
       const grading = await gradingOf(options, timeout, context.environment);
       if (validate) requireReference(grading);

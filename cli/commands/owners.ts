@@ -4,7 +4,7 @@ import { primaryRoot } from '../../adapters/git/primary-root.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { RequestOf } from '../../domain/executions/request.js';
 import { judgeCase } from '../../domain/owners/judge.js';
-import { MAX_SESSIONS, OWNERS_DEFAULTS } from '../../domain/session/limits.js';
+import { MAX_SESSIONS, OWNERS_DEFAULTS, sessionSettingsSchema } from '../../domain/session/limits.js';
 import { evidenceIn, keptFacts } from '../../features/owners/record.js';
 import { realPath } from '../../system/files/paths.js';
 import {
@@ -15,6 +15,7 @@ import {
   secondsOrNone,
   withExample,
   withFollowOptions,
+  withSessionOptions,
 } from '../arguments/options.js';
 import type { Context } from '../context/context.js';
 import { type Reply, replying, success } from '../context/reply.js';
@@ -43,17 +44,7 @@ function judgeAgain({ screen }: Context, directory: string): Reply {
 }
 
 function play(context: Context, path: string, options: OwnersOptions): Promise<Reply> {
-  const {
-    task,
-    claude: sessions,
-    claudeModel: model = options.model ?? null,
-    wake,
-    grace,
-    limit,
-    timeout,
-    idleTimeout,
-    maxCost,
-  } = options;
+  const { task, claude: sessions, wake, grace, limit, timeout, idleTimeout, maxCost } = options;
   if (sessions < 2 || sessions > MAX_SESSIONS) {
     throw new E2eError(
       'invalid_input',
@@ -68,7 +59,7 @@ function play(context: Context, path: string, options: OwnersOptions): Promise<R
     task,
     worktree,
     sessions,
-    model,
+    ...sessionSettingsSchema.parse({ ...options, model: options.claudeModel ?? options.model }),
     wake,
     grace,
     limit,
@@ -80,28 +71,12 @@ function play(context: Context, path: string, options: OwnersOptions): Promise<R
 }
 
 export function addOwners(program: Command): void {
-  const playing = [
-    'task',
-    'claude',
-    'claudeModel',
-    'model',
-    'timeout',
-    'idleTimeout',
-    'maxCost',
-    'wake',
-    'grace',
-    'limit',
-    'detach',
-    'cancelOnExit',
-  ];
-  const command = program
-    .command('owners')
+  const playing = withFollowOptions(withSessionOptions(program.command('owners')))
     .description('check with live sessions that a run wakes only the session that owns it')
     .argument('[project]', 'a project that `prepare` made')
     .option('--task <task>', 'the task in which the runs are played', 't1')
     .option('--claude <count>', 'how many sessions', wholeNumber, OWNERS_DEFAULTS.sessions)
-    .option('--claude-model <model>', "the sessions' model (default: Claude Code's own)", modelName)
-    .addOption(new Option('--model <model>', 'the same').argParser(modelName).conflicts('claudeModel'))
+    .addOption(new Option('--claude-model <model>', 'the same as --model').argParser(modelName).conflicts('model'))
     .option('--timeout <seconds>', 'how long the sessions may live', seconds)
     .option('--idle-timeout <seconds>', 'how long a turn may be silent with no tool at work', seconds)
     .option('--max-cost <dollars>', "a cap on the sessions' cost, of which each gets an equal share", dollars)
@@ -122,18 +97,20 @@ export function addOwners(program: Command): void {
       'how long a turn, a launch or the wait for the lock may take; a run gets twice that',
       seconds,
       OWNERS_DEFAULTS.limit,
-    )
-    .addOption(new Option('--judge <directory>', 'judge a kept case again, and start nothing').conflicts(playing))
+    );
+  const names = playing.options.map((option) => option.attributeName());
+  const command = playing
+    .addOption(new Option('--judge <directory>', 'judge a kept case again, and start nothing').conflicts(names))
     .hook('preAction', (self) => {
       if ((self.args.length === 0) === (self.opts().judge === undefined))
         self.error('error: give either a project or --judge');
     });
   withExample(
-    withFollowOptions(command),
+    command,
     'owners /tmp/concorde-e2e/test-owners --claude 3',
     'owners --judge /tmp/concorde-e2e/test-owners/.concorde/runs/e2e/owners/20261008T060000Z',
   ).action(
-    replying((context, project: string | undefined, options: OwnersOptions) =>
+    replying((context, project, options) =>
       options.judge === undefined ? play(context, project ?? '', options) : judgeAgain(context, options.judge),
     ),
   );

@@ -2,14 +2,8 @@ import type { Command } from 'commander';
 import { findCheckout } from '../../adapters/concorde/checkout.js';
 import { ADOPTION_TASK } from '../../adapters/concorde/project.js';
 import { REVISION } from '../../domain/common/names.js';
-import { admitPrepare, type PrepareOptions, prepareRequest } from '../../features/prepare/request.js';
-import {
-  type FollowOptions,
-  matching,
-  withExample,
-  withFollowOptions,
-  workerModelOption,
-} from '../arguments/options.js';
+import { admitPrepare, prepareRequest } from '../../features/prepare/request.js';
+import { matching, withExample, withFollowOptions, workerModelOption } from '../arguments/options.js';
 import { replying } from '../context/reply.js';
 import { execute } from '../following/execute.js';
 
@@ -27,7 +21,7 @@ export function addPrepare(program: Command): void {
     .option('--python <interpreter>', "the interpreter for the project's checks")
     .addOption(workerModelOption());
   withExample(withFollowOptions(command), 'prepare psf/requests --rev v2.31.0').action(
-    replying((context, repository: string, options: PrepareOptions & FollowOptions) => {
+    replying((context, repository, options) => {
       const { environment } = context;
       const request = prepareRequest(repository, options, findCheckout(context.checkout, environment), environment);
       return execute(

@@ -15,7 +15,7 @@ export function addRehearsal(program: Command): void {
     .description('build and start a rehearsal, and print the variables that select it')
     .argument('<directory>', 'a new or empty one, or an earlier rehearsal');
   withExample(up, 'rehearsal up /tmp/rehearsal').action(
-    replying(async ({ environment, screen }, directory: string) =>
+    replying(async ({ environment, screen }, directory) =>
       success(await rehearsalUp(directory, environment, (line) => screen.say(line))),
     ),
   );
@@ -25,6 +25,6 @@ export function addRehearsal(program: Command): void {
     .description("end all of a rehearsal's processes, and keep its files")
     .argument('<directory>');
   withExample(down, 'rehearsal down /tmp/rehearsal').action(
-    replying(async ({ environment }, directory: string) => success(await rehearsalDown(directory, environment))),
+    replying(async ({ environment }, directory) => success(await rehearsalDown(directory, environment))),
   );
 }

@@ -2,18 +2,12 @@ import type { Command } from 'commander';
 import { requireTaskId } from '../../adapters/concorde/project.js';
 import { registeredModules } from '../../adapters/concorde/tasks.js';
 import { primaryRoot } from '../../adapters/git/primary-root.js';
-import { type TotalLimits, totalLimitsSchema } from '../../domain/session/limits.js';
+import { totalLimitsSchema } from '../../domain/session/limits.js';
 import { admitRepair } from '../../features/repair/task.js';
 import { existingProject } from '../../system/files/paths.js';
-import { type FollowOptions, withExample, withFollowOptions, withTotalLimitOptions } from '../arguments/options.js';
+import { withExample, withFollowOptions, withTotalLimitOptions } from '../arguments/options.js';
 import { replying } from '../context/reply.js';
 import { execute } from '../following/execute.js';
-
-interface RepairOptions extends FollowOptions, TotalLimits {
-  modules?: string;
-  task: string;
-  retry?: boolean;
-}
 
 export function addRepairSpecs(program: Command): void {
   const command = program
@@ -24,7 +18,7 @@ export function addRepairSpecs(program: Command): void {
     .option('--task <task>', 'the task to open', 'repair-specs')
     .option('--retry', 'pay again for the review or repair at which an earlier round of this task stopped');
   withExample(withFollowOptions(withTotalLimitOptions(command)), 'repair-specs /tmp/concorde-e2e/test-requests').action(
-    replying((context, path: string, options: RepairOptions) => {
+    replying((context, path, options) => {
       const project = existingProject(path);
       const { task, retry = false } = options;
       requireTaskId(task);

@@ -1,16 +1,12 @@
 import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { userRedactor } from '../../adapters/claude/user-config.js';
-import { type GateOptions, gated, withGateOptions } from '../arguments/gate.js';
+import { cellsOf } from '../../domain/campaign/cells.js';
+import { reportSubject } from '../../features/report/subject.js';
+import { writeReport } from '../../features/report/write.js';
+import { gated, withGateOptions } from '../arguments/gate.js';
 import { withExample } from '../arguments/options.js';
 import { replying, success } from '../context/reply.js';
-
-interface ReportOptions extends GateOptions {
-  out?: string;
-  junit?: string;
-  markdown?: string;
-  atif?: string;
-}
 
 export function addReport(program: Command): void {
   const command = program
@@ -25,12 +21,7 @@ export function addReport(program: Command): void {
     withGateOptions(command),
     'report campaign-20261008-060000-0a1b2c --junit junit.xml --fail-on-regression',
   ).action(
-    replying(async ({ home, environment, screen }, name: string, options: ReportOptions) => {
-      const [{ reportSubject }, { writeReport }, { cellsOf }] = await Promise.all([
-        import('../../features/report/subject.js'),
-        import('../../features/report/write.js'),
-        import('../../domain/campaign/cells.js'),
-      ]);
+    replying(async ({ home, environment, screen }, name, options) => {
       const subject = reportSubject(home, name, environment);
       const { out = `report-${basename(resolve(name))}.html`, junit, markdown, atif } = options;
       const files = {

@@ -1,14 +1,16 @@
 import type { Command } from 'commander';
+import type { GateOptions } from '../../domain/campaign/gate.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { MAX_TOKENS } from '../../domain/session/limits.js';
 import { Execution } from '../../engine/executions/execution.js';
-import { type GateOptions, gatedIfSummary, hasGate, withGateOptions } from '../arguments/gate.js';
+import { type BudgetOptions, isCampaign, latestOf, raiseBudget } from '../../features/campaign/resume.js';
+import { gatedIfSummary, hasGate, withGateOptions } from '../arguments/gate.js';
 import { count, dollars, type FollowOptions, seconds, withExample, withFollowOptions } from '../arguments/options.js';
 import type { Context } from '../context/context.js';
 import { type Reply, replying } from '../context/reply.js';
+import { continueCampaign } from '../following/campaign.js';
 import { follow, resultReply } from '../following/follow.js';
 import { allEntries } from '../following/listing.js';
-import { type BudgetOptions, continueCampaign, latestOf, raiseBudget } from '../following/resume-campaign.js';
 
 function onlyPending(context: Context): string {
   const executions = allEntries(context).filter(({ printed }) => printed === false);
@@ -46,10 +48,10 @@ export function addResume(program: Command): void {
     'resume',
     'resume run-20261008-060000-0a1b2c --refresh-env',
   ).action(
-    replying(async (context, id: string | undefined, options: ResumeOptions) => {
+    replying(async (context, id, options) => {
       const named = Execution.open(context.home, id ?? onlyPending(context));
       const hasBudget = (options.budget ?? options.budgetSeconds ?? options.budgetTokens) !== undefined;
-      if (named.record.request.command !== 'campaign run') {
+      if (!isCampaign(named)) {
         if (!hasBudget && !hasGate(options)) return takeUp(context, named, options);
         throw new E2eError('invalid_input', `${named.id} is no campaign, and only a campaign has a budget or a gate.`);
       }

@@ -10,31 +10,12 @@ import {
 } from '../../adapters/concorde/project.js';
 import { primaryRoot } from '../../adapters/git/primary-root.js';
 import { WORKFLOW_NAME } from '../../domain/common/names.js';
-import type { WorkflowArgs } from '../../domain/concorde/workflow-run.js';
 import type { RequestOf } from '../../domain/executions/request.js';
 import { admitRun } from '../../features/run/admit.js';
 import { realPath } from '../../system/files/paths.js';
-import {
-  type FollowOptions,
-  type LimitOptions,
-  limitsOf,
-  matching,
-  withExample,
-  withFollowOptions,
-  withLimitOptions,
-} from '../arguments/options.js';
+import { limitsOf, matching, withExample, withFollowOptions, withLimitOptions } from '../arguments/options.js';
 import { replying } from '../context/reply.js';
 import { execute } from '../following/execute.js';
-
-interface RunOptions
-  extends FollowOptions,
-    LimitOptions,
-    Pick<WorkflowArgs, 'module' | 'mode'>,
-    Partial<Pick<WorkflowArgs, 'retry' | 'restart'>> {
-  via: 'claude' | 'driver';
-  workflow: string;
-  task: string;
-}
 
 const stepKey = matching(STEP_KEY, "a step's key, such as survey or describe:module.project");
 
@@ -72,7 +53,7 @@ export function addRun(program: Command): void {
     'run /tmp/concorde-e2e/test-requests',
     'run /tmp/concorde-e2e/test-requests --via driver --retry survey',
   ).action(
-    replying((context, path: string, options: RunOptions) => {
+    replying((context, path, options) => {
       const { via, workflow, task, module, mode, retry = [], restart = {} } = options;
       const project = realPath(path);
       const worktree = taskWorktree(project, task);

@@ -1,8 +1,10 @@
+import type { OptionValues } from 'commander';
 import { type Command, Option } from 'commander';
 import { requireUserSettings } from '../../adapters/claude/user-config.js';
 import { runStoreOf } from '../../adapters/concorde/project.js';
 import { primaryRoot } from '../../adapters/git/primary-root.js';
 import type { RequestOf } from '../../domain/executions/request.js';
+import type { Submission } from '../../engine/executions/submission.js';
 import { PAST_FILE } from '../../features/session/begin.js';
 import { continueRequest } from '../../features/session/continue.js';
 import { readPrompt } from '../../features/session/prompt.js';
@@ -11,7 +13,6 @@ import { existingProject } from '../../system/files/paths.js';
 import { requireProgram } from '../../system/processes/programs.js';
 import {
   type FollowOptions,
-  type LimitOptions,
   limitsOf,
   withExample,
   withFollowOptions,
@@ -19,14 +20,12 @@ import {
 } from '../arguments/options.js';
 import type { Context } from '../context/context.js';
 import { type Reply, replying, success } from '../context/reply.js';
-import { execute, type Submission } from '../following/execute.js';
+import { execute } from '../following/execute.js';
 
-interface StartOptions extends FollowOptions, LimitOptions {
-  prompt?: string;
-  promptFile?: string;
-}
-
-const withPromptOptions = (command: Command, what: string): Command =>
+const withPromptOptions = <Args extends unknown[], Options extends OptionValues>(
+  command: Command<Args, Options>,
+  what: string,
+) =>
   command
     .addOption(new Option('--prompt <text>', what).conflicts('promptFile'))
     .option('--prompt-file <file>', 'a UTF-8 file with that text');
@@ -51,14 +50,14 @@ function addStart(session: Command): void {
     .description('run a headless Claude Code session, and wake it for the runs that it leaves behind')
     .argument('<project>', 'the directory that it works in')
     .hook('preAction', (self) => {
-      const { prompt, promptFile } = self.opts<StartOptions>();
+      const { prompt, promptFile } = self.opts();
       if ((prompt ?? promptFile) === undefined) self.error('error: give either --prompt or --prompt-file');
     });
   withExample(
     withFollowOptions(withLimitOptions(command)),
     'session start /tmp/concorde-e2e/test-requests --prompt-file request.md',
   ).action(
-    replying(async (context, path: string, options: StartOptions) => {
+    replying(async (context, path, options) => {
       const project = existingProject(path);
       const prompt = await readPrompt(options);
       return hold(context, { command: 'session start', project, prompt, limits: limitsOf(options) }, options);
@@ -77,7 +76,7 @@ function addContinue(session: Command): void {
     ),
     'session continue /tmp/concorde-e2e/test-requests/.concorde/runs/e2e/adopt-claude --max-cost 5',
   ).action(
-    replying(async (context, path: string, options: StartOptions) => {
+    replying(async (context, path, options) => {
       const prompt = (options.prompt ?? options.promptFile) === undefined ? null : await readPrompt(options);
       const { request, past } = await continueRequest(context.home, path, prompt, limitsOf(options));
       return hold(context, request, options, { [PAST_FILE]: past });
@@ -91,7 +90,7 @@ function addShow(session: Command): void {
     .description("print a session's record with each round's tool calls and texts, also while it runs")
     .argument('<directory>', 'the folder that holds session.json');
   withExample(command, 'session show /tmp/concorde-e2e/test-requests/.concorde/runs/e2e/adopt-claude').action(
-    replying((_context, directory: string) => success(showSession(directory))),
+    replying((_context, directory) => success(showSession(directory))),
   );
 }
 

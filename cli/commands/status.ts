@@ -13,7 +13,7 @@ export function addStatus(program: Command): void {
     .description('list the executions, newest first')
     .argument('[id]', 'only this one');
   withExample(command, 'status').action(
-    replying(async (context, id: string | undefined) => {
+    replying(async (context, id) => {
       const { home, runtime, screen } = context;
       // Unfinished work should not stand still unnoticed, as after a reboot. The list does not depend on it.
       if (Execution.openIds(home).length > 0 && !runtime.wasStopped)

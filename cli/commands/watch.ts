@@ -53,7 +53,7 @@ export function addWatch(program: Command): void {
     .argument('<project>', 'a project, or a worktree of one of its tasks')
     .option('--follow', 'draw a live table on stderr until nothing runs any more, then print');
   withExample(command, 'watch /tmp/concorde-e2e/test-requests --follow').action(
-    replying(async (context, project: string, { follow }: { follow?: boolean }) => {
+    replying(async (context, project, { follow }) => {
       const runStore = watchedRunStore(project);
       return success(snapshotRecord(follow ? await followRuns(context, runStore) : look(context, runStore)));
     }),

@@ -13,13 +13,6 @@ import { findService } from '../../worker/service.js';
 import { count, seconds, withExample } from '../arguments/options.js';
 import { failure, replying, success } from '../context/reply.js';
 
-interface WorkerOptions {
-  slots: number;
-  name?: string;
-  lease: number;
-  metrics?: string;
-}
-
 function address(value: string): string {
   const [, v4, v6, port] = /^(?:([\d.]+):|\[(.+)\]:)?(\d+)$/.exec(value) ?? [];
   const ip = v4 ?? v6;
@@ -51,7 +44,7 @@ export function addWorker(program: Command): void {
       address,
     );
   withExample(command, 'worker --slots 8').action(
-    replying(async ({ home, environment, screen }, { slots, name = hostname(), lease, metrics }: WorkerOptions) => {
+    replying(async ({ home, environment, screen }, { slots, name = hostname(), lease, metrics }) => {
       const [service, store] = [await findService(environment), findStore(home, environment)];
       if (service.outside === null || !environment.CONCORDE_E2E_STORE || !isDirectory(store))
         throw new E2eError(

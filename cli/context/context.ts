@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import type { CommandUnknownOpts } from 'commander';
 import { withoutEnclosingSession } from '../../adapters/claude/program.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { findHome } from '../../engine/executions/home.js';
@@ -15,8 +15,8 @@ export interface Context {
   runtime: Runtime;
 }
 
-export async function contextOf(command: Command): Promise<Context> {
-  const { checkout, quiet = false } = command.optsWithGlobals<{ checkout?: string; quiet?: boolean }>();
+export async function contextOf(command: CommandUnknownOpts): Promise<Context> {
+  const { checkout, quiet = false } = command.optsWithGlobals() as { checkout?: string; quiet?: boolean };
   const environment = withoutEnclosingSession(process.env as Environment);
   const home = findHome(environment);
   const screen = await Screen.open(quiet);

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import type { CommandUnknownOpts } from 'commander';
 import { type ErrorBody, messageOf, toErrorBody } from '../../domain/common/errors.js';
 import { pretty } from '../../domain/common/json.js';
 import type { Write } from '../../features/session/show.js';
@@ -44,7 +44,7 @@ async function print(json: unknown): Promise<void> {
 /** The action of a command: runs the handler, prints its reply or its error, and exits. */
 export function replying<Args extends unknown[]>(
   handler: (context: Context, ...args: Args) => Reply | Promise<Reply>,
-): (this: Command, ...args: Args) => Promise<void> {
+): (this: CommandUnknownOpts, ...args: Args) => Promise<void> {
   return async function (...args) {
     let reply: Reply;
     let context: Context | undefined;

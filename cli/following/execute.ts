@@ -1,9 +1,10 @@
 // From a request to an execution: a new one, or the one that is doing this very work already.
+
 import { isDeepStrictEqual } from 'node:util';
 import { E2eError } from '../../domain/common/errors.js';
-import type { Request } from '../../domain/executions/request.js';
 import { Execution } from '../../engine/executions/execution.js';
 import { projectHolder, withExecutionsLocked } from '../../engine/executions/project-holder.js';
+import type { Submission } from '../../engine/executions/submission.js';
 import { MIN_SPACE_TO_START, requireSpace } from '../../system/files/disk.js';
 import { modifiedAt } from '../../system/files/paths.js';
 import { self } from '../../system/processes/proc.js';
@@ -12,16 +13,6 @@ import type { FollowOptions } from '../arguments/options.js';
 import type { Context } from '../context/context.js';
 import type { Reply } from '../context/reply.js';
 import { follow, untilClosed } from './follow.js';
-
-export interface Submission {
-  request: Request;
-  /** The project that no other command may drive meanwhile. */
-  holds: string | null;
-  /** Files for the execution's folder, which have no say in whether two requests are the same. */
-  attachments?: Record<string, unknown>;
-  /** Refuses new work that could not succeed. Its warnings go to the screen. */
-  admit?(): void | Promise<void>;
-}
 
 function projectBusy({ id, record }: Execution): E2eError {
   const advice = `Wait for it with \`concorde-e2e resume ${id}\`, or end it with \`concorde-e2e cancel ${id}\`.`;

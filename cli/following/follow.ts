@@ -1,6 +1,6 @@
-import { labelOf } from '../../domain/common/answer.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { Execution } from '../../engine/executions/execution.js';
+import { isHalted } from '../../features/campaign/resume.js';
 import { endAllProcesses } from '../../features/work/end-processes.js';
 import { MIN_SPACE_TO_CONTINUE, requireSpace } from '../../system/files/disk.js';
 import { watchAll } from '../../system/files/watch.js';
@@ -80,12 +80,6 @@ export async function cancel(context: Context, execution: Execution): Promise<vo
     await endAllProcesses(execution);
     throw error;
   }
-}
-
-/** A campaign that waits to go on. */
-export function isHalted(execution: Execution): boolean {
-  const answer = execution.record.request.command === 'campaign run' && execution.result()?.answer;
-  return Boolean(answer && ['paused', 'stopped'].includes(labelOf(answer)));
 }
 
 export function resultReply(execution: Execution): Reply {

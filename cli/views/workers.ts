@@ -5,6 +5,7 @@ import type { Redactor } from '../../domain/common/secrets.js';
 import { redactJson } from '../../domain/common/secrets.js';
 import type { Worker } from '../../domain/concorde/workers.js';
 import type { Execution } from '../../engine/executions/execution.js';
+import { isCampaign } from '../../features/campaign/resume.js';
 import { workIn } from '../../features/work/runs.js';
 import { namesIn } from '../../system/files/paths.js';
 import { errorLine, workerLine } from './worker-lines.js';
@@ -37,7 +38,7 @@ export class WorkersView {
   ) {}
 
   get #isCampaign(): boolean {
-    return this.execution.record.request.command === 'campaign run';
+    return isCampaign(this.execution);
   }
 
   /** Those whose cost the execution's own progress lacks. A campaign's has its workers' already. */

@@ -73,3 +73,12 @@ export const gradingSchema = z.object({
   timeout: z.number(),
 });
 export type Grading = z.infer<typeof gradingSchema>;
+
+/** As a command line or a campaign file gives them. */
+export interface GradingOptions {
+  instance: string;
+  id?: string;
+  python: string;
+  pythonpath?: string[];
+  setup?: string;
+}

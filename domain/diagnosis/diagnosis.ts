@@ -1,6 +1,8 @@
 // Which side a failed headless run and its rerun through the driver point to.
+
 import * as z from 'zod';
 import { excerpt } from '../common/errors.js';
+import { firstOf } from '../common/text.js';
 import { blameOf, RUNNER_KILLED, WORKER_KILLED, workerOn } from '../concorde/blame.js';
 import { type Link, linkSchema } from '../concorde/error-chain.js';
 import type { Worker } from '../concorde/workers.js';
@@ -64,6 +66,8 @@ export interface Evidence {
   /** How the driver failed at the same place, or null if it got past it. */
   driverFailure: string | null;
   driver: Finding | null;
+  /** The keys of the rerun's other steps that did not end ok. */
+  otherFailures: string[];
 }
 
 export interface Diagnosis {
@@ -103,7 +107,10 @@ function sideOf({ step, stepStatus, outcome, driverFailure, driver }: Evidence):
   }
   if (driverFailure !== null)
     return { side: 'concorde', detail: `${what} fails without Claude Code's workflow runtime too: ${driverFailure}` };
-  const passes = `${what} passes through the driver`;
+  const passes =
+    step === null
+      ? 'The driver gets past the place at which the headless run stopped'
+      : `${what} passes through the driver`;
   if (outcome?.status === 'unjudged')
     return {
       side: 'testing_conditions',
@@ -119,7 +126,10 @@ function sideOf({ step, stepStatus, outcome, driverFailure, driver }: Evidence):
 /** The root cause is that of the rerun if it failed too, and else that of the headless run. */
 export function diagnosisOf(evidence: Evidence): Diagnosis {
   const finding = evidence.driver ?? evidence.headless;
-  return { ...sideOf(evidence), caveat: CAVEAT, root_cause: finding?.rootCause ?? null };
+  const { side, detail } = sideOf(evidence);
+  const { otherFailures: others } = evidence;
+  const more = others.length > 0 ? ` Other steps of the rerun did not end ok: ${firstOf(others)}.` : '';
+  return { side, detail: detail + more, caveat: CAVEAT, root_cause: finding?.rootCause ?? null };
 }
 
 export const diagnosisLines = ({ detail, root_cause, caveat }: Diagnosis): string[] => [
@@ -127,3 +137,24 @@ export const diagnosisLines = ({ detail, root_cause, caveat }: Diagnosis): strin
   ...(root_cause ? [`Root cause: ${root_cause.code}: ${excerpt(root_cause.detail)}`] : []),
   caveat,
 ];
+
+/** How a rerun fared where the headless run had failed. Without a `step`, that is the first one after those `taken`. */
+export function rerunAt(
+  report: Pick<Report, 'status' | 'steps' | 'problems'>,
+  { step, taken }: { step: string | null; taken: number },
+  endedEarly = 'the workflow ended before it',
+): Pick<Evidence, 'driverFailure' | 'otherFailures'> & { failure: FailedStep | undefined } {
+  const { steps } = report;
+  const reached =
+    step === null ? steps.slice(0, taken + 1).at(-1) : steps.find(({ key }) => withoutLabel(key) === step);
+  const failed = failedSteps(report);
+  const isPast = reached?.status === 'ok';
+  const failure = isPast
+    ? undefined
+    : failed.find(({ key }) => reached === undefined || key === withoutLabel(reached.key));
+  return {
+    failure,
+    driverFailure: isPast ? null : reached ? `${reached.key} ended ${reached.status}` : endedEarly,
+    otherFailures: [...new Set(failed.map(({ key }) => key))].filter((key) => key !== failure?.key),
+  };
+}

@@ -65,8 +65,13 @@ function verdictOf({ flags: [flag], adoption, grade }: Result, account: Account)
     : unlessDisturbed(account, graded);
 }
 
-export const caseKind: Kind<z.infer<typeof caseTest>> = {
+export const caseKind: Kind<z.infer<typeof writtenCase>, z.infer<typeof caseTest>> = {
   needsConcorde: false,
+  async resolve(written, resolver) {
+    const { type, name, via } = written;
+    const { grading, instanceFile } = await resolver.grading(written, written.grade_timeout);
+    return { type, name: name ?? grading.instance.id ?? '', grading, instanceFile, via };
+  },
   source: ({ grading: { instance } }) => ({ repository: instance.repository ?? '', rev: instance.baseCommit }),
   request: ({ grading, instanceFile, via }, { project, url, campaigns, concorde, limits, predictions, arm }) => ({
     command: 'case run',

@@ -29,8 +29,12 @@ const resultSchema = z.union([
   evaluationSchema,
 ]);
 
-export const dogfoodKind: Kind<z.infer<typeof dogfoodTest>> = {
+export const dogfoodKind: Kind<z.infer<typeof writtenDogfood>, z.infer<typeof dogfoodTest>> = {
   needsConcorde: true,
+  async resolve({ type, name, scenario: wanted, scenarios }, resolver) {
+    const { scenario, scenarioPath } = await resolver.scenario(wanted, scenarios);
+    return { type, name: name ?? scenario.name, scenario, scenarioPath };
+  },
   source: ({ scenario }) => scenario.project,
   request: ({ scenario }, { directory, project, limits }) => ({
     command: 'dogfood run',

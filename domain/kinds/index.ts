@@ -21,7 +21,12 @@ export type WrittenTest = z.infer<typeof writtenTestSchema>;
 export const testSchema = z.discriminatedUnion('type', [dogfoodTest, workflowTest, ownersTest, caseTest, sessionTest]);
 export type Test = z.infer<typeof testSchema>;
 
-export const KINDS: { [Type in WrittenTest['type'] | Test['type']]: Kind<Extract<Test, { type: Type }>> } = {
+export const KINDS: {
+  [Type in WrittenTest['type'] | Test['type']]: Kind<
+    Extract<WrittenTest, { type: Type }>,
+    Extract<Test, { type: Type }>
+  >;
+} = {
   dogfood: dogfoodKind,
   workflow: workflowKind,
   owners: ownersKind,
@@ -29,7 +34,7 @@ export const KINDS: { [Type in WrittenTest['type'] | Test['type']]: Kind<Extract
   session: sessionKind,
 };
 
-export const kindOf = (test: Pick<Test, 'type'>): Kind<Test> => KINDS[test.type];
+export const kindOf = (test: Pick<Test, 'type'>): Kind<WrittenTest, Test> => KINDS[test.type];
 
 /** Of the command that held a test. If it is passed and the test has a judge, the judge has the last word. */
 export const verdictOfTest = (test: Test, answer: Answer): TrialVerdict => verdictBy(kindOf(test).rule(test), answer);

@@ -1,5 +1,7 @@
 // What each kind of test must say of itself.
 
+import type { Grading, GradingOptions } from '../case/instance.js';
+import type { Scenario } from '../dogfood/scenario.js';
 import type { SingleRequest } from '../requests/single.js';
 import type { Limits } from '../session/limits.js';
 import type { Rule } from '../verdicts/answer.js';
@@ -25,8 +27,17 @@ export interface TrialContext {
   predictions: string;
 }
 
-export interface Kind<Test> {
+/** Reads what a campaign's file names. Each refuses what it cannot find or use. */
+export interface Resolver {
+  source(repository: string, rev: string): Promise<Source>;
+  scenario(name: string, folder: string | undefined): Promise<{ scenario: Scenario; scenarioPath: string | null }>;
+  grading(options: GradingOptions, timeout: number): Promise<{ grading: Grading; instanceFile: string }>;
+}
+
+export interface Kind<Written, Test> {
   needsConcorde: boolean;
+  /** From its fields as they are written to those that a plan keeps. */
+  resolve(written: Written, resolver: Resolver): Promise<Test>;
   /** Null for an empty repository. */
   source(test: Test): Source | null;
   /** The command that holds it. */

@@ -45,8 +45,11 @@ function verdictOf({ status, phases, error }: z.infer<typeof resultSchema>, { li
   return noVerdict(limit?.cause ?? error?.code ?? 'error', error?.detail ?? 'It played no phase to its end.', checks);
 }
 
-export const ownersKind: Kind<z.infer<typeof ownersTest>> = {
+export const ownersKind: Kind<z.infer<typeof writtenOwners>, z.infer<typeof ownersTest>> = {
   needsConcorde: true,
+  async resolve({ type, repository, rev, name = `${type} on ${repository}`, sessions, wake, grace }, resolver) {
+    return { type, sessions, wake, grace, name, source: await resolver.source(repository, rev) };
+  },
   source: ({ source }) => source,
   request: ({ sessions, wake, grace }, { task, limits }) => ({
     command: 'owners',

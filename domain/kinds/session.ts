@@ -1,5 +1,7 @@
 // A prompt for a headless session. Its judge alone decides, however the session itself ended.
+
 import * as z from 'zod';
+import { E2eError } from '../common/errors.js';
 import { outcomeSchema } from '../session/outcome.js';
 import { unlessDisturbed } from '../verdicts/account.js';
 import { byChecks, ifUnderstood } from '../verdicts/checks.js';
@@ -24,8 +26,13 @@ export const sessionTest = z.object({
 
 const resultSchema = z.object({ outcome: outcomeSchema });
 
-export const sessionKind: Kind<z.infer<typeof sessionTest>> = {
+export const sessionKind: Kind<z.infer<typeof writtenSession>, z.infer<typeof sessionTest>> = {
   needsConcorde: false,
+  async resolve({ type, name = type, repository, rev, prompt }, resolver) {
+    if (repository === undefined && rev !== 'HEAD')
+      throw new E2eError('invalid_input', 'it has a `rev`, and no `repository`');
+    return { type, name, source: repository === undefined ? null : await resolver.source(repository, rev), prompt };
+  },
   source: ({ source }) => source,
   request: ({ prompt }, { project, limits, concorde, home, campaigns }) => ({
     command: 'session start',

@@ -78,8 +78,12 @@ export const workflowRule = (allowProblems = false): Rule => ({
   asResult: ({ workflow_result: left }, { limit }) => limit && isObject(left) && left.status !== 'running' && left,
 });
 
-export const workflowKind: Kind<WorkflowTest> = {
+export const workflowKind: Kind<z.infer<typeof writtenWorkflow>, WorkflowTest> = {
   needsConcorde: true,
+  async resolve({ type, repository, rev, name = `${type} on ${repository}`, workflow, via, allow_problems }, resolver) {
+    const source = await resolver.source(repository, rev);
+    return { type, workflow, via, name, source, allowProblems: allow_problems || undefined };
+  },
   source: ({ source }) => source,
   request: ({ via, workflow }, { task, concorde, rootModule, limits }) => ({
     command: 'run',

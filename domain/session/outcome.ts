@@ -90,7 +90,8 @@ function stopOutcome({ retry, lastAction }: RoundDigest, stopped: Stop | null): 
     ? `Its last tool call was ${lastAction.tool} ${lastAction.target.slice(0, 200)}`
     : 'It had called no tool.';
   if (stopped === 'cancel') return unjudged('cancelled', 'It was stopped with its command.');
-  if (stopped === 'max_cost') return unjudged('max_cost', `It reached --max-cost. ${where}`);
+  if (stopped === 'max_cost')
+    return unjudged('max_cost', `It reached its cap, from --max-cost or --max-total-cost. ${where}`);
   if (stopped === null || stopped === 'lingering') return null;
   if (retry) return apiOutcome(retry);
   if (stopped === 'timeout') return unjudged('timeout', `It was stopped at --timeout. ${where}`);

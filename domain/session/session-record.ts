@@ -21,7 +21,7 @@ export function problemOf(review: Review): string | null {
   if (review.lost === 'conversation') return 'Claude Code had saved nothing of the lost session to resume.';
   if (review.stopped === 'timeout') return 'It was stopped at --timeout.';
   if (review.stopped === 'idle_timeout') return 'It was stopped at --idle-timeout.';
-  if (review.stopped === 'max_cost') return 'It reached --max-cost.';
+  if (review.stopped === 'max_cost') return 'It reached its cap, from --max-cost or --max-total-cost.';
   if (review.stopped === 'cancel') return 'It was stopped with its command.';
   if (review.stopped === 'credentials') return 'It was stopped, since the API refused its credentials.';
   if (review.stopped === 'mcp_server') return 'It was stopped, since an MCP server that it needs did not start.';

@@ -1,6 +1,5 @@
 // Estimates and exact tests for counts of passes. Nothing here knows of campaigns.
-import hypergeometric from '@stdlib/stats-base-dists-hypergeometric-pmf';
-import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
+import { hypergeometric, normalQuantile } from './distributions.js';
 
 export interface Count {
   passed: number;
@@ -15,11 +14,11 @@ export interface Stratum {
 
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-const zAt = (probability: number): number => normalQuantile(probability, 0, 1);
+const Z_95 = normalQuantile(0.975);
 
 /** Wilson's score interval at 95%, for at least one judged trial. */
 export function wilson({ passed, judged }: Count): [low: number, high: number] {
-  const z = zAt(0.975);
+  const z = Z_95;
   const centre = passed + z ** 2 / 2;
   const reach = z * Math.sqrt((passed * (judged - passed)) / judged + z ** 2 / 4);
   const scale = judged + z ** 2;
@@ -68,9 +67,7 @@ export function exactTest(strata: Stratum[]): ExactTest {
     const least = Math.max(0, passed - baseline.judged);
     const most = Math.min(passed, candidate.judged);
     if (least === most) continue;
-    const chanceOf = (_: unknown, above: number): number =>
-      hypergeometric(least + above, judged, passed, candidate.judged);
-    chances = convolve(chances, Float64Array.from({ length: most - least + 1 }, chanceOf));
+    chances = convolve(chances, hypergeometric(judged, passed, candidate.judged));
     observed += candidate.passed - least;
     excess += candidate.passed - (passed * candidate.judged) / judged;
   }
@@ -105,7 +102,7 @@ export function trialsForPower(rates: Rates[], level: number): number {
   const gap = Math.abs(sum(rates.map(([a, b]) => b - a)));
   const spreadIfEqual = Math.sqrt(sum(rates.map(([a, b]) => 2 * variance((a + b) / 2))));
   const spread = Math.sqrt(sum(rates.map(([a, b]) => variance(a) + variance(b))));
-  const noise = zAt(1 - level / 2) * spreadIfEqual + zAt(POWER) * spread;
+  const noise = normalQuantile(1 - level / 2) * spreadIfEqual + normalQuantile(POWER) * spread;
   // Solves gap - 1/n = noise/sqrt(n), where 1/n is the correction.
   return Math.ceil(((noise + Math.sqrt(noise ** 2 + 4 * gap)) / (2 * gap)) ** 2);
 }

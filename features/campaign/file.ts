@@ -52,14 +52,16 @@ export async function readCampaignFile(file: string): Promise<ParsedCampaign> {
   const lineCounter = new LineCounter();
   let document: ReturnType<typeof parseDocument>;
   let value: unknown;
+  let line: number | undefined;
   try {
     const text = readUserText(file, MAX_MB).replace(/\r\n?/g, '\n');
     document = parseDocument(text, { lineCounter, prettyErrors: false });
     const [error] = document.errors;
-    if (error) throw new Error(`line ${lineCounter.linePos(error.pos[0]).line}: ${syntaxFault(error)}`);
+    line = error && lineCounter.linePos(error.pos[0]).line;
+    if (error) throw new Error(`line ${line}: ${syntaxFault(error)}`);
     value = document.toJS();
   } catch (error) {
-    throw invalid(messageOf(error));
+    throw invalid(messageOf(error), { line });
   }
 
   // A field that is missing has the line of what should hold it.

@@ -80,8 +80,8 @@ async function resolveAll<From, To extends { name: string }>(
   return [...resolved.values()];
 }
 
-export const testsOf = (written: ParsedCampaign, setting: CampaignSource): Promise<Test[]> =>
-  resolveAll(written, 'tests', written.content.tests, (test) => testOf(test, setting));
+export const testsOf = (written: ParsedCampaign, source: CampaignSource): Promise<Test[]> =>
+  resolveAll(written, 'tests', written.content.tests, (test) => testOf(test, source));
 
 function requireSize({ content: { tests, arms, repeats }, refusal }: ParsedCampaign): void {
   const armsOf = (test: WrittenTest): number =>
@@ -93,10 +93,10 @@ function requireSize({ content: { tests, arms, repeats }, refusal }: ParsedCampa
     throw refusal(['repeats'], `the plan has ${trials} trials, and a campaign may have ${MAX_TRIALS}`);
 }
 
-export async function planOf(written: ParsedCampaign, setting: CampaignSource): Promise<Plan> {
-  const { caller } = setting;
+export async function planOf(written: ParsedCampaign, source: CampaignSource): Promise<Plan> {
+  const { caller } = source;
   const {
-    name = setting.name,
+    name = source.name,
     repeats,
     concurrency,
     budget,
@@ -108,13 +108,13 @@ export async function planOf(written: ParsedCampaign, setting: CampaignSource): 
   const warnings: string[] = [];
   const checked = await withWarnings(
     (warning) => warnings.push(warning),
-    () => resolveAll(written, 'arms', written.content.arms, (arm) => armOf(arm, setting)),
+    () => resolveAll(written, 'arms', written.content.arms, (arm) => armOf(arm, source)),
   );
   warnings.push(...workerDifferences(checked));
   const arms = checked.map(({ workers: _, ...arm }) => arm);
   const commits = new Set(arms.flatMap(({ commit }) => commit ?? []));
-  const checkout = commits.size > 0 ? findCheckout(setting.checkout, caller) : null;
-  const tests = await resolveAll(written, 'tests', await testsOf(written, setting), async (test) => {
+  const checkout = commits.size > 0 ? findCheckout(source.checkout, caller) : null;
+  const tests = await resolveAll(written, 'tests', await testsOf(written, source), async (test) => {
     for (const commit of commits)
       if (test.type === 'dogfood') await faultyFiles(test.scenario.fault.edits, commit, checkout ?? '', caller);
     return test;

@@ -45,7 +45,7 @@ function whatIsSpent(ledger: Ledger, budget: Budget): string {
     return `Its budget of ${budget.seconds} seconds is spent.`;
   if (ledger.chargedTokens >= (budget.tokens ?? Number.POSITIVE_INFINITY))
     return `Its budget of ${budget.tokens} tokens is spent.`;
-  return `Its budget of $${budget.dollars} is spent, counting the whole share of a session whose cost is unknown.`;
+  return `Its budget of $${budget.dollars} is spent. A cost that was never reported counts as the most that is likely.`;
 }
 
 /** Says in the ledger why the trials have ended, if some are left. Those that were running are put back. */

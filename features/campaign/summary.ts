@@ -37,7 +37,7 @@ function reasonOf({ halt }: Ledger, id: string): string | null {
   if (halt === null) return null;
   const more =
     halt.state === 'stopped' && halt.reason.startsWith('Its budget')
-      ? ', with a larger --budget or --budget-seconds,'
+      ? ', with a larger --budget, --budget-seconds or --budget-tokens,'
       : '';
   return `${halt.reason} \`concorde-e2e resume ${id}\`${more} goes on.`;
 }

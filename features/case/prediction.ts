@@ -1,9 +1,10 @@
 // A session's change as a line of SWE-bench's predictions format.
+
 import { isUtf8 } from 'node:buffer';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { concordeFiles } from '../../adapters/concorde/own-files.js';
-import { entriesOf, forGit, git } from '../../adapters/git/git.js';
+import { entriesOf, forGit, git, gitBytes } from '../../adapters/git/git.js';
 import { treeOf } from '../../adapters/git/listings.js';
 import { E2eError, messageOf } from '../../domain/common/errors.js';
 import { type JsonObject, parseObject } from '../../domain/common/json.js';
@@ -45,11 +46,8 @@ export async function changeOf(execution: Execution, start: string, caller: Envi
   const paths = changed.filter((path) => !isConcordes(path, atBase.has(path)));
   if (paths.length === 0) return '';
   const tree = await treeWith(new Set(paths), execution, caller);
-  const diff = async (...options: string[]): Promise<Buffer> =>
-    Buffer.from(
-      await git([...options, ...DIFF, '-p', '--binary', baseCommit, tree], project, caller, { raw: true }),
-      'latin1',
-    );
+  const diff = (...options: string[]): Promise<Buffer> =>
+    gitBytes([...options, ...DIFF, '-p', '--binary', baseCommit, tree], project, caller);
   const patch = await diff();
   if (isUtf8(patch)) return patch.toString();
   // JSON cannot hold such bytes, but it can hold Git's encoding of a binary file.

@@ -1,15 +1,14 @@
 import { runsOfTask } from '../../adapters/concorde/run-store.js';
 import type { Answer } from '../../domain/common/answer.js';
 import { E2eError } from '../../domain/common/errors.js';
-import { withoutLabel } from '../../domain/concorde/workflow-run.js';
 import {
   diagnosisLines,
   diagnosisOf,
   type Evidence,
-  failedSteps,
   findingSchema,
   type Report,
   reportSchema,
+  rerunAt,
 } from '../../domain/diagnosis/diagnosis.js';
 import type { RequestOf } from '../../domain/executions/request.js';
 import type { Execution } from '../../engine/executions/execution.js';
@@ -31,7 +30,7 @@ function recordedSteps(project: string, task: string): Report['steps'] {
 function driverEvidence(
   answer: Answer,
   { project, rerun, step, taken }: RequestOf<'diagnose'>,
-): Pick<Evidence, 'driverFailure' | 'driver'> {
+): Pick<Evidence, 'driverFailure' | 'driver' | 'otherFailures'> {
   // Our own limit, or a lost process, points to no side.
   if ('error' in answer && (answer.error.stopped || !['run_failed', 'no_result'].includes(answer.error.code)))
     throw E2eError.relay(answer.error);
@@ -39,17 +38,8 @@ function driverEvidence(
     'value' in answer
       ? reportSchema.parse(answer.value)
       : { status: 'failed', steps: recordedSteps(project, rerun.task), problems: [] };
-  const { steps } = report;
-  // Where no step was named, the headless run failed at the first one that it did not take.
-  const reached =
-    step === null ? steps.slice(0, taken + 1).at(-1) : steps.find(({ key }) => withoutLabel(key) === step);
-  if (reached?.status === 'ok') return { driverFailure: null, driver: null };
-  const failure = failedSteps(report).find(({ key }) => reached === undefined || key === withoutLabel(reached.key));
-  const early = 'error' in answer ? answer.error.detail : 'the workflow ended before it';
-  return {
-    driverFailure: reached ? `${reached.key} ended ${reached.status}` : early,
-    driver: failure ? findingAt(project, rerun.task, failure) : null,
-  };
+  const { failure, ...rest } = rerunAt(report, { step, taken }, 'error' in answer ? answer.error.detail : undefined);
+  return { ...rest, driver: failure ? findingAt(project, rerun.task, failure) : null };
 }
 
 export function diagnoseParts(execution: Execution): Record<string, Part> {

@@ -37,12 +37,12 @@ export interface Subject {
 /** In the execution's folder: what the headless run's error chain showed, before the rerun superseded its step. */
 export const FINDING_FILE = 'finding.json';
 
-export interface Plan {
+export interface DiagnosisPlan {
   request: RequestOf<'diagnose'>;
   finding: Finding | null;
 }
 
-export function planDiagnosis(home: string, { project, task, checkout, limits: given }: Subject): Plan {
+export function planDiagnosis(home: string, { project, task, checkout, limits: given }: Subject): DiagnosisPlan {
   const worktree = taskWorktree(project, task);
   const session = readRecord(join(runLog({ project, task, via: 'claude' }), 'session.json'), sessionSchema);
   if (session === null)
@@ -75,7 +75,7 @@ export function planDiagnosis(home: string, { project, task, checkout, limits: g
     restart: { ...Object.fromEntries(labels), ...original?.args.restart },
   };
   const limits = { ...DEFAULT_LIMITS, ...given };
-  const request: Plan['request'] = {
+  const request: DiagnosisPlan['request'] = {
     command: 'diagnose',
     project,
     step: failure?.key ?? null,

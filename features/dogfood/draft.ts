@@ -1,7 +1,9 @@
 // A new scenario from a checkout's uncommitted diff.
+
+import { isUtf8 } from 'node:buffer';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { entriesOf, git } from '../../adapters/git/git.js';
+import { entriesOf, git, gitBytes } from '../../adapters/git/git.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { isObject, type JsonObject, parseObject } from '../../domain/common/json.js';
 import type { Environment } from '../../domain/common/secrets.js';
@@ -9,6 +11,7 @@ import { editsFor, type Hunk } from '../../domain/dogfood/edits.js';
 import { type Edit, type Scenario, TODO, unfinishedFields } from '../../domain/dogfood/scenario.js';
 import { claimRecord } from '../../system/files/json.js';
 import { isDirectory, nearestExisting, textAt } from '../../system/files/paths.js';
+import { decodeText } from '../../system/files/text.js';
 import { scenarioFile } from './scenarios.js';
 
 function inexpressible(file: string, why: string): E2eError {
@@ -28,11 +31,7 @@ function hunksOf(diff: string): Hunk[] {
 }
 
 function textOf(file: string, bytes: Buffer): string {
-  try {
-    if (!bytes.includes(0)) return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    // Refused below.
-  }
+  if (isUtf8(bytes) && !bytes.includes(0)) return decodeText(bytes);
   throw inexpressible(file, 'it is not UTF-8 text');
 }
 
@@ -41,8 +40,8 @@ async function editsOf(file: string, checkout: string, caller: Environment): Pro
   const diffArgs = ['--literal-pathspecs', 'diff-index', '-U0', '--ignore-cr-at-eol', '--text', 'HEAD', '--', file];
   const hunks = hunksOf(await git(diffArgs, checkout, caller));
   if (hunks.length === 0) return [];
-  const committed = await git(['cat-file', '--filters', `HEAD:${file}`], checkout, caller, { raw: true });
-  const [before, after] = [Buffer.from(committed, 'latin1'), readFileSync(join(checkout, file))];
+  const before = await gitBytes(['cat-file', '--filters', `HEAD:${file}`], checkout, caller);
+  const after = readFileSync(join(checkout, file));
   const edits = editsFor(textOf(file, before), textOf(file, after), hunks);
   if (edits) return edits.map((edit) => ({ file, ...edit }));
   throw inexpressible(
@@ -58,8 +57,7 @@ function requireFolder(folder: string): void {
 }
 
 /** Loose, since a scenario that is being written need not be valid yet. */
-const holdsScenario = (text: string | null): boolean =>
-  isObject(parseObject(text?.replace(/^\ufeff/, '') ?? '')?.fault);
+const holdsScenario = (text: string | null): boolean => isObject(parseObject(text ?? '')?.fault);
 
 export async function draftScenario(
   folder: string,
@@ -82,7 +80,11 @@ export async function draftScenario(
     if (isScenario(file)) continue;
     // A scenario that was removed, or is broken for the moment.
     const wasInFolder = isInFolder(file) && oldMode.startsWith('100');
-    if (wasInFolder && holdsScenario(await git(['cat-file', 'blob', `HEAD:${file}`], checkout, caller))) continue;
+    if (
+      wasInFolder &&
+      holdsScenario(decodeText(await gitBytes(['cat-file', 'blob', `HEAD:${file}`], checkout, caller)))
+    )
+      continue;
     if (oldMode !== mode || !oldMode.startsWith('100'))
       throw inexpressible(file, 'an edit cannot add or remove a file, or change its mode or a link');
     edits.push(...(await editsOf(file, checkout, caller)));

@@ -1,7 +1,8 @@
 // A fault's edits, tried on a commit. They never touch a file that Git does not hold as a plain one.
+
 import { normalize } from 'node:path';
 import { distance } from 'fastest-levenshtein';
-import { git } from '../../adapters/git/git.js';
+import { gitBytes } from '../../adapters/git/git.js';
 import { treeOf } from '../../adapters/git/listings.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
@@ -18,7 +19,7 @@ export interface EditMismatch {
 }
 
 /** Files are edited with a character for each byte, so that every other byte stays as it is. */
-const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
+const asBytes = (text: string | Buffer): string => Buffer.from(text).toString('latin1');
 const asText = (bytes: string): string => Buffer.from(bytes, 'latin1').toString();
 
 const COMPARED_CHARACTERS = 400;
@@ -60,7 +61,7 @@ export async function tryFault(
     const isPlain = tree.get(path)?.mode.startsWith('100');
     return [
       path,
-      isPlain ? await git(['cat-file', '--filters', `${commit}:${path}`], repository, caller, { raw: true }) : '',
+      isPlain ? asBytes(await gitBytes(['cat-file', '--filters', `${commit}:${path}`], repository, caller)) : '',
     ];
   };
   const committed = await Promise.all(paths.map(read));

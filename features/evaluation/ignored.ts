@@ -1,7 +1,8 @@
 // What Git ignores by the rules as they were prepared. A session can add to the rules as they are now.
+
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { git } from '../../adapters/git/git.js';
+import { git, gitBytes } from '../../adapters/git/git.js';
 import { defaultExcludesFile, rulesHiding } from '../../adapters/git/ignore-rules.js';
 import { answerOrNone } from '../../adapters/git/listings.js';
 import type { Environment } from '../../domain/common/secrets.js';
@@ -26,11 +27,7 @@ export async function withoutIgnored(subject: Subject, files: string[]): Promise
     const folder = /^(.*\/)?\.gitignore$/s.exec(path);
     if (!folder || !mode.startsWith('100') || !files.some((file) => file.startsWith(folder[1] ?? ''))) continue;
     mkdirSync(dirname(join(repository, path)), { recursive: true });
-    writeFileSync(
-      join(repository, path),
-      await git(['cat-file', 'blob', blob], project, caller, { raw: true }),
-      'latin1',
-    );
+    writeFileSync(join(repository, path), await gitBytes(['cat-file', 'blob', blob], project, caller));
   }
   const excludes = join(repository, '.git/excludes');
   writeFileSync(excludes, baselines?.excludes ?? '');

@@ -1,4 +1,5 @@
 // Picks one instance from a file: a JSON object, a JSON list, JSON Lines or Parquet, told apart by their content.
+
 import { createReadStream, statSync } from 'node:fs';
 import { open, readFile } from 'node:fs/promises';
 import { type Instance, instanceOf } from '../../domain/case/instance.js';
@@ -6,6 +7,7 @@ import { E2eError, messageOf } from '../../domain/common/errors.js';
 import { isObject, type JsonObject, parseObject } from '../../domain/common/json.js';
 import { firstOf } from '../../domain/common/text.js';
 import { LineSplitter } from '../../system/files/lines.js';
+import { decodeText } from '../../system/files/text.js';
 import { parseUserJson } from '../../system/files/user-files.js';
 
 /** For a file that can only be read whole. */
@@ -41,7 +43,7 @@ async function* jsonRows(file: string, head: string): AsyncGenerator<unknown> {
   }
   if (rows > 0) return;
   if (statSync(file).size > MAX_MB * 1e6) throw new Error(`it is larger than ${MAX_MB} MB. Save it as JSON Lines`);
-  yield* [await parseUserJson(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)))].flat();
+  yield* [await parseUserJson(decodeText(await readFile(file), { strict: true }))].flat();
 }
 
 /** Only the wanted row's texts are decoded. Of the others there is just the id. */

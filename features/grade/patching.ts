@@ -1,4 +1,5 @@
 // Puts a patch, and the case's own tests, into the grading worktree.
+
 import { lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { entriesOf, git, IN_OUR_WORKTREE, tryGit } from '../../adapters/git/git.js';
@@ -6,6 +7,7 @@ import { treeOf } from '../../adapters/git/listings.js';
 import { type Instance, invalidCase } from '../../domain/case/instance.js';
 import { oldPathsOf } from '../../domain/case/patch.js';
 import type { Environment } from '../../domain/common/secrets.js';
+import { decodeText } from '../../system/files/text.js';
 import { commandFailed } from '../../system/processes/failure.js';
 import { treeIn } from './worktree.js';
 
@@ -27,7 +29,7 @@ async function gitApply(args: string[], what: string, tree: string, caller: Envi
 }
 
 export async function applyPatch(scratch: string, patch: Buffer, what: string, caller: Environment): Promise<void> {
-  if (patch.toString('latin1').trim() === '') return;
+  if (decodeText(patch).trim() === '') return;
   await gitApply([savePatch(join(scratch, 'change.patch'), patch)], what, treeIn(scratch), caller);
 }
 

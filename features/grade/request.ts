@@ -1,21 +1,16 @@
 // What `grade` and `case run` refuse before anything is run.
+
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { isAbsolute, normalize, resolve } from 'node:path';
-import type { Grading } from '../../domain/case/instance.js';
+import type { Grading, GradingOptions } from '../../domain/case/instance.js';
 import { invalidCase } from '../../domain/case/instance.js';
 import { E2eError, messageOf } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { expandHome } from '../../system/files/paths.js';
+import { decodeText } from '../../system/files/text.js';
 import { isExecutable } from '../../system/processes/programs.js';
 import { readInstance } from './instances.js';
-
-export interface GradingOptions {
-  instance: string;
-  id?: string;
-  python: string;
-  pythonpath?: string[];
-  setup?: string;
-}
 
 /** Links stay as they are, or a virtual environment would be lost. */
 function programAt(flag: string, path: string, caller: Environment): string {
@@ -48,12 +43,12 @@ export function requireReference({ instance }: Grading): void {
 
 const MAX_PATCH_MB = 64;
 
-/** In Base64. A byte order mark is no part of a patch. */
+/** In Base64. A patch of a file in another encoding is no text, and keeps every byte. */
 export function readPatch(file: string): string {
   try {
     if (statSync(file).size > MAX_PATCH_MB * 1e6) throw new Error(`it is larger than ${MAX_PATCH_MB} MB`);
     const bytes = readFileSync(file);
-    return bytes.subarray(bytes.toString('hex', 0, 3) === 'efbbbf' ? 3 : 0).toString('base64');
+    return (isUtf8(bytes) ? Buffer.from(decodeText(bytes)) : bytes).toString('base64');
   } catch (error) {
     throw new E2eError('invalid_input', `The patch ${file} cannot be read: ${messageOf(error)}.`, { file });
   }

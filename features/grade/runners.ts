@@ -33,7 +33,7 @@ function pytest(tree: string, { id, failToPass, passToPass }: Instance, atBase: 
     !failToPass.some((test) => fileOf(test) === file) &&
     (present.every((other) => other.includes('/')) ||
       present.some(
-        (other) => other.endsWith('.py') && readFileSync(join(tree, other), 'latin1').includes(basename(file, '.py')),
+        (other) => other.endsWith('.py') && readFileSync(join(tree, other)).includes(basename(file, '.py')),
       ));
   const files = named.filter((file) => present.includes(file) || !isNested(file));
   const noTests = ids.filter((test) => !files.includes(fileOf(test)));

@@ -39,13 +39,17 @@ export function totalLimitsLeft(execution: Execution): TotalLimits {
 /** A function that gives the error for a limit that is reached, or null. */
 function guardOf(execution: Execution, { maxTotalCost, maxUnpricedTokens }: TotalLimits): () => E2eError | null {
   const workers = workersSince(execution);
-  const stopped = (why: string): E2eError => new E2eError('budget_spent', `${why}, so all its processes were ended.`);
+  const stopped = (why: string): E2eError =>
+    new E2eError(
+      'budget_spent',
+      `${why}, so all its processes were ended. A step of a workflow that was cut short runs again only with --retry.`,
+    );
   return () => {
     const { dollars, tokens } = spentBy(execution, workers());
     if (tokens >= (maxUnpricedTokens ?? Number.POSITIVE_INFINITY))
       return stopped(`Its workers used ${tokens} tokens at a price of $0, and reached --max-unpriced-tokens`);
     return dollars >= (maxTotalCost ?? Number.POSITIVE_INFINITY)
-      ? stopped(`It spent $${dollars.toFixed(4)} with its workers, and reached --max-total-cost`)
+      ? stopped(`It spent at least $${dollars.toFixed(4)} with its workers, and reached --max-total-cost`)
       : null;
   };
 }

@@ -2,7 +2,9 @@ import * as z from 'zod';
 import { taskWorkflowRecord } from '../../adapters/concorde/workflow-record.js';
 import { E2eError, type ErrorBody } from '../../domain/common/errors.js';
 import { parseObject, textOrNull } from '../../domain/common/json.js';
+import { firstOf } from '../../domain/common/text.js';
 import { whyNoResult } from '../../domain/concorde/workflow-run.js';
+import { failedSteps, reportSchema } from '../../domain/diagnosis/diagnosis.js';
 import type { Session } from '../../domain/session/session.js';
 import { problemOf } from '../../domain/session/session-record.js';
 import { accountOf } from '../../domain/verdicts/account.js';
@@ -46,6 +48,10 @@ export function collectResult(execution: Execution): void {
     const why = whyNoResult({ status: value.status, stepsAdded: steps.length - before.steps, launched });
     if (why !== null) throw noResult(why);
   }
+  const failed = failedSteps(reportSchema.safeParse(value).data ?? { status: 'ok', steps: [], problems: [] });
+  const keys = [...new Set(failed.map(({ key }) => key))];
+  if (keys.length > 0)
+    execution.saveNotes([`Steps that did not end ok: ${firstOf(keys)}. \`--retry <key>\` runs one again.`]);
   execution.saveAnswer({
     value: { ...value, ...(session && sessionFields(session)) },
     outcome: textOrNull(value.status) ?? 'unknown',

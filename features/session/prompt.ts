@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { E2eError, messageOf } from '../../domain/common/errors.js';
+import { decodeText } from '../../system/files/text.js';
 
 /** Claude Code reads no more than 10 MB from stdin. */
 const MAX_PROMPT_MB = 8;
@@ -13,7 +14,7 @@ async function readPromptFile(file: string): Promise<string> {
     if (size > MAX_PROMPT_MB * 1e6) throw new Error(`it is larger than ${MAX_PROMPT_MB} MB`);
     chunks.push(chunk);
   }
-  const text = new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+  const text = decodeText(Buffer.concat(chunks), { strict: true });
   if (text.includes('\0')) throw new Error('it holds zero bytes');
   return text.replace(/\r\n?/g, '\n');
 }

@@ -4,13 +4,14 @@ import type * as z from 'zod';
 import { E2eError, errnoOf, messageOf } from '../../domain/common/errors.js';
 import { pretty } from '../../domain/common/json.js';
 import { type ReplaceOptions, replaceFile } from './replace.js';
+import { decodeText } from './text.js';
 
 export const isMissing = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(errnoOf(error) ?? '');
 
 /** A file's text without its byte order mark, or null if there is no such file. */
 export function readText(file: string): string | null {
   try {
-    return new TextDecoder().decode(readFileSync(file));
+    return decodeText(readFileSync(file));
   } catch (error) {
     if (isMissing(error)) return null;
     throw error;

@@ -9,13 +9,15 @@ export interface CommandOptions {
   env: Environment;
   input?: string;
   timeoutSeconds?: number;
-  /** Gives the output whole, with a character for each byte. */
-  raw?: boolean;
 }
 
-/** Runs a command to its end, whatever its status. */
-export async function tryCommand(argv: Readonly<Argv>, options: CommandOptions): Promise<CommandResult> {
-  const { cwd, env, input = '', timeoutSeconds = 120, raw = false } = options;
+const textOf = (bytes: Uint8Array): string =>
+  Buffer.from(bytes)
+    .toString()
+    .replace(/\r?\n$/, '');
+
+async function run(argv: Readonly<Argv>, options: CommandOptions): Promise<{ result: CommandResult; bytes: Buffer }> {
+  const { cwd, env, input = '', timeoutSeconds = 120 } = options;
   const [program, ...args] = argv;
   // Loaded on first use, since most command lines run no command of their own.
   const { execa } = await import('execa');
@@ -25,14 +27,26 @@ export async function tryCommand(argv: Readonly<Argv>, options: CommandOptions):
     input,
     extendEnv: false,
     reject: false,
-    encoding: raw ? 'latin1' : 'utf8',
-    stripFinalNewline: !raw,
+    encoding: 'buffer',
+    stripFinalNewline: false,
     timeout: timeoutSeconds * 1000,
   });
   const status = ran.signal ? -constants.signals[ran.signal] : ran.exitCode;
   if (status === undefined) throw couldNotStart(argv, cwd, ran.originalMessage ?? String(ran.code));
   const stopped = ran.timedOut && { stoppedAfterSeconds: timeoutSeconds };
-  return { argv, cwd, status, stdout: ran.stdout, stderr: ran.stderr, ...stopped };
+  const result = { argv, cwd, status, stdout: textOf(ran.stdout), stderr: textOf(ran.stderr), ...stopped };
+  return { result, bytes: Buffer.from(ran.stdout) };
+}
+
+/** Runs a command to its end, whatever its status. */
+export const tryCommand = async (argv: Readonly<Argv>, options: CommandOptions): Promise<CommandResult> =>
+  (await run(argv, options)).result;
+
+/** The output of a command that must succeed, byte for byte. */
+export async function commandBytes(argv: Readonly<Argv>, options: CommandOptions): Promise<Buffer> {
+  const { result, bytes } = await run(argv, options);
+  if (result.status !== 0) throw commandFailed(result);
+  return bytes;
 }
 
 /** The output of a command that must succeed, without its last line end. */

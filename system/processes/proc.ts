@@ -27,7 +27,7 @@ function bootId(): string {
 /** The process with this pid, unless there is none or only its zombie. */
 function liveProcess(pid: number): LiveProcess | null {
   const thisBoot = bootId();
-  const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
+  const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
   if (!stat) return null;
   // The name in parentheses may itself hold spaces and parentheses.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');

@@ -59,6 +59,7 @@ slowTest('tokens at a price of $0 are said aloud, and bounded by budget.tokens u
     workers_cost_usd: null,
   });
   expect(json.unpriced_tokens).toBeGreaterThanOrEqual(3000);
+  expect(json.reason).toContain('--budget-tokens');
   expect(stderr).toContain('tokens at a price of $0. Their cost is unknown');
   expect((await stage.error(['resume', json.campaign, '--budget-tokens', '3000'])).code).toBe('invalid_input');
   const resumed = await stage.ok(['resume', json.campaign, '--budget-tokens', '1000000'], fastPi(stage));

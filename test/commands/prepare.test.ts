@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
@@ -149,6 +150,9 @@ launcher.parent.mkdir(parents=True)
 launcher.write_text("#!/bin/sh\\necho hello\\n")
 launcher.chmod(0o755)
 `;
-  const env = alteredCheckout((checkout) => write(`${checkout}/scripts/install-concorde.py`, installer));
+  const env = alteredCheckout((checkout) => {
+    write(`${checkout}/scripts/install-concorde.py`, installer);
+    execFileSync('python3', ['scripts/concorde.py', 'build'], { cwd: checkout, env: stage.env });
+  });
   expect(await stage.error(stage.prepareArgs(), env)).toMatchObject({ code: 'unreadable_result', stdout: 'hello\n' });
 });

@@ -50,6 +50,7 @@ slowTest.each([
   const gate = stage.gate('scaffold', 'fail');
   expect(await stage.ok(['diagnose', project])).toMatchObject({
     side,
+    detail: expect.stringContaining('Other steps of the rerun did not end ok: scaffold.'),
     driver: { steps: [{ key: 'survey', status: 'ok' }, {}] },
   });
   gate.open();

@@ -1,15 +1,11 @@
+// Where a campaign that has paused or stopped stands, and its new budget.
+
 import type { Budget } from '../../domain/campaign/campaign.js';
 import { decide, hasWork, type Ledger, reopened, secondsUsed } from '../../domain/campaign/ledger.js';
+import { labelOf } from '../../domain/common/answer.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { Execution } from '../../engine/executions/execution.js';
-import { Campaign } from '../../features/campaign/store.js';
-import { findService } from '../../worker/service.js';
-import type { FollowOptions } from '../arguments/options.js';
-import type { Context } from '../context/context.js';
-import type { Reply } from '../context/reply.js';
-import { campaignWork } from './campaign.js';
-import { obtain } from './execute.js';
-import { follow } from './follow.js';
+import { Campaign } from './store.js';
 
 export interface BudgetOptions {
   budget?: number;
@@ -52,45 +48,20 @@ export function raiseBudget(execution: Execution, options: BudgetOptions): void 
   campaign.setBudget(budget);
 }
 
-async function requireContinuable(
-  { home, environment }: Context,
-  execution: Execution,
-  { id, folder }: Campaign,
-): Promise<void> {
-  const judging = Execution.allOpen(home).find(
-    ({ record: { request } }) => request.command === 'campaign rejudge' && request.folder === folder,
-  );
-  if (judging)
-    throw new E2eError('project_busy', `${id} is being judged again. Wait for that, or cancel it.`, {
-      holder: judging.id,
-    });
-  if (execution.request('campaign run').onHosts && (await findService(environment)).outside === null)
-    throw new E2eError(
-      'invalid_input',
-      `${id} runs on the hosts of ${execution.record.service}. Set TEMPORAL_ADDRESS as it was then.`,
-    );
+export const isCampaign = (execution: Execution): boolean => execution.record.request.command === 'campaign run';
+
+/** A campaign that waits to go on. */
+export function isHalted(execution: Execution): boolean {
+  const answer = isCampaign(execution) && execution.result()?.answer;
+  return Boolean(answer && ['paused', 'stopped'].includes(labelOf(answer)));
 }
 
-/** Null if the campaign has no trial left that its budget allows. */
-export async function continueCampaign(
-  context: Context,
-  execution: Execution,
-  options: FollowOptions,
-): Promise<Reply | null> {
+/** Null if it has a trial left that its budget allows. Otherwise, what its user should be told, if anything. */
+export function whyItCannotContinue(execution: Execution): string[] | null {
   const campaign = Campaign.of(execution);
-  if (!campaign.exists) return null;
+  if (!campaign.exists) return [];
   const [ledger, outline] = [reopened(campaign.ledger(), execution.id, Date.now()), campaign.outline()];
-  if (decide(ledger, outline, campaign.budget(), Date.now()) === 'end') {
-    if (hasWork(ledger, outline))
-      context.screen.say(
-        `It has used ${usedBy(ledger)}, and needs a larger --budget, --budget-seconds or --budget-tokens to go on.`,
-      );
-    return null;
-  }
-  await requireContinuable(context, execution, campaign);
-  const request = { ...execution.request('campaign run'), campaign: campaign.id };
-  const work = campaignWork(context, request, { ...outline, tests: campaign.tests() });
-  const next = await obtain(context, work, options);
-  execution.raise('printed');
-  return follow(context, next, options);
+  if (decide(ledger, outline, campaign.budget(), Date.now()) !== 'end') return null;
+  const advice = 'needs a larger --budget, --budget-seconds or --budget-tokens to go on';
+  return hasWork(ledger, outline) ? [`It has used ${usedBy(ledger)}, and ${advice}.`] : [];
 }

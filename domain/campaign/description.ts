@@ -1,0 +1,41 @@
+import type { JsonObject } from '../common/json.js';
+import { sessionCapOf } from '../session/limits.js';
+import { type Plan, pairsOf, trialAt, trialCount } from './campaign.js';
+
+const SHOWN_TRIALS = 20;
+
+export function describePlan(plan: Plan, onHosts: boolean): JsonObject {
+  const { name, arms, repeats, concurrency, budget, retries, limits } = plan;
+  const trials = trialCount(plan);
+  const first = Array.from({ length: Math.min(trials, SHOWN_TRIALS) }, (_, index) => trialAt(plan, index + 1));
+  const skipped = plan.tests.length * arms.length - pairsOf(plan).length;
+  const notes = [
+    budget.dollars === null && 'There is no budget in dollars.',
+    budget.dollars !== null &&
+      (plan.checkout === null ? sessionCapOf(limits) : (limits.maxTotalCost ?? null)) === null &&
+      concurrency > 1 &&
+      `With no limits.${plan.checkout === null ? 'max_cost' : 'max_total_cost'}, trials run one at a time until one has shown what it costs.`,
+    plan.checkout !== null &&
+      budget.tokens === undefined &&
+      'Workers on a model without a price cost $0 as far as can be seen, and only budget.tokens would bound them.',
+    plan.checkout !== null && "Each arm is a commit, so the checkout's uncommitted changes are not tested.",
+    skipped > 0 && `${skipped} pair(s) of a test that needs Concorde and an arm without it are left out.`,
+    ...(plan.warnings ?? []),
+    onHosts && 'The trials run on the hosts that serve the store.',
+  ];
+  return {
+    ...{
+      name,
+      trials,
+      tests: plan.tests.map(({ name: test, type }) => ({ name: test, type })),
+      arms,
+      repeats,
+      concurrency,
+      budget,
+      retries,
+      limits,
+    },
+    first_trials: first.map(({ test, arm, repeat }) => ({ test: plan.tests[test]?.name, arm: arm.name, repeat })),
+    notes: notes.filter(Boolean),
+  };
+}

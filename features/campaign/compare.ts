@@ -1,0 +1,87 @@
+// Which arms `compare` sets against each other, and where they differ unfairly.
+
+import type { Attempt } from '../../domain/campaign/attempt.js';
+import type { Arm } from '../../domain/campaign/campaign.js';
+import type { Side } from '../../domain/campaign/comparison.js';
+import { compareAll } from '../../domain/campaign/comparison.js';
+import { type ArmSetups, setupWarnings } from '../../domain/campaign/setup.js';
+import type { Comparison, Summary } from '../../domain/campaign/summary.js';
+import { E2eError } from '../../domain/common/errors.js';
+import { type Campaign, digestOf } from './store.js';
+import { setupsOf, sideOf, summaryOf } from './summary.js';
+
+export interface CompareOptions {
+  baseline?: string;
+  candidate?: string;
+}
+
+function armIn({ campaign, arms }: Summary, name: string): string {
+  if (arms.some((arm) => arm.name === name)) return name;
+  throw new E2eError(
+    'invalid_input',
+    `${campaign} has no arm "${name}", only: ${arms.map((arm) => arm.name).join(', ')}.`,
+  );
+}
+
+/** Within one campaign, each later arm against the first. Between two, arms of the same name, or the only ones. */
+function armPairs(before: Summary, after: Summary, { baseline, candidate }: CompareOptions): [string, string][] {
+  const names = ({ arms }: Summary, chosen?: string): string[] =>
+    chosen === undefined ? arms.map(({ name }) => name) : [chosen];
+  const [olds, news] = [
+    names(before, baseline).map((name) => armIn(before, name)),
+    names(after, candidate).map((name) => armIn(after, name)),
+  ];
+  const all = olds.flatMap((old) => news.map((name): [string, string] => [old, name]));
+  if (before.campaign === after.campaign)
+    return all.filter(([old, name]) => old === olds.find((one) => one !== candidate) && old !== name);
+  return all.length === 1 ? all : all.filter(([old, name]) => old === name);
+}
+
+function unlikeTests(earlier: Campaign, later: Campaign): string[] {
+  const digests = new Map(earlier.tests().map((test) => [test.name, digestOf(test)]));
+  return later
+    .tests()
+    .filter((test) => digests.has(test.name) && digests.get(test.name) !== digestOf(test))
+    .map(({ name }) => `The test "${name}" is not the same in both campaigns, and is compared by its name.`);
+}
+
+function unlikeIsolation(earlier: Campaign, later: Campaign): string[] {
+  const inheriting = [earlier, later].filter((campaign) => !campaign.outline().limits.isolated);
+  return inheriting.length === 1
+    ? inheriting.map(({ id }) => `Only the sessions of ${id} had the user's own Claude Code configuration.`)
+    : [];
+}
+
+/** Without a second campaign, the arms of the first are compared. */
+export function compareCampaigns(
+  earlier: Campaign,
+  second: Campaign | null,
+  options: CompareOptions,
+): { comparisons: Comparison[]; notice: string | null; warnings: string[] } {
+  const later = second ?? earlier;
+  const [olds, news] = [earlier.attempts(), later.attempts()];
+  const [before, after] = [summaryOf(earlier, olds), summaryOf(later, news)];
+  const nameOf = (campaign: string, arm: string): string => (second === null ? arm : `${arm} of ${campaign}`);
+  const side = ({ cells, campaign }: Summary, arm: string): Side => sideOf(cells, arm, nameOf(campaign, arm));
+  const pairs = armPairs(before, after, options);
+  const comparisons = compareAll(
+    pairs.map(([old, name]) => ({ baseline: side(before, old), candidate: side(after, name) })),
+  );
+  if (comparisons.length === 0)
+    throw new E2eError(
+      'invalid_input',
+      'There are no two arms to compare. Give a second campaign, or name them with --baseline and --candidate.',
+    );
+  const setups = (campaign: Campaign, attempts: Attempt[], name: string): ArmSetups =>
+    setupsOf(attempts, campaign.outline().arms.find((arm) => arm.name === name) as Arm, nameOf(campaign.id, name));
+  const sides = pairs.map(([old, name]): [ArmSetups, ArmSetups] => [
+    setups(earlier, olds, old),
+    setups(later, news, name),
+  ]);
+  const warnings = [
+    ...(second === null ? [] : [...unlikeTests(earlier, later), ...unlikeIsolation(earlier, later)]),
+    ...setupWarnings(sides.flat(), sides),
+  ];
+  const notice = before.notice ?? after.notice;
+  return { comparisons, notice, warnings };
+}
