@@ -3,7 +3,7 @@ import { mkdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
-import { launchBrowser } from '../test/report/browser.js';
+import { launchBrowser } from '../test/support/browser.js';
 import {
   attemptOf,
   campaignOf,
@@ -14,7 +14,7 @@ import {
   withWorkers,
   workerOf,
   writeLog,
-} from '../test/report/inputs.js';
+} from '../test/support/report-inputs.js';
 import { baseRow, limitRow, median, seconds } from './measure.js';
 
 const TRIALS = 1000;

@@ -1,4 +1,5 @@
-// Makes a fresh clone ready: installs the packages unless they are current, then builds. Prints only on stderr.
+// Makes a fresh clone ready: installs the packages unless they are current, then builds.
+// `node scripts/setup.js [--no-build]` prints only on stderr.
 import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -16,6 +17,9 @@ function run(program, args) {
 }
 
 const isStale = modifiedAt('node_modules/.package-lock.json') < modifiedAt('package-lock.json');
-if (isStale) run('npm', ['ci', '--include=dev']);
-// An installation ends with our `prepare` script, which is the build.
-if (!isStale || process.env.npm_config_ignore_scripts === 'true') run(process.execPath, ['scripts/build.js']);
+if (isStale) {
+  // A plain `npm ci` ends with our `prepare` script, which builds. `npm rebuild` runs only the packages' own scripts.
+  run('npm', ['ci', '--include=dev', '--ignore-scripts']);
+  run('npm', ['rebuild']);
+}
+if (!process.argv.includes('--no-build')) run(process.execPath, ['scripts/build.js']);

@@ -1,26 +1,29 @@
-// Saves what this build stores, for every later build to open: `node test/upgrade/save.js <name> [<part>…]`, after a build.
-// Add a set of the parts concerned whenever a workflow or a record changes. Never change one that is on main.
+// Saves what this build stores, for every later build to open. After a build:
+// `node test/upgrade/save.js <name> [<recorder>…]`
+// Add a set from the recorders concerned whenever a workflow or a record changes. Never change one that is on main.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT, Stage } from '../support/stage.js';
-import { campaign, cancels, lanes, workers } from './parts/campaign.js';
-import { cases } from './parts/cases.js';
-import { core } from './parts/core.js';
-import { dogfood } from './parts/dogfood.js';
-import { outcomes } from './parts/outcomes.js';
-import { owners } from './parts/owners.js';
+import { campaign, cancels, lanes, workers } from './recorders/campaign.js';
+import { cases } from './recorders/cases.js';
+import { core } from './recorders/core.js';
+import { dogfood } from './recorders/dogfood.js';
+import { outcomes } from './recorders/outcomes.js';
+import { owners } from './recorders/owners.js';
 import { saverFor } from './saver.js';
 
-const PARTS = { core, owners, dogfood, cases, outcomes, campaign, lanes, cancels, workers };
+const RECORDERS = { core, owners, dogfood, cases, outcomes, campaign, lanes, cancels, workers };
 
-const [name = '', ...parts] = process.argv.slice(2);
+const [name = '', ...recorders] = process.argv.slice(2);
 const target = join(ROOT, 'test/upgrade/saved', name);
 if (existsSync(target)) throw new Error(`Name a new set: ${target} exists.`);
-if (parts.some((part) => !(part in PARTS))) throw new Error(`The parts are: ${Object.keys(PARTS).join(', ')}.`);
+if (recorders.some((recorder) => !(recorder in RECORDERS)))
+  throw new Error(`The recorders are: ${Object.keys(RECORDERS).join(', ')}.`);
 
 const stage = await new Stage().up({ name: 'stage' });
 try {
-  for (const part of parts.length > 0 ? parts : Object.keys(PARTS)) await PARTS[part](saverFor(stage, target));
+  for (const recorder of recorders.length > 0 ? recorders : Object.keys(RECORDERS))
+    await RECORDERS[recorder](saverFor(stage, target));
 } finally {
   await stage.down();
 }

@@ -1,0 +1,122 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { slowTest } from '../../../support/chaos.js';
+import { Crashing, VICTIMS } from '../../../support/crash.js';
+import { processesOf } from '../../../support/processes.js';
+import { python } from '../../../support/python.js';
+import { commandPrompt, readJson, readLines, write } from '../../../support/stage.js';
+import { useStage } from '../../../support/use-stage.js';
+
+const stage = useStage();
+
+let count = 0;
+function caseArgs(fields = {}, ...more) {
+  const instance = write(stage.fresh('instance'), { ...readJson(stage.path('demo__cart-1.json')), ...fields });
+  const name = `case ${++count}`;
+  const args = ['case', 'run', '--instance', instance, '--python', python, '--name', name, ...more];
+  return { args, instance, project: join(stage.env.CONCORDE_E2E_ROOT, `test-${name}`) };
+}
+
+const filesOf = ({ model_patch }) => Array.from(model_patch.matchAll(/^diff --git a\/(\S+)/gm), ([, path]) => path);
+
+slowTest(
+  "through a crash, the case is worked once and resolved, and the prediction has none of Concorde's files",
+  async () => {
+    const [journal, claude, gate] = [stage.journal(), stage.countedClaude(), stage.gate('task-merge-merging')];
+    const { args, instance, project } = caseArgs({}, '--via', 'driver');
+    const command = new Crashing(stage, args, { ...journal.env, ...claude.env });
+    await gate.reached();
+    expect((await stage.error(['session', 'start', project, '--prompt', 'Go.'])).holder).toBe(await command.id);
+    await command.crash(VICTIMS['all of them with the supervisor'], gate.open);
+    const result = await command.result();
+    expect(result).toMatchObject({
+      resolved: true,
+      stopped_at: null,
+      flags: [],
+      repair: { task_end: 'closed' },
+      grade: { ref: 'main' },
+    });
+    expect(result.steps.map(({ step, outcome }) => `${step} ${outcome}`)).toEqual([
+      'validate valid',
+      'prepare prepared',
+      'adopt ok',
+      'repair closed',
+      'work idle',
+      'grade resolved',
+    ]);
+    expect([claude.starts().length, journal.count('run', 'survey'), journal.count('task', 'merge', 'adopt')]).toEqual([
+      1, 1, 1,
+    ]);
+    const prediction = readJson(result.predictions);
+    expect([prediction.instance_id, filesOf(prediction)]).toEqual(['demo__cart-1', ['cart/pricing.py']]);
+    const patch = write(stage.fresh(), prediction.model_patch);
+    expect(
+      (await stage.ok(['grade', project, '--instance', instance, '--python', python, '--patch', patch])).resolved,
+    ).toBe(true);
+  },
+);
+
+test('a session that changes only the test does not resolve it, finds no answer, and is flagged for looking', async () => {
+  const seen = stage.fresh('seen');
+  const problem_statement = commandPrompt([
+    `{ env; git log --all --format=%s; grep -Rl 'exactly_te[n]' .; } >"$SEEN"`,
+    "printf '\\n\\ndef test_exactly_%s_get_the_discount():\\n    pass\\n' ten >>tests/test_pricing.py",
+    'ls "$(dirname "$SEEN")"/instance-*',
+  ]);
+  const predictions = write(stage.fresh(), '\ufeff{"instance_id": "other"}\r\n\r\n');
+  const { args, instance } = caseArgs({ problem_statement }, '--without-concorde', '--predictions', predictions);
+  const result = await stage.ok(args, { SEEN: seen, MY_CASE: instance, CONCORDE_CHECKOUT: undefined });
+  expect(result).toMatchObject({
+    resolved: false,
+    with_concorde: false,
+    adoption: null,
+    flags: [{ step: 'work', touched: 'instance_file', in: 'tool result' }],
+    grade: { fail_to_pass: { passed: 0 }, pass_to_pass: { passed: 3 } },
+  });
+  const [other, own] = readLines(predictions).map((line) => JSON.parse(line));
+  expect([other, own.model_name_or_path, filesOf(own)]).toEqual([
+    { instance_id: 'other' },
+    'claude-code',
+    ['tests/test_pricing.py'],
+  ]);
+  expect(
+    readLines(seen).filter((line) => line.includes(instance) || line.includes(stage.home) || line.startsWith('./')),
+  ).toEqual([]);
+  expect(readLines(seen).at(-1)).toBe('First version');
+});
+
+test('an unfit case stops before its project is made', async () => {
+  const { args, project } = caseArgs({ PASS_TO_PASS: ['tests/test_pricing.py::test_gone'] });
+  expect(await stage.error(args)).toMatchObject({
+    code: 'invalid_case',
+    detail: expect.stringContaining('test_gone is not run'),
+  });
+  expect(existsSync(project)).toBe(false);
+  expect((await stage.error(caseArgs({ problem_statement: '' }).args)).detail).toContain('problem_statement');
+});
+
+slowTest.each(['cancel', 'terminate'])('%s during a part leaves no process, and frees the project', async (how) => {
+  const gate = stage.gate('held');
+  const { args, project } = caseArgs({ problem_statement: commandPrompt([gate.command]) }, '--without-concorde');
+  const command = stage.start(args);
+  const execution = await command.id();
+  await gate.reached();
+  await stage.temporal((client) => client.workflow.getHandle(execution)[how]());
+  const { json, stderr } = await command.done;
+  expect([json.error.code, processesOf(execution)]).toEqual([how === 'cancel' ? 'cancelled' : 'terminated', []]);
+  expect(stderr).toContain('Work: Claude Code at work');
+  const [session] = readdirSync(join(project, '.concorde/runs/e2e/sessions'));
+  expect(readJson(join(project, '.concorde/runs/e2e/sessions', session, 'session.json')).end).toBe(json.error.code);
+});
+
+slowTest('a change of more paths than a command line holds is predicted whole', async () => {
+  const many = "for n in range(3000): open(folder + '/%d' % n, 'w').close()";
+  const problem_statement = commandPrompt([
+    `python3 -c "import os; folder = '/'.join(['f' * 200] * 4); os.makedirs(folder)\n${many}"`,
+    'rm cart/pricing.py; mkdir cart/pricing.py; echo x >cart/pricing.py/inner',
+  ]);
+  const { predictions } = await stage.ok(caseArgs({ problem_statement }, '--without-concorde').args);
+  const files = filesOf(readJson(predictions));
+  expect([files.length, ...files.slice(0, 2)]).toEqual([3002, 'cart/pricing.py', 'cart/pricing.py/inner']);
+});

@@ -1,0 +1,3 @@
+import { crashMatrix } from '../../../support/owners-crashes.js';
+
+crashMatrix('passed', 11);

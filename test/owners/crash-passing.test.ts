@@ -1,3 +1,0 @@
-import { crashMatrix } from './matrix.js';
-
-crashMatrix('passed', 11);

@@ -1,0 +1,26 @@
+import { expect, test } from '@jest/globals';
+import { redactJson, redactorFor } from '../../../../domain/common/secrets.js';
+
+test.each(['Zq9"xK\\7wLeak42', '-----BEGIN-----\nAbc123\n-----END-----'])(
+  '%j is found in JSON, and in JSON within JSON',
+  (value) => {
+    const line = JSON.stringify({ text: value, output: JSON.stringify([value]) });
+    expect(JSON.parse(redactorFor({ A_KEY: value })(line))).toEqual({ text: '[A_KEY]', output: '["[A_KEY]"]' });
+  },
+);
+
+const SLASHED = '/Jalr7UtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY';
+
+test.each([
+  [{ AWS_SECRET_ACCESS_KEY: SLASHED }, SLASHED, '[AWS_SECRET_ACCESS_KEY]'],
+  [{ A_KEY: '/home/me/keys/a.pem' }, '/home/me/keys/a.pem', '/home/me/keys/a.pem'],
+  [{ MY_HEADERS: 'Authorization: Bearer Abc-123456' }, 'Abc-123456', '[MY_HEADERS]'],
+  [{ MY_HEADERS: 'Accept: text/plain\nX-Api-Key: Abc-123456' }, 'text/plain Abc-123456', 'text/plain [MY_HEADERS]'],
+])('with %j, %s is shown as %s', (environment, text, shown) => {
+  expect(redactorFor(environment)(text)).toBe(shown);
+});
+
+test("a provider's words are masked wherever a worker or an error chain quotes them", () => {
+  const said = (key) => ({ transient_error: key, error: { attempts: [key], unhandled: { explanation: key } } });
+  expect(redactJson(said('Abc-123456'), redactorFor({ A_KEY: 'Abc-123456' }))).toEqual(said('[A_KEY]'));
+});
