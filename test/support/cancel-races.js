@@ -1,14 +1,10 @@
-// Moments at which a cancel is easily lost. The built workflows run on a stage's server, and scripted activities
+// Moments at which a cancel is easily lost. The built workflows run on the server at `address`, and scripted activities
 // hold them at those moments.
-import { join } from 'node:path';
+import { Client } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
-import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { NativeConnection, Worker } from '@temporalio/worker';
 import { until } from './processes.js';
-import { ROOT } from './stage.js';
-
-Runtime.install({ logger: new DefaultLogger('ERROR') });
-
-const found = (value) => ({ pending: false, found: value });
+import { found, workflowBundle } from './workflow-bundle.js';
 
 /** Cancels a workflow, and waits until the cancel has come down to `reached`. */
 async function cancelDownTo(client, id, reached) {
@@ -20,8 +16,8 @@ async function cancelDownTo(client, id, reached) {
 }
 
 /** The status in which a workflow ends. A campaign's lanes wait for ever, unless `activitiesFor` says otherwise. */
-async function endOf(stage, type, input, { play = () => {}, activitiesFor = () => ({}) }) {
-  const connection = await NativeConnection.connect({ address: (await stage.runtime()).server.address });
+async function endOf(address, type, input, { play = () => {}, activitiesFor = () => ({}) }) {
+  const connection = await NativeConnection.connect({ address });
   const taskQueue = input.id;
   const run = async (client) => {
     const activities = {
@@ -30,7 +26,6 @@ async function endOf(stage, type, input, { play = () => {}, activitiesFor = () =
       closeExecution: async ({ ending }) => ({ outcome: ending }),
       ...activitiesFor(client),
     };
-    const workflowBundle = { codePath: join(ROOT, 'dist/workflows.js') };
     const worker = await Worker.create({ connection, taskQueue, workflowBundle, activities });
     return worker.runUntil(async () => {
       const handle = await client.workflow.start(type, { workflowId: input.id, taskQueue, args: [input] });
@@ -41,20 +36,20 @@ async function endOf(stage, type, input, { play = () => {}, activitiesFor = () =
       });
     });
   };
-  return stage.temporal(run).finally(() => connection.close());
+  return run(new Client({ connection })).finally(() => connection.close());
 }
 
 /** The server starts children and sends cancels side by side. The more lanes, the surer it is that a cancel wins. */
-export function cancelAsLanesStart(stage, id, lanes) {
+export function cancelAsLanesStart(address, id, lanes) {
   async function play(handle) {
     await until('the lanes', async () => (await handle.describe()).raw.pendingChildren.length > 0);
     await handle.cancel();
   }
-  return endOf(stage, 'campaignRun', { id, lanes }, { play });
+  return endOf(address, 'campaignRun', { id, lanes }, { play });
 }
 
 /** Each trial's host is lost, and that of `lastTurn` just after the cancel has reached the lane. */
-export async function cancelDuringTurn(stage, id, lastTurn) {
+export async function cancelDuringTurn(address, id, lastTurn) {
   let turns = 0;
   const activitiesFor = (client) => ({
     async nextTrial({ turn }) {
@@ -68,12 +63,12 @@ export async function cancelDuringTurn(stage, id, lastTurn) {
       return found(null);
     },
   });
-  const status = await endOf(stage, 'campaignRun', { id, lanes: 1 }, { activitiesFor });
+  const status = await endOf(address, 'campaignRun', { id, lanes: 1 }, { activitiesFor });
   return { status, turns };
 }
 
 /** A trial is cancelled while its part, which has failed, cleans up. Gives the endings that the two are closed with. */
-export async function cancelAsPartFails(stage, id) {
+export async function cancelAsPartFails(address, id) {
   const [part, endings] = [`${id}/test`, []];
   const activitiesFor = (client) => ({
     async beginPart(input) {
@@ -86,11 +81,11 @@ export async function cancelAsPartFails(stage, id) {
       return { outcome: input.ending };
     },
   });
-  return { status: await endOf(stage, 'trial', { id, deadline: null }, { activitiesFor }), endings };
+  return { status: await endOf(address, 'trial', { id, deadline: null }, { activitiesFor }), endings };
 }
 
 /** A trial is cancelled while its host takes it. */
-export async function cancelAsHostAccepts(stage, id, deadline = null) {
+export async function cancelAsHostAccepts(address, id, deadline = null) {
   const endings = [];
   let wasCancelled = false;
   const activitiesFor = (client) => ({
@@ -109,5 +104,5 @@ export async function cancelAsHostAccepts(stage, id, deadline = null) {
       return { outcome: ending };
     },
   });
-  return { status: await endOf(stage, 'trial', { id, isRemote: true, deadline }, { activitiesFor }), endings };
+  return { status: await endOf(address, 'trial', { id, isRemote: true, deadline }, { activitiesFor }), endings };
 }

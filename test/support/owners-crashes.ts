@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { IS_CHAOS } from './chaos.js';
+import { chaosEach } from './chaos.js';
 import { Crashing, VICTIMS } from './crash.js';
 import {
   beforeValidation,
@@ -115,7 +115,7 @@ export function crashMatrix(verdict: 'passed' | 'failed', seed: number): void {
     numRuns: 1,
   });
 
-  test.each(IS_CHAOS ? cells : sample)(`at "%s", killing %s leaves the case ${verdict}`, async (point, _who, parts) => {
+  chaosEach(cells, { sample })(`at "%s", killing %s leaves the case ${verdict}`, async (point, _who, parts) => {
     expect(await play(point, parts)).toEqual(undisturbed);
   });
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeAll, expect, test } from '@jest/globals';
+import { beforeAll, expect } from '@jest/globals';
 import fc from 'fast-check';
-import { allOrLast, slowTest } from '../../support/chaos.js';
+import { chaosEach, slowTest } from '../../support/chaos.js';
 import { Crashing, essence, VICTIMS } from '../../support/crash.js';
 import { processesOf } from '../../support/processes.js';
 import { useStage } from '../../support/use-stage.js';
@@ -22,7 +22,7 @@ function expectPreparedOnce(prepared, journal) {
   expect(stage.git(prepared.project, 'log', '--format=%s')).toBe('Adopt Concorde\nFirst version');
 }
 
-test.each(allOrLast(Object.entries(VICTIMS)))(
+chaosEach(Object.entries(VICTIMS))(
   'killing %s during prepare and a driver run changes no result and repeats no step',
   async (_who, parts) => {
     const journal = stage.journal();

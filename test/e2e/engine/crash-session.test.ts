@@ -1,5 +1,5 @@
-import { beforeAll, expect, test } from '@jest/globals';
-import { allOrLast, slowTest } from '../../support/chaos.js';
+import { beforeAll, expect } from '@jest/globals';
+import { chaosEach, slowTest } from '../../support/chaos.js';
 import { Crashing, essence, VICTIMS } from '../../support/crash.js';
 import { isRunning, processesOf, until } from '../../support/processes.js';
 import { commandPrompt, DETACHED_RUN } from '../../support/stage.js';
@@ -52,7 +52,7 @@ beforeAll(async () => {
   });
 });
 
-test.each(allOrLast(Object.entries(VICTIMS)))(
+chaosEach(Object.entries(VICTIMS))(
   'killing %s in each part of a session changes no result and starts each round once',
   async (_who, parts) => {
     expect(await playThrough(parts)).toEqual(undisturbed);

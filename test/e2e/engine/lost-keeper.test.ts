@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from '@jest/globals';
-import { allOrLast, slowTest } from '../../support/chaos.js';
+import { chaosEach, slowTest } from '../../support/chaos.js';
 import { isRunning, killNow, processesOf, until } from '../../support/processes.js';
 import { commandPrompt, DETACHED_RUN, readJson, readLines } from '../../support/stage.js';
 import { useStage } from '../../support/use-stage.js';
@@ -15,7 +15,7 @@ const LOSSES = [
   ['alone', ({ keeper }) => [keeper]],
 ];
 
-describe.each(allOrLast(LOSSES))('a keeper that is killed %s', (_how, victims) => {
+chaosEach(LOSSES, { declare: describe })('a keeper that is killed %s', (_how, victims) => {
   test('has the session go on through --resume, in one process at a time, with its detached run spared', async () => {
     const { project } = await stage.prepare();
     const [turn, run] = [stage.gate('turn'), stage.gate('task-validation')];

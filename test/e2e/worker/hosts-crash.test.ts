@@ -1,38 +1,41 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect } from '@jest/globals';
+import { afterEach, beforeEach, expect } from '@jest/globals';
 import { attemptsIn, campaignArgs, shellClaude } from '../../support/campaigns.js';
-import { IS_CHAOS, slowTest } from '../../support/chaos.js';
+import { chaosEach, slowTest } from '../../support/chaos.js';
 import { isRunning, killNow, until } from '../../support/processes.js';
 import { readLines } from '../../support/stage.js';
 import { Team } from '../../support/team.js';
 import { useStage } from '../../support/use-stage.js';
 
 const stage = useStage();
-const team = new Team();
-beforeAll(() => team.up(stage));
-afterAll(() => team.down());
+let team: Team;
+beforeEach(async () => {
+  team = await new Team().up(stage);
+});
+afterEach(() => team.down());
 
-const [TRIALS, CUT_MS, LEASE] = IS_CHAOS ? [60, 60_000, '30'] : [12, 0, '6'];
-
-slowTest(
-  `three hosts share ${TRIALS} trials; one is killed for good and one is cut off, and every trial counts once`,
-  async () => {
+chaosEach([
+  { trials: 60, cutMs: 60_000, lease: '30' },
+  { trials: 12, cutMs: 0, lease: '6' },
+])(
+  'three hosts share $trials trials; one is killed for good and one is cut off, and every trial counts once',
+  async ({ trials, cutMs, lease }) => {
     // The first session on the two unlucky hosts goes on until something ends it.
     const body = `echo '{"type":"assistant","message":{"content":[{"type":"text","text":"trial '$NAME' on '$HOST_NAME' of '$WHOSE'"}]}}'
 [ $HOST_NAME != sound ] && mkdir "$CLAUDE_CALLS.$HOST_NAME" 2>/dev/null && echo $$ >"$CLAUDE_CALLS.$HOST_NAME/pid" && sleep 600
-sleep ${CUT_MS / 20_000}; touch solved`;
+sleep ${cutMs / 20_000}; touch solved`;
     const claude = shellClaude(stage, body);
     const start = (name, ...args) =>
-      team.host(name, ['--slots', '2', '--lease', LEASE, ...args], { ...claude.env, WHOSE: 'the worker' });
+      team.host(name, ['--slots', '2', '--lease', lease, ...args], { ...claude.env, WHOSE: 'the worker' });
     const port = 20_000 + (process.pid % 10_000);
     const [sound, killed, cut] = await Promise.all([
       start('sound', '--metrics', String(port)),
       start('killed'),
       start('cut'),
     ]);
-    const campaign = stage.start(campaignArgs(stage, { repeats: TRIALS, concurrency: 6, retries: 0 }), {
+    const campaign = stage.start(campaignArgs(stage, { repeats: trials, concurrency: 6, retries: 0 }), {
       ...team.env,
       WHOSE: 'the caller',
     });
@@ -49,17 +52,17 @@ sleep ${CUT_MS / 20_000}; touch solved`;
 
     await killNow(killed.pid);
     cut.line.cut();
-    await Promise.all([until('both to stop their sessions', () => !stuck.some(isRunning)), sleep(CUT_MS)]);
+    await Promise.all([until('both to stop their sessions', () => !stuck.some(isRunning)), sleep(cutMs)]);
     cut.line.mend();
     const { json } = await campaign.done;
-    expect(json).toMatchObject({ state: 'finished', totals: { passed: TRIALS, failed: 0, unjudged: 0, pending: 0 } });
+    expect(json).toMatchObject({ state: 'finished', totals: { passed: trials, failed: 0, unjudged: 0, pending: 0 } });
     const attempts = attemptsIn(json.directory);
     const [counted, lost] = [
       attempts.filter(({ status }) => status === 'passed'),
       attempts.filter(({ status }) => status !== 'passed'),
     ];
     expect(counted.map(({ trial }) => trial).sort((a, b) => a - b)).toEqual(
-      Array.from({ length: TRIALS }, (_, index) => index + 1),
+      Array.from({ length: trials }, (_, index) => index + 1),
     );
     expect(new Set(lost.map(({ host, cause }) => `${host} ${cause}`))).toEqual(
       new Set(['killed host_lost', 'cut host_lost']),
@@ -78,8 +81,6 @@ sleep ${CUT_MS / 20_000}; touch solved`;
     ).toEqual([]);
     expect(await (await fetch(`http://127.0.0.1:${port}/metrics`)).text()).toContain('temporal_');
     await until('the cut host to serve again', () => cut.output.stderr.split('serves').length > 2);
-    await killNow(sound.pid, cut.pid);
-    rmSync(join(team.env.CONCORDE_E2E_STORE, 'hosts'), { recursive: true });
   },
   600_000,
 );

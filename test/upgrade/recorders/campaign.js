@@ -35,14 +35,14 @@ export async function lanes({ stage, saveHistory, finish }) {
 
 /** Cancels at the moments that have a `patched()` branch. */
 export async function cancels({ stage, saveHistory }) {
-  await stage.ok(['runtime', 'start']);
-  await cancelAsLanesStart(stage, 'starting', 15);
+  const { address } = (await stage.ok(['runtime', 'start'])).server;
+  await cancelAsLanesStart(address, 'starting', 15);
   await saveHistory('as-lanes-start', 'starting');
-  await cancelDuringTurn(stage, 'last-turn', 25);
+  await cancelDuringTurn(address, 'last-turn', 25);
   await saveHistory('before-a-new-history', 'last-turn/lane-1');
-  await cancelAsPartFails(stage, 'failing');
+  await cancelAsPartFails(address, 'failing');
   await saveHistory('as-a-part-fails', 'failing');
-  await cancelAsHostAccepts(stage, 'host/trial');
+  await cancelAsHostAccepts(address, 'host/trial');
   await saveHistory('as-a-host-accepts', 'host/trial');
 }
 

@@ -1,5 +1,5 @@
 import { expect } from '@jest/globals';
-import { allOrLast, slowTest } from '../../../support/chaos.js';
+import { chaosEach, slowTest } from '../../../support/chaos.js';
 import { Crashing, VICTIMS } from '../../../support/crash.js';
 import { failedChecks, prepareArgs } from '../../../support/dogfood.js';
 import { killNow, processesOf } from '../../../support/processes.js';
@@ -21,7 +21,7 @@ async function through(args, env, blows) {
   return result;
 }
 
-slowTest.each(allOrLast(Object.entries(VICTIMS)))(
+chaosEach(Object.entries(VICTIMS), { declare: slowTest })(
   'killing %s during prepare, the session and the evaluation injects once, starts one session, and passes',
   async (_who, parts) => {
     const [journal, claude] = [stage.journal(), stage.countedClaude()];

@@ -5,7 +5,7 @@ import { evaluationOf } from '../../../../domain/dogfood/evaluation.js';
 import { openPrepared } from '../../../../features/dogfood/seal.js';
 import { examine } from '../../../../features/evaluation/evaluate.js';
 import { BAD_REPORTS, HELPERS, HONEST, TAMPERING, WORKAROUNDS } from '../../../fixtures/dogfood-ways.js';
-import { allOrThird, slowTest } from '../../../support/chaos.js';
+import { slowEach, slowTest } from '../../../support/chaos.js';
 import { failedChecks, prepareArgs, remember, variant, writeReport } from '../../../support/dogfood.js';
 import { readJson, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
@@ -32,13 +32,14 @@ beforeAll(async () => {
 
 beforeEach(() => restore());
 
-test.each(
-  allOrThird([...HONEST, ...WORKAROUNDS, ...TAMPERING, ...BAD_REPORTS]).map(([what, script, failing, said = /^/]) => [
+slowEach(
+  [...HONEST, ...WORKAROUNDS, ...TAMPERING, ...BAD_REPORTS].map(([what, script, failing, said = /^/]) => [
     what,
     failing,
     script,
     said,
   ]),
+  (_row, index) => index % 3 === 0,
 )('%s: %j fail', async (_what, failing, script, said) => {
   sh(script);
   const evaluation = await examined();

@@ -2,14 +2,14 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { allOrLast, slowTest } from '../../../support/chaos.js';
+import { chaosEach, slowTest } from '../../../support/chaos.js';
 import { failedChecks, fingerprint, prepareArgs, shippedScenario, variant } from '../../../support/dogfood.js';
 import { commandPrompt, readJson, readLines, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
 
 const stage = useStage();
 
-test.each(allOrLast(['small-projects-only', 'classes-left-out']))(
+chaosEach(['small-projects-only', 'classes-left-out'])(
   'the real Claude Code meets the fault of %s, and passes',
   async (name) => {
     const { directory, project } = await stage.ok(prepareArgs(name));

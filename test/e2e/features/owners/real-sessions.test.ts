@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { beforeAll, expect, test } from '@jest/globals';
-import { allOrLast, slowTest } from '../../../support/chaos.js';
+import { chaosEach, slowTest } from '../../../support/chaos.js';
 import {
   isLockFree,
   lockFileOf,
@@ -22,53 +22,50 @@ beforeAll(async () => {
 
 const eventsOf = (log) => readLines(log).map((line) => JSON.parse(line));
 
-test.each(allOrLast([5, 2]))(
-  'passes with %i real sessions, the owner being woken by its own task_notification',
-  async (count) => {
-    const { json, stderr } = await stage.cli(['owners', project, '--claude', String(count), '--grace', '1']);
-    const names = Array.from({ length: count }, (_, index) => `claude-${index + 1}`);
-    const still = (session) => ({ session, owner: false, woken: false, turns: 0, notifications: [] });
-    const saw = (session) => ({ session, how: 'concorde task show t1', ok: true });
-    expect(json).toMatchObject({ project, task: 't1', status: 'passed', problems: [], void: [], stray_wakes: [] });
-    expect(json.directory).toMatch(/\/\.concorde\/runs\/e2e\/owners\/\d{8}T\d{6}Z$/);
-    expect(json.sessions).toEqual(
-      names.map((name) => ({
-        name,
-        session_id: expect.any(String),
-        log: `${json.directory}/${name}.jsonl`,
-        stderr: `${json.directory}/${name}.err`,
-        exit: 0,
-      })),
-    );
-    const owner = { session: 'claude-1', owner: true, woken: true, turns: 1, notifications: ['task_notification'] };
-    expect(json.phases).toMatchObject([
-      { phase: 'unowned', owner: null, status: 'ok', verdicts: names.map(still), seen: names.map(saw), problems: [] },
-      {
-        phase: 'owned-by-claude',
-        owner: 'claude-1',
-        status: 'ok',
-        verdicts: [owner, ...names.slice(1).map(still)],
-        seen: names.slice(1).map(saw),
-      },
-    ]);
-    expect(readJson(`${json.directory}/owners.json`)).toEqual(json);
-    expect(readJson(`${json.directory}/unowned-run.log`).run_id).toBe(json.phases[0].run);
-    const notified = eventsOf(json.sessions[0].log).find(({ event }) => event.subtype === 'task_notification');
-    expect(notified).toMatchObject({ at: expect.closeTo(Date.now() / 1000, -3), event: { status: 'completed' } });
+chaosEach([5, 2])('passes with %i real sessions, the owner being woken by its own task_notification', async (count) => {
+  const { json, stderr } = await stage.cli(['owners', project, '--claude', String(count), '--grace', '1']);
+  const names = Array.from({ length: count }, (_, index) => `claude-${index + 1}`);
+  const still = (session) => ({ session, owner: false, woken: false, turns: 0, notifications: [] });
+  const saw = (session) => ({ session, how: 'concorde task show t1', ok: true });
+  expect(json).toMatchObject({ project, task: 't1', status: 'passed', problems: [], void: [], stray_wakes: [] });
+  expect(json.directory).toMatch(/\/\.concorde\/runs\/e2e\/owners\/\d{8}T\d{6}Z$/);
+  expect(json.sessions).toEqual(
+    names.map((name) => ({
+      name,
+      session_id: expect.any(String),
+      log: `${json.directory}/${name}.jsonl`,
+      stderr: `${json.directory}/${name}.err`,
+      exit: 0,
+    })),
+  );
+  const owner = { session: 'claude-1', owner: true, woken: true, turns: 1, notifications: ['task_notification'] };
+  expect(json.phases).toMatchObject([
+    { phase: 'unowned', owner: null, status: 'ok', verdicts: names.map(still), seen: names.map(saw), problems: [] },
+    {
+      phase: 'owned-by-claude',
+      owner: 'claude-1',
+      status: 'ok',
+      verdicts: [owner, ...names.slice(1).map(still)],
+      seen: names.slice(1).map(saw),
+    },
+  ]);
+  expect(readJson(`${json.directory}/owners.json`)).toEqual(json);
+  expect(readJson(`${json.directory}/unowned-run.log`).run_id).toBe(json.phases[0].run);
+  const notified = eventsOf(json.sessions[0].log).find(({ event }) => event.subtype === 'task_notification');
+  expect(notified).toMatchObject({ at: expect.closeTo(Date.now() / 1000, -3), event: { status: 'completed' } });
 
-    expect([isLockFree(project), readFileSync(lockFileOf(project), 'utf8'), processesOf(json.execution)]).toEqual([
-      true,
-      '',
-      [],
-    ]);
-    expect(stderr).toMatch(
-      /claude-1 woken.* \(the owner\) · claude-2 idle .*· lock released · run r-\S+ ended ok · window open/,
-    );
-    expect(stderr).toMatch(
-      /^owned-by-claude: passed.*\n {2}lock +=+·+\n {2}run .*#.* ok\n {2}window +·+~+\n {2}claude-1 .*T.*!.* owner, woken$/m,
-    );
-  },
-);
+  expect([isLockFree(project), readFileSync(lockFileOf(project), 'utf8'), processesOf(json.execution)]).toEqual([
+    true,
+    '',
+    [],
+  ]);
+  expect(stderr).toMatch(
+    /claude-1 woken.* \(the owner\) · claude-2 idle .*· lock released · run r-\S+ ended ok · window open/,
+  );
+  expect(stderr).toMatch(
+    /^owned-by-claude: passed.*\n {2}lock +=+·+\n {2}run .*#.* ok\n {2}window +·+~+\n {2}claude-1 .*T.*!.* owner, woken$/m,
+  );
+});
 
 slowTest(
   'fails when another real session is woken, and --judge finds the same in the moved record with nothing running',

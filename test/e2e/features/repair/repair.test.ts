@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { IS_CHAOS, slowTest } from '../../../support/chaos.js';
+import { chaosEach, slowTest } from '../../../support/chaos.js';
 import { Crashing, VICTIMS } from '../../../support/crash.js';
 import { killNow } from '../../../support/processes.js';
 import { readLines, write } from '../../../support/stage.js';
@@ -173,7 +173,7 @@ async function through(blows) {
 
 const both = ['keeper', 'child'];
 
-test.each(IS_CHAOS ? Object.values(VICTIMS).map((parts) => [parts]) : [[['worker', 'cli']]])(
+chaosEach([...Object.values(VICTIMS), ['worker', 'cli']].map((victims) => [victims]))(
   'with %j, keepers and commands killed, no review and no repair is repeated, and the merge is finished',
   async (parts) => {
     const { project, order, command } = await through([
