@@ -6,6 +6,7 @@ import type { Summary } from '../domain/campaign/summary.js';
 import { E2eError } from '../domain/common/errors.js';
 import type { JsonObject } from '../domain/common/json.js';
 import type { Environment } from '../domain/common/secrets.js';
+import type { DemoOfCampaign } from '../domain/results/rehearsal.js';
 import { faultyFiles } from '../features/dogfood/fault.js';
 import { loadScenario } from '../features/dogfood/scenarios.js';
 import { writeRecord } from '../system/files/json.js';
@@ -27,7 +28,7 @@ export async function playCampaign(
   layout: Layout,
   env: Environment,
   play: (args: string[]) => Promise<JsonObject>,
-): Promise<JsonObject> {
+): Promise<DemoOfCampaign> {
   await commitFault(layout, env);
   const file = join(layout.directory, 'campaign.json');
   writeRecord(file, {
@@ -44,5 +45,5 @@ export async function playCampaign(
   if (comparison?.verdict !== 'worse')
     throw new E2eError('rehearsal_failed', `The rehearsed campaign missed the fault: ${comparison?.detail}`);
   const { html } = await play(['report', campaign, '--out', join(layout.directory, 'report.html')]);
-  return { campaign, verdict: comparison.verdict, detail: comparison.detail, report: html };
+  return { campaign, verdict: comparison.verdict, detail: comparison.detail, report: String(html) };
 }

@@ -6,6 +6,8 @@ import { errorBodySchema } from '../domain/common/answer.js';
 import { E2eError } from '../domain/common/errors.js';
 import { isObject, type JsonObject, parseObject } from '../domain/common/json.js';
 import type { Environment } from '../domain/common/secrets.js';
+import type { ResultOf } from '../domain/results/index.js';
+import type { DemoOfEach } from '../domain/results/rehearsal.js';
 import { packageFile } from '../system/files/package.js';
 import { commandLine } from '../system/processes/failure.js';
 import { Runtime } from '../worker/control.js';
@@ -43,22 +45,22 @@ async function play(args: string[], env: Environment, { quiet, say, hasLeft }: A
     : new E2eError('rehearsal_failed', `\`${commandLine(args)}\` ended without an answer.`);
 }
 
-async function playRun(args: string[], env: Environment, audience: Audience): Promise<JsonObject> {
+async function playRun(args: string[], env: Environment, audience: Audience): Promise<DemoOfEach['claude']> {
   const { status, summary } = await play(['run', ...args, '--cancel-on-exit'], env, audience);
   if (status === 'ok') return { status, summary };
   throw new E2eError('rehearsal_failed', `The rehearsed workflow ended ${status}, not ok: ${summary}`);
 }
 
-async function playScenario(env: Environment, audience: Audience): Promise<JsonObject> {
+async function playScenario(env: Environment, audience: Audience): Promise<DemoOfEach['dogfood']> {
   const { directory } = await play(['dogfood', 'prepare', 'scaffold-crash', '--cancel-on-exit'], env, audience);
   const { evaluation } = await play(['dogfood', 'run', String(directory), '--cancel-on-exit'], env, audience);
-  if (isObject(evaluation) && evaluation.passed) return { passed: true, directory };
+  if (isObject(evaluation) && evaluation.passed) return { passed: true, directory: String(directory) };
   throw new E2eError('rehearsal_failed', `The rehearsed scenario did not pass: ${JSON.stringify(evaluation)}`);
 }
 
-async function playCase(args: string[], env: Environment, audience: Audience): Promise<JsonObject> {
+async function playCase(args: string[], env: Environment, audience: Audience): Promise<DemoOfEach['case']> {
   const { resolved, project, grade } = await play(['case', 'run', ...args, '--cancel-on-exit'], env, audience);
-  if (resolved) return { resolved, project };
+  if (resolved) return { resolved: true, project: String(project) };
   throw new E2eError('rehearsal_failed', `The rehearsed case is unresolved: ${JSON.stringify(grade)}`);
 }
 
@@ -67,7 +69,7 @@ async function playEach(
   caller: Environment,
   env: Environment,
   audience: Audience,
-): Promise<JsonObject> {
+): Promise<DemoOfEach> {
   const python = await pythonWithPytest(caller, audience.say);
   const prepared = await play(['prepare', SAMPLE.repository, '--rev', SAMPLE.rev, '--cancel-on-exit'], env, audience);
   const project = String(prepared.project);
@@ -87,7 +89,7 @@ async function playEach(
     claude,
     driver,
     runs: (runs as unknown[]).length,
-    owners: { status: owners.status, directory: owners.directory },
+    owners: { status: owners.status, directory: String(owners.directory) },
     dogfood: await playScenario(env, audience),
     case: await playCase(['--instance', instance, '--python', python], env, audience),
   };
@@ -98,7 +100,7 @@ export async function playDemo(
   dir: string | undefined,
   caller: Environment,
   audience: Audience,
-): Promise<JsonObject> {
+): Promise<ResultOf<'demo'>> {
   const layout = layoutOf(dir ?? mkdtempSync(join(tmpdir(), 'concorde-e2e-demo-')));
   audience.say(NOTICE);
   const env = { ...caller, ...(await rehearsalUp(layout.directory, caller, audience.say)).env };

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { HOOKS } from '../activities/hooks.js';
 import { E2eError } from '../domain/common/errors.js';
 import type { Environment } from '../domain/common/secrets.js';
+import type { ResultOf } from '../domain/results/index.js';
 import { Execution } from '../engine/executions/execution.js';
 import { cancelAllJobs } from '../engine/jobs/start.js';
 import { closeExecution } from '../engine/lifecycle/close.js';
@@ -10,10 +11,7 @@ import { layoutOf } from './layout.js';
 import { stopScriptedModel } from './scripted-model.js';
 
 /** Ends a rehearsal's runtime, its model, and all that its executions started. Its files stay. */
-export async function rehearsalDown(
-  directory: string,
-  caller: Environment,
-): Promise<{ directory: string; cancelled: string[] }> {
+export async function rehearsalDown(directory: string, caller: Environment): Promise<ResultOf<'rehearsal down'>> {
   const layout = layoutOf(directory);
   if (!existsSync(layout.record)) {
     throw new E2eError(

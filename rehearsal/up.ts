@@ -4,6 +4,7 @@ import { scenariosOf } from '../adapters/concorde/checkout.js';
 import { commitAll, git } from '../adapters/git/git.js';
 import { E2eError, messageOf } from '../domain/common/errors.js';
 import type { Environment } from '../domain/common/secrets.js';
+import type { ResultOf } from '../domain/results/index.js';
 import { readRecord, writeRecord } from '../system/files/json.js';
 import { packageFile } from '../system/files/package.js';
 import { exists, isDirectory, namesIn } from '../system/files/paths.js';
@@ -15,14 +16,6 @@ import { linkPrograms } from './programs.js';
 import { writeSampleCase } from './sample-case.js';
 import { startScriptedModel } from './scripted-model.js';
 import { connectWorkers, useClaudeBackend } from './workers.js';
-
-export interface Rehearsal {
-  env: Environment;
-  repository: string;
-  rev: string;
-  /** The file of the sample's SWE-bench case. */
-  instance: string;
-}
 
 function copyTemplate(template: string, target: string): void {
   rmSync(target, { recursive: true, force: true });
@@ -60,7 +53,7 @@ export async function rehearsalUp(
   directory: string,
   caller: Environment,
   say: (line: string) => void,
-): Promise<Rehearsal> {
+): Promise<ResultOf<'rehearsal up'>> {
   const layout = layoutOf(directory);
   const isFree = !exists(layout.directory) || (isDirectory(layout.directory) && namesIn(layout.directory).length === 0);
   if (!isFree && !existsSync(layout.record)) {

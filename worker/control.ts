@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { E2eError, type ErrorBody } from '../domain/common/errors.js';
 import type { Environment } from '../domain/common/secrets.js';
+import type { RuntimeStatus } from '../domain/results/runtime.js';
 import { Execution } from '../engine/executions/execution.js';
 import { makeHome } from '../engine/executions/home.js';
 import { MIN_SPACE_TO_START, requireSpace } from '../system/files/disk.js';
@@ -18,12 +19,6 @@ import { connectionSettings, EMBEDDED, findService, type Service } from './servi
 import { supervisorSettings } from './settings.js';
 
 const STARTUP_SECONDS = 90;
-
-export interface RuntimeStatus {
-  server: { pid: number | null; address: string; ui: string | null } | null;
-  worker: { pid: number } | null;
-  supervisor: { pid: number } | null;
-}
 
 export class Runtime {
   readonly #files: RuntimeFiles;

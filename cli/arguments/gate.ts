@@ -5,6 +5,7 @@ import type { GateOptions } from '../../domain/campaign/gate.js';
 import { gateFailures } from '../../domain/campaign/gate.js';
 import type { Summary } from '../../domain/campaign/summary.js';
 import { isObject, type JsonObject } from '../../domain/common/json.js';
+import type { Gate } from '../../domain/results/campaigns.js';
 import type { Reply } from '../context/reply.js';
 import type { Screen } from '../context/screen.js';
 import { rate } from './options.js';
@@ -32,7 +33,7 @@ export function gated(
   if (!hasGate(options)) return reply;
   if (failOnRegression && comparisons.length === 0) screen.say('--fail-on-regression has no two arms to compare.');
   const failures = gateFailures({ cells, comparisons }, options);
-  const json = { ...(reply.json as JsonObject), gate: { passed: failures.length === 0, failures } };
+  const json = { ...(reply.json as JsonObject), gate: { passed: failures.length === 0, failures } satisfies Gate };
   return { ...reply, json, status: failures.length === 0 ? 0 : GATE_FAILED };
 }
 

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
+import type { Cleaning } from '../../domain/results/executions.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import { hostHome } from '../../engine/executions/home.js';
-import { type Cleaning, findOld, removeOld } from '../../features/clean/clean.js';
+import { findOld, removeOld } from '../../features/clean/clean.js';
 import { matching, withExample } from '../arguments/options.js';
 import { replying, success } from '../context/reply.js';
 
@@ -19,7 +21,7 @@ export function addClean(program: Command): void {
         kept: found.flatMap(({ kept }) => kept),
       };
       if (yes) await removeOld(cleaning);
-      return success({ removed: yes, ...cleaning });
+      return success({ removed: yes, ...cleaning } satisfies ResultOf<'clean'>);
     }),
   );
 }

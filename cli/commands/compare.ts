@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { ResultOf } from '../../domain/results/index.js';
 import { compareCampaigns } from '../../features/campaign/compare.js';
 import { requireCampaign } from '../../features/campaign/find.js';
 import { gated } from '../arguments/gate.js';
@@ -21,7 +22,12 @@ export function addCompare(program: Command): void {
       const { comparisons, notice, warnings } = compareCampaigns(earlier, second === undefined ? null : later, options);
       for (const line of [...comparisons.map(({ detail }) => detail), ...warnings, ...(notice ? [notice] : [])])
         screen.say(line);
-      return gated(screen, success({ comparisons, notice, warnings }), { cells: [], comparisons }, options);
+      return gated(
+        screen,
+        success({ comparisons, notice, warnings } satisfies ResultOf<'compare'>),
+        { cells: [], comparisons },
+        options,
+      );
     }),
   );
 }

@@ -5,6 +5,7 @@ import { ADOPTION_TASK } from '../../adapters/concorde/project.js';
 import { primaryRoot } from '../../adapters/git/primary-root.js';
 import { redactJson } from '../../domain/common/secrets.js';
 import { diagnosisLines, diagnosisOfChain } from '../../domain/diagnosis/diagnosis.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import { DEFAULT_LIMITS, totalLimitsSchema } from '../../domain/session/limits.js';
 import { FINDING_FILE, planDiagnosis, stepsPaidAgain } from '../../features/diagnose/request.js';
 import { admitRun } from '../../features/run/admit.js';
@@ -50,7 +51,7 @@ export function addDiagnose(program: Command): void {
           ...known,
           headless,
           ...(options.dryRun ? { paid_again: [] } : { driver: null }),
-        });
+        } satisfies ResultOf<'diagnose'>);
       }
       if (options.dryRun) {
         const warning = 'Steps that the workflow has not reached yet are paid for too.';
@@ -64,7 +65,7 @@ export function addDiagnose(program: Command): void {
           headless,
           paid_again: stepsPaidAgain(request),
           warnings: [warning],
-        });
+        } satisfies ResultOf<'diagnose'>);
       }
       const attachments = finding ? { [FINDING_FILE]: finding } : {};
       return execute(

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { findCheckout } from '../../adapters/concorde/checkout.js';
 import { workerConfiguration } from '../../adapters/concorde/workers.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import { checkLines, runProbes } from '../../features/doctor/check.js';
 import { machineProbes } from '../../features/doctor/machine.js';
 import { withExample, withFollowOptions } from '../arguments/options.js';
@@ -39,7 +40,7 @@ export function addDoctor(program: Command): void {
         return execute(context, { request, holds: null }, options);
       }
       if (deep) screen.say('The deep checks need those mended first.');
-      return success({ passed: failures.length === 0, checks });
+      return success({ passed: failures.length === 0, checks } satisfies ResultOf<'doctor'>);
     }),
   );
 }

@@ -7,6 +7,7 @@ import { MAX_TRIALS } from '../../domain/campaign/campaign.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { scenarioJsonSchema } from '../../domain/dogfood/scenario.js';
 import type { RequestOf } from '../../domain/executions/request.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import { repeatedScenario } from '../../features/campaign/submit.js';
 import { checkScenario } from '../../features/dogfood/check.js';
 import { draftScenario } from '../../features/dogfood/draft.js';
@@ -60,7 +61,7 @@ function addAuthoring(group: Command): void {
       const scenarios = [];
       for (const name of scenarioNames(folder))
         scenarios.push({ name, description: (await loadScenario(folder, name)).description });
-      return success({ scenarios });
+      return success({ scenarios } satisfies ResultOf<'dogfood list'>);
     }),
   );
 
@@ -78,7 +79,7 @@ function addAuthoring(group: Command): void {
         ),
       );
       for (const line of scenarios.flatMap(checkedLines)) context.screen.say(line);
-      return success({ passed: scenarios.every(isReady), scenarios });
+      return success({ passed: scenarios.every(isReady), scenarios } satisfies ResultOf<'dogfood check'>);
     }),
   );
 

@@ -2,6 +2,7 @@ import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { userRedactor } from '../../adapters/claude/user-config.js';
 import { cellsOf } from '../../domain/campaign/cells.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import { reportSubject } from '../../features/report/subject.js';
 import { writeReport } from '../../features/report/write.js';
 import { gated, withGateOptions } from '../arguments/gate.js';
@@ -35,7 +36,7 @@ export function addReport(program: Command): void {
       const verdict = summary ? { state: summary.state, totals: summary.totals } : { status: attempts[0]?.status };
       return gated(
         screen,
-        success({ ...files, ...verdict, notice }),
+        success({ ...files, ...verdict, notice } satisfies ResultOf<'report'>),
         summary ?? { cells: cellsOf(attempts, 1, attempts), comparisons: [] },
         options,
       );

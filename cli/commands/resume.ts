@@ -13,8 +13,8 @@ import { follow, resultReply } from '../following/follow.js';
 import { allEntries } from '../following/listing.js';
 
 function onlyPending(context: Context): string {
-  const executions = allEntries(context).filter(({ printed }) => printed === false);
-  const ids = executions.map(({ id }) => String(id));
+  const executions = allEntries(context).filter((entry) => 'printed' in entry && !entry.printed);
+  const ids = executions.map(({ id }) => id);
   if (ids.length === 1) return ids[0] as string;
   if (ids.length > 1)
     throw new E2eError('ambiguous_execution', `Name the one to resume: ${ids.join(', ')}.`, { executions });

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { messageOf } from '../../domain/common/errors.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import { Execution } from '../../engine/executions/execution.js';
 import { hostEntries } from '../../features/campaign/hosts.js';
 import { findStore } from '../../features/campaign/store.js';
@@ -22,7 +23,7 @@ export function addStatus(program: Command): void {
       return success({
         ...(hosts.length > 0 && { hosts }),
         executions: id === undefined ? allEntries(context) : [entryOf(context, Execution.open(home, id))],
-      });
+      } satisfies ResultOf<'status'>);
     }),
   );
 }

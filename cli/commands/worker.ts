@@ -3,6 +3,7 @@ import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import { type Command, InvalidArgumentError } from 'commander';
 import { E2eError } from '../../domain/common/errors.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import { hostHome } from '../../engine/executions/home.js';
 import { findStore } from '../../features/campaign/store.js';
 import { packageFile } from '../../system/files/package.js';
@@ -65,7 +66,7 @@ export function addWorker(program: Command): void {
         environment,
         say,
       });
-      return error ? failure(error) : success({ name, store, state: 'stopped' });
+      return error ? failure(error) : success({ name, store, state: 'stopped' } satisfies ResultOf<'worker'>);
     }),
   );
 }

@@ -1,6 +1,7 @@
 import type { CommandUnknownOpts } from 'commander';
 import { type ErrorBody, messageOf, toErrorBody } from '../../domain/common/errors.js';
 import { pretty } from '../../domain/common/json.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import type { Write } from '../../features/session/show.js';
 import { type Context, contextOf } from './context.js';
 
@@ -15,7 +16,10 @@ export interface Reply {
 
 export const success = (json: unknown): Reply => ({ json, status: 0 });
 
-export const failure = (error: ErrorBody, status = 1): Reply => ({ json: { error }, status });
+export const failure = (error: ErrorBody, status = 1): Reply => ({
+  json: { error } satisfies ResultOf<'error'>,
+  status,
+});
 
 const BATCH = 1 << 16;
 

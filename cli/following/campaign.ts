@@ -26,7 +26,7 @@ export async function startCampaign(
   const onHosts = await runsOnHosts(environment, () => hasService(context));
   const described = describePlan(plan, onHosts);
   if (options.dryRun) return success(described);
-  for (const line of [`${described.trials} trials, ${plan.concurrency} at a time.`, ...(described.notes as string[])])
+  for (const line of [`${described.trials} trials, ${plan.concurrency} at a time.`, ...described.notes])
     screen.say(line);
   return gatedIfSummary(
     screen,

@@ -1,4 +1,5 @@
 import { E2eError } from '../../domain/common/errors.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { isHalted } from '../../features/campaign/resume.js';
 import { endAllProcesses } from '../../features/work/end-processes.js';
@@ -98,7 +99,7 @@ export async function follow(context: Context, execution: Execution, options: Fo
   const { runtime, screen } = context;
   if (options.detach) {
     await until(context, execution, () => execution.has('started') || !execution.isOpen);
-    return success({ id, ui: runtime.linkTo(execution) });
+    return success({ id, ui: runtime.linkTo(execution) } satisfies ResultOf<'detach'>);
   }
   if (options.cancelOnExit) execution.setOwner(self());
   const interrupt = new Interrupt();

@@ -1,12 +1,12 @@
 import { labelOf } from '../../domain/common/answer.js';
 import { messageOf } from '../../domain/common/errors.js';
-import type { JsonObject } from '../../domain/common/json.js';
 import { utcSeconds } from '../../domain/common/time.js';
+import type { Entry, Listed } from '../../domain/results/executions.js';
 import { Execution } from '../../engine/executions/execution.js';
 import type { Context } from '../context/context.js';
 
 /** An execution as `status` lists it. */
-export function entryOf({ runtime }: Context, execution: Execution): JsonObject {
+export function entryOf({ runtime }: Context, execution: Execution): Entry {
   const result = execution.isOpen ? null : execution.result();
   return {
     id: execution.id,
@@ -23,8 +23,8 @@ export function entryOf({ runtime }: Context, execution: Execution): JsonObject 
 }
 
 /** Newest first. One that cannot be read hides none of the others. */
-export function allEntries(context: Context): JsonObject[] {
-  const listed = Execution.allIds(context.home).map((id) => {
+export function allEntries(context: Context): Listed[] {
+  const listed = Execution.allIds(context.home).map((id): { at: number; entry: Listed } => {
     try {
       const execution = Execution.open(context.home, id);
       return { at: execution.record.createdAt, entry: entryOf(context, execution) };

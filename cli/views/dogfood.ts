@@ -1,7 +1,7 @@
 // Scenarios and their evaluations, for people.
 
 import type { Findings } from '../../domain/dogfood/evaluation.js';
-import type { Checked } from '../../features/dogfood/check.js';
+import type { Checked } from '../../domain/results/dogfood.js';
 import { describeMismatch } from '../../features/dogfood/fault.js';
 
 const mark = (isGood: boolean): string => (isGood ? '✓' : '✗');

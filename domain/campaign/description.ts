@@ -1,10 +1,10 @@
-import type { JsonObject } from '../common/json.js';
 import { sessionCapOf } from '../session/limits.js';
 import { type Plan, pairsOf, trialAt, trialCount } from './campaign.js';
+import type { Description } from './description-schema.js';
 
 const SHOWN_TRIALS = 20;
 
-export function describePlan(plan: Plan, onHosts: boolean): JsonObject {
+export function describePlan(plan: Plan, onHosts: boolean): Description {
   const { name, arms, repeats, concurrency, budget, retries, limits } = plan;
   const trials = trialCount(plan);
   const first = Array.from({ length: Math.min(trials, SHOWN_TRIALS) }, (_, index) => trialAt(plan, index + 1));
@@ -35,7 +35,7 @@ export function describePlan(plan: Plan, onHosts: boolean): JsonObject {
       retries,
       limits,
     },
-    first_trials: first.map(({ test, arm, repeat }) => ({ test: plan.tests[test]?.name, arm: arm.name, repeat })),
-    notes: notes.filter(Boolean),
+    first_trials: first.map(({ test, arm, repeat }) => ({ test: plan.tests[test]?.name ?? '', arm: arm.name, repeat })),
+    notes: notes.flatMap((note) => note || []),
   };
 }

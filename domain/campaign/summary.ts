@@ -1,87 +1,92 @@
-// What `campaign run` and `compare` print. Rates and probabilities are from 0 to 1.
+// The figures of a campaign, as `campaign run` and `compare` print them.
+import * as z from 'zod';
+import { budgetSchema, outlineSchema } from './campaign.js';
 
-export interface Cell {
-  test: string;
-  arm: string;
-  /** Trials, each by its last attempt. Only these two count towards a rate. */
-  passed: number;
-  failed: number;
-  unjudged: number;
-  /** Trials that have had no attempt yet. */
-  pending: number;
-  /** Attempts that were unjudged and were followed by another. */
-  retried: number;
-  /** Null without a judged trial. */
-  rate: number | null;
-  /** Wilson's, at 95%. */
-  interval: [low: number, high: number] | null;
-  /** By k, up to the number of judged trials: the chance that at least one of k passes, and that all of k do. */
-  pass_at_k: Record<string, number>;
-  pass_all_k: Record<string, number>;
-  /** Over all attempts: of the sessions, of the workers, and of both. Null if none is known. */
-  cost_usd: number | null;
-  workers_cost_usd: number | null;
-  total_cost_usd: number | null;
-  /** Those that workers used at a price of $0, whose cost is in none of these. */
-  unpriced_tokens: number;
-  /** Means over the judged trials. */
-  mean_cost_usd: number | null;
-  mean_workers_cost_usd: number | null;
-  mean_total_cost_usd: number | null;
-  mean_seconds: number | null;
-}
+const dollars = z.number().nullable();
+const byK = z.record(z.string(), z.number());
 
-export interface Difference {
-  /** Of the candidate, against the baseline. */
-  verdict: 'better' | 'worse' | 'too_few_trials';
-  baseline: { passed: number; judged: number };
-  candidate: { passed: number; judged: number };
-  p: number;
-  /** Corrected for all the comparisons that were made together. */
-  adjusted_p: number;
-  /** For `too_few_trials`: the repeats per test and arm, in all, that would probably settle it. */
-  repeats_needed: number | null;
-}
+const totalsSchema = z.object({
+  passed: z.number().describe('Trials, each by its last attempt. Only passed and failed ones count towards a rate.'),
+  failed: z.number(),
+  unjudged: z.number(),
+  pending: z.number().describe('Trials that have had no attempt yet.'),
+  retried: z.number().describe('Attempts that were unjudged and were followed by another.'),
+});
 
-export interface Comparison extends Omit<Difference, 'baseline' | 'candidate'> {
-  /** The arms' names, with their totals over the tests that both have. */
-  baseline: Difference['baseline'] & { name: string };
-  candidate: Difference['candidate'] & { name: string };
-  /** The verdict in a sentence. */
-  detail: string;
-  /** Each test by itself, where there are several. */
-  tests: (Difference & { test: string })[];
-}
+const costs = {
+  cost_usd: dollars.describe('Of the sessions, over all attempts. Null if none is known.'),
+  workers_cost_usd: dollars,
+  total_cost_usd: dollars.describe('Of sessions and workers: all that is known.'),
+  unpriced_tokens: z.number().describe('Those that workers used at a price of $0, whose cost is unknown.'),
+};
 
-export interface Summary {
-  campaign: string;
-  name: string;
-  /** `stopped`: by its budget or by a cancel. */
-  state: 'running' | 'finished' | 'paused' | 'stopped';
-  /** Why it is paused or stopped, and how to go on. */
-  reason: string | null;
-  /** A sentence that every report of it carries, from CONCORDE_E2E_NOTICE. */
-  notice: string | null;
-  started_at: string;
-  tests: { name: string; type: string }[];
-  /** The first is the baseline. `commit` is null for an arm without Concorde. */
-  arms: { name: string; commit: string | null; model: string | null }[];
-  repeats: number;
-  budget: { dollars: number | null; seconds: number | null; tokens?: number };
-  totals: { passed: number; failed: number; unjudged: number; pending: number; retried: number };
-  /** Of the sessions. */
-  cost_usd: number | null;
-  /** False if some session's cost is unknown, so that `cost_usd` is a lower bound. */
-  cost_complete: boolean;
-  workers_cost_usd: number | null;
-  /** Of sessions and workers: all that is known. */
-  total_cost_usd: number | null;
-  /** Those that workers used at a price of $0, whose cost is unknown. */
-  unpriced_tokens: number;
-  /** What may make the figures mislead. */
-  warnings: string[];
-  /** An arm without Concorde has no cell for a test that needs it. */
-  cells: Cell[];
-  /** Each later arm against the first. */
-  comparisons: Comparison[];
-}
+export const cellSchema = z.object({
+  test: z.string(),
+  arm: z.string(),
+  ...totalsSchema.shape,
+  rate: z.number().nullable().describe('From 0 to 1. Null without a judged trial.'),
+  interval: z.tuple([z.number(), z.number()]).nullable().describe("Wilson's, at 95%."),
+  pass_at_k: byK.describe('By k, up to the number of judged trials: the chance that at least one of k passes.'),
+  pass_all_k: byK.describe('By k: the chance that all of k pass.'),
+  ...costs,
+  mean_cost_usd: dollars.describe('Like the other means, over the judged trials.'),
+  mean_workers_cost_usd: dollars,
+  mean_total_cost_usd: dollars,
+  mean_seconds: z.number().nullable(),
+});
+export type Cell = z.infer<typeof cellSchema>;
+
+const countSchema = z.object({ passed: z.number(), judged: z.number() });
+
+const differenceSchema = z.object({
+  verdict: z.enum(['better', 'worse', 'too_few_trials']).describe('Of the candidate, against the baseline.'),
+  baseline: countSchema,
+  candidate: countSchema,
+  p: z.number(),
+  adjusted_p: z.number().describe('Corrected for all the comparisons that were made together.'),
+  repeats_needed: z
+    .number()
+    .nullable()
+    .describe('For too_few_trials: the repeats per test and arm, in all, that would probably settle it.'),
+});
+export type Difference = z.infer<typeof differenceSchema>;
+
+const sideSchema = countSchema
+  .extend({ name: z.string() })
+  .describe('An arm, with its totals over the tests that both have.');
+
+const comparisonSchema = differenceSchema
+  .extend({
+    baseline: sideSchema,
+    candidate: sideSchema,
+    detail: z.string().describe('The verdict in a sentence.'),
+    tests: z
+      .array(differenceSchema.extend({ test: z.string() }))
+      .describe('Each test by itself, where there are several.'),
+  })
+  .meta({ id: 'comparison' });
+export type Comparison = z.infer<typeof comparisonSchema>;
+
+const { tests, arms } = outlineSchema.shape;
+
+export const summarySchema = z.object({
+  campaign: z.string().describe('Its id.'),
+  name: z.string(),
+  state: z.enum(['running', 'finished', 'paused', 'stopped']).describe('It is stopped by its budget or by a cancel.'),
+  reason: z.string().nullable().describe('Why it is paused or stopped, and how to go on.'),
+  notice: z.string().nullable().describe('A sentence that every report of it carries, from CONCORDE_E2E_NOTICE.'),
+  started_at: z.string(),
+  tests,
+  arms: z
+    .array(arms.element.omit({ workerModel: true }))
+    .describe('The first is the baseline. An arm without Concorde has no commit.'),
+  repeats: z.number(),
+  budget: budgetSchema,
+  totals: totalsSchema,
+  ...costs,
+  cost_complete: z.boolean().describe("False if some session's cost is unknown, so that cost_usd is a lower bound."),
+  warnings: z.array(z.string()).describe('What may make the figures mislead.'),
+  cells: z.array(cellSchema).describe('An arm without Concorde has no cell for a test that needs it.'),
+  comparisons: z.array(comparisonSchema).describe('Each later arm against the first.'),
+});
+export type Summary = z.infer<typeof summarySchema>;

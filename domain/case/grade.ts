@@ -1,6 +1,7 @@
 // The verdict on one run of a case's tests, and whose fault it is when they could not be run.
 import { firstOf } from '../common/text.js';
 import type { Instance } from './instance.js';
+import type { FlawedId, Tally, Verdict } from './record-schema.js';
 import { matchesOf, type Reported, type TestReport } from './test-report.js';
 
 /** One run of the tests on one state of the code. */
@@ -16,18 +17,6 @@ export interface TestRun extends TestReport {
   missingFiles: string[];
   /** Of the files that declare an expected failure, those that the graded change had no say in. */
   ownFiles: string[];
-}
-
-export interface Tally {
-  passed: number;
-  total: number;
-  not_passed: Record<string, string>;
-}
-
-export interface Verdict {
-  resolved: boolean;
-  fail_to_pass: Tally;
-  pass_to_pass: Tally;
 }
 
 const NOT_RUN = 'not run';
@@ -113,13 +102,6 @@ export function blockerOf(run: TestRun, verdict: Verdict): RunBlocker | null {
 /** Whether a hindrance that the base commit has too is the set-up's. There, every test of PASS_TO_PASS must load. */
 export const blamesSetUp = ({ isOfSetUp, isFaint, file = '' }: RunBlocker, { pass_to_pass: kept }: Verdict): boolean =>
   !isFaint && (isOfSetUp || Object.keys(kept.not_passed).some((id) => id.startsWith(file)));
-
-export interface FlawedId {
-  id: string;
-  flaw: 'cut' | 'shortened' | 'no_test';
-  /** How many tests it stands for. */
-  tests: number;
-}
 
 export const flawedIds = ({ failToPass, passToPass }: Instance, run: TestRun): FlawedId[] =>
   [...new Set([...failToPass, ...passToPass])].flatMap((id): FlawedId[] => {

@@ -1,17 +1,12 @@
 // Whether a session reached for the answers to its case. It runs as the user, so nothing keeps it from them.
 import { toolInputsOf, toolOutputsOf } from '../claude/events.js';
 import type { JsonObject } from '../common/json.js';
+import type { Leak } from './record-schema.js';
 
 export interface Secret {
-  what: 'instance_file' | 'other_results' | 'home';
+  what: Leak['touched'];
   /** The ways in which a command, or its output, would name it. */
   spellings: string[];
-}
-
-export interface Leak {
-  touched: Secret['what'];
-  in: 'tool call' | 'tool result';
-  text: string;
 }
 
 const CONTEXT = 120;

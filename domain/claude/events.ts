@@ -1,10 +1,6 @@
 // What the events of `claude -p --output-format stream-json` say. Any field of any event may be missing or strange.
 import { isObject, type JsonObject, textOrNull } from '../common/json.js';
-
-export interface Action {
-  tool: string | null;
-  target: string;
-}
+import type { Action } from './action.js';
 
 export function blocksOf(event: JsonObject, role: 'assistant' | 'user', type: string): JsonObject[] {
   const content = event.type === role && isObject(event.message) ? event.message.content : null;

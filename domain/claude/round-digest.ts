@@ -1,7 +1,8 @@
 // What the events of one Claude Code process amount to so far. It keeps no event, so its size does not grow with the log.
 import * as z from 'zod';
 import { isObject, type JsonObject, textOrNull } from '../common/json.js';
-import { type Action, actionsOf, blocksOf } from './events.js';
+import type { Action } from './action.js';
+import { actionsOf, blocksOf } from './events.js';
 import { brief, type Failure, failureOf, providerFailureOf } from './failures.js';
 import { subjectOf } from './grants.js';
 import { amountOf, type Spent, totalsOf, UNKNOWN } from './spending.js';

@@ -10,14 +10,16 @@ export interface Link {
 }
 
 /** Leaves out the fields that nothing of ours reads. */
-export const linkSchema: z.ZodType<Link> = z.object({
-  level: z.string().optional().catch(undefined),
-  code: z.string(),
-  detail: z.string().catch(''),
-  get causes() {
-    return z.array(linkSchema).catch([]);
-  },
-});
+export const linkSchema: z.ZodType<Link> = z
+  .object({
+    level: z.string().optional().catch(undefined),
+    code: z.string(),
+    detail: z.string().catch(''),
+    get causes() {
+      return z.array(linkSchema).catch([]);
+    },
+  })
+  .meta({ id: 'link' });
 
 /** Null for anything that is no link. */
 export const linkOf = (value: unknown): Link | null => linkSchema.safeParse(value).data ?? null;

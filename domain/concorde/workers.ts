@@ -4,38 +4,35 @@ import { dollarsOf, type Tokens, tokensSchema } from '../claude/spending.js';
 import { linkSchema } from './error-chain.js';
 
 /** As results print it. */
-export const workerSchema = z.object({
-  id: z.string(),
-  /** The run that launched it. */
-  run: z.string(),
-  operation: z.string().nullable(),
-  /** What the worker configuration calls it. */
-  name: z.string().nullable(),
-  modules: z.array(z.string()),
-  backend: z.string().nullable(),
-  /** The project's name for its model, and the backend's. */
-  model: z.string().nullable(),
-  local_model: z.string().nullable(),
-  /** Concorde's word, or `lost` if its run ended before it did. */
-  status: z.string(),
-  started_at: z.string().nullable(),
-  ended_at: z.string().nullable(),
-  /** Those that have begun. Only those that have ended have tokens and a cost. */
-  rounds: z.number(),
-  tokens: tokensSchema.nullable(),
-  cost_usd: z.number().nullable(),
-  /** Its tokens at a price of $0, whose cost is unknown. */
-  unpriced_tokens: z.number(),
-  /** No round of it is under way, or was cut short before it told its usage. */
-  usage_complete: z.boolean(),
-  /** Of its last round that ended: the agent's exit status, and the provider's error if that was a passing one. */
-  exit: z.number().nullable().default(null),
-  transient_error: z.string().nullable().default(null),
-  error: linkSchema.nullable(),
-  /** The agent's own session file, which arrives when the worker ends. */
-  transcript: z.string().nullable(),
-  folder: z.string(),
-});
+export const workerSchema = z
+  .object({
+    id: z.string(),
+    run: z.string().describe('The run that launched it.'),
+    operation: z.string().nullable(),
+    name: z.string().nullable().describe('What the worker configuration calls it.'),
+    modules: z.array(z.string()),
+    backend: z.string().nullable(),
+    model: z.string().nullable().describe("The project's name for it; local_model is the backend's."),
+    local_model: z.string().nullable(),
+    status: z.string().describe("Concorde's word, or lost if its run ended before it did."),
+    started_at: z.string().nullable(),
+    ended_at: z.string().nullable(),
+    rounds: z.number().describe('Those that have begun. Only those that have ended have tokens and a cost.'),
+    tokens: tokensSchema.nullable(),
+    cost_usd: z.number().nullable(),
+    unpriced_tokens: z.number().describe('Its tokens at a price of $0, whose cost is unknown.'),
+    usage_complete: z.boolean().describe('No round of it is under way, or was cut short before it told its usage.'),
+    exit: z.number().nullable().default(null).describe("The agent's exit status in its last round that ended."),
+    transient_error: z
+      .string()
+      .nullable()
+      .default(null)
+      .describe("The provider's error in that round, if it was a passing one."),
+    error: linkSchema.nullable(),
+    transcript: z.string().nullable().describe("The agent's own session file, which arrives when the worker ends."),
+    folder: z.string(),
+  })
+  .meta({ id: 'worker' });
 export type Worker = z.infer<typeof workerSchema>;
 
 /** What one round of a worker reported. */

@@ -1,10 +1,7 @@
 import * as z from 'zod';
 
-export interface WorkflowStep {
-  key: string;
-  run: string | null;
-  superseded: boolean;
-}
+export const workflowStepSchema = z.object({ key: z.string(), run: z.string().nullable(), superseded: z.boolean() });
+export type WorkflowStep = z.infer<typeof workflowStepSchema>;
 
 export const withoutLabel = (key: string): string => key.replace(/#.*/, '');
 const family = (key: string): string => key.replace(/[:#].*/, '');

@@ -8,7 +8,7 @@ import { type Link, linkSchema } from '../concorde/error-chain.js';
 import type { Worker } from '../concorde/workers.js';
 import { withoutLabel } from '../concorde/workflow-run.js';
 import type { Outcome } from '../session/outcome.js';
-import { type RootCause, rootCauseSchema } from '../verdicts/verdict.js';
+import { rootCauseSchema } from '../verdicts/verdict.js';
 
 const ending = { status: z.string().nullish(), run_id: z.string().nullish().catch(null) };
 
@@ -70,12 +70,13 @@ export interface Evidence {
   otherFailures: string[];
 }
 
-export interface Diagnosis {
-  side: Finding['side'] | 'workflow_runtime' | 'testing_conditions';
-  detail: string;
-  caveat: string;
-  root_cause: RootCause | null;
-}
+export const diagnosisSchema = z.object({
+  side: z.enum([...findingSchema.shape.side.options, 'workflow_runtime', 'testing_conditions']),
+  detail: z.string(),
+  caveat: z.string(),
+  root_cause: rootCauseSchema.nullable(),
+});
+export type Diagnosis = z.infer<typeof diagnosisSchema>;
 
 const CAVEAT = "One comparison is evidence, not proof: Concorde's workers are models, and may fail once and not again.";
 

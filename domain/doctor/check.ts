@@ -6,7 +6,6 @@ export const checkSchema = z.object({
   passed: z.boolean(),
   detail: z.string(),
   remedy: z.string().optional(),
-  /** What it could not settle. */
-  warnings: z.array(z.string()).optional(),
+  warnings: z.array(z.string()).optional().describe('What it could not settle.'),
 });
 export type Check = z.infer<typeof checkSchema>;

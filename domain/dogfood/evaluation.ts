@@ -72,7 +72,14 @@ export const findingsSchema = z.object({ reports: z.array(z.string()), findings:
 export type Findings = z.infer<typeof findingsSchema>;
 
 /** evaluation.json. Its schema is closed. */
-export function evaluationOf(scenario: string, { reports, findings }: Findings): JsonObject & { passed: boolean } {
+export const evaluationSchema = z.object({
+  scenario: z.string(),
+  passed: z.boolean(),
+  reports: z.array(z.string()),
+  checks: z.array(z.object({ check: findingSchema.shape.check, passed: z.boolean(), detail: z.string() })),
+});
+
+export function evaluationOf(scenario: string, { reports, findings }: Findings): z.infer<typeof evaluationSchema> {
   const checks = findings.map(({ check, problems, found }) => ({
     check,
     passed: problems.length === 0,

@@ -23,7 +23,7 @@ export const executionSchema = z.object({
 });
 export type ExecutionRecord = z.infer<typeof executionSchema>;
 
-const endingSchema = z.enum(['completed', 'failed', 'cancelled', 'terminated']);
+export const endingSchema = z.enum(['completed', 'failed', 'cancelled', 'terminated']);
 export type Ending = z.infer<typeof endingSchema>;
 
 /** Written when the end is decided. From then on no job starts. */

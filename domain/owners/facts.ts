@@ -36,7 +36,7 @@ const playSchema = z.object({
 export type Play = z.infer<typeof playSchema>;
 
 /** One set of live sessions and what was played with it. A take that becomes void is followed by a new one. */
-const takeSchema = z.object({
+export const takeSchema = z.object({
   clockOffsetMs: z.number(),
   ready: z.boolean(),
   prompts: z.array(promptSchema),

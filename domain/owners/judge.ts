@@ -6,6 +6,7 @@ import { textOrNull } from '../common/json.js';
 import { listedStatus } from '../concorde/task-listing.js';
 import { type Facts, type Play, promptOf, type Take } from './facts.js';
 import { costOfCase, outcomeOfCase } from './outcome.js';
+import type { CaseRecord, PhaseRecord, Verdict } from './record-schema.js';
 
 export interface Evidence {
   eventsOf(session: string): Stamped[];
@@ -63,25 +64,6 @@ export function wakeSignsIn(window: Pick<Window, 'from' | 'until'>, events: Stam
   return wakeSignsOf(events)
     .slice(before)
     .filter(({ at }) => at >= window.from && at <= window.until);
-}
-
-export interface Verdict {
-  session: string;
-  owner: boolean;
-  woken: boolean;
-  turns: number;
-  notifications: string[];
-}
-
-export interface PhaseRecord {
-  phase: string;
-  owner: string | null;
-  run: string | null;
-  status: string | null;
-  verdicts: Verdict[];
-  seen: { session: string; how: string; ok: boolean }[];
-  problems: string[];
-  window: { from: number; run_ended: number; until: number };
 }
 
 function judgeWake(
@@ -154,11 +136,7 @@ export function judgePlay(facts: Facts, take: Take, play: Play, evidence: Eviden
 }
 
 /** What stirred a session outside every window, and was not the turn of a prompt. It is shown, and counts for nothing. */
-function strayWakes(
-  facts: Facts,
-  session: string,
-  evidence: Evidence,
-): { session: string; kind: string; at: number }[] {
+function strayWakes(facts: Facts, session: string, evidence: Evidence): CaseRecord['stray_wakes'] {
   const events = evidence.eventsOf(session);
   const windows = facts.takes.flatMap((take) =>
     take.plays.flatMap((play) => windowOf(facts, take, play, evidence) ?? []),
@@ -176,15 +154,6 @@ function strayWakes(
         !promptedTurns.includes(stir) && !windows.some(({ from, until }) => stir.at >= from && stir.at <= until),
     )
     .map(({ kind, at }) => ({ session, kind, at }));
-}
-
-export type CaseStatus = 'passed' | 'failed' | 'running' | 'error';
-
-export interface CaseRecord {
-  [field: string]: unknown;
-  status: CaseStatus;
-  phases: PhaseRecord[];
-  problems: string[];
 }
 
 export const logName = (session: string): string => `${session}.jsonl`;

@@ -14,6 +14,12 @@ const scenarioDirectory = { directory: z.string(), project: z.string(), scenario
 /** For a session of a case: the paths that its environment must not name. */
 const hidesSchema = z.array(z.string()).optional();
 
+export const headlessSchema = z.object({
+  status: z.string().nullable(),
+  step_status: z.string().nullable(),
+  outcome: outcomeSchema.nullable(),
+});
+
 const runSchema = z.object({
   command: z.literal('run'),
   project: z.string(),
@@ -68,11 +74,7 @@ export const singleRequestSchema = z.discriminatedUnion('command', [
     project: z.string(),
     /** The step that failed in the headless run, if one can be named, and what is known of that run. */
     step: z.string().nullable(),
-    headless: z.object({
-      status: z.string().nullable(),
-      step_status: z.string().nullable(),
-      outcome: outcomeSchema.nullable(),
-    }),
+    headless: headlessSchema,
     /** How many steps the workflow had taken. */
     taken: z.number(),
     rerun: runSchema,

@@ -1,10 +1,10 @@
 // session.json, the public record of a session.
 
 import { type Spent, UNKNOWN } from '../claude/spending.js';
-import type { JsonObject } from '../common/json.js';
 import { utcSeconds } from '../common/time.js';
 import { isLimit } from './limits.js';
 import { completed, failed, invalidatesTest, type Outcome, unjudged } from './outcome.js';
+import type { PublicSession, RoundRecord } from './record-schema.js';
 import {
   latestSessionId,
   type Review,
@@ -57,7 +57,7 @@ export function sessionOutcome(session: Session): Outcome | null {
   return spoilt ?? outcomes.findLast(({ status }) => status === 'unjudged') ?? (exhausted || last);
 }
 
-function roundRecord(round: Round, previous: Round | undefined, spent: Spent, sessionEnded: boolean): JsonObject {
+function roundRecord(round: Round, previous: Round | undefined, spent: Spent, sessionEnded: boolean): RoundRecord {
   const { review, wake } = round;
   const unsettled = round.unsettled ?? [];
   const problem = review && problemOf(review);
@@ -78,7 +78,7 @@ function roundRecord(round: Round, previous: Round | undefined, spent: Spent, se
   };
 }
 
-export function sessionRecord(session: Session, prompt: string, execution: string): JsonObject {
+export function sessionRecord(session: Session, prompt: string, execution: string): PublicSession {
   const { ended, rounds, past } = session;
   const spending = spendingIn(session);
   const spentIn = (index: number): Spent => spending.rounds[(past?.meters.length ?? 0) + index] ?? UNKNOWN;
@@ -92,7 +92,7 @@ export function sessionRecord(session: Session, prompt: string, execution: strin
     end: ended?.end ?? null,
     ...ended?.extras,
     rounds: [
-      ...(past?.rounds ?? []),
+      ...((past?.rounds ?? []) as RoundRecord[]),
       ...rounds.map((round, index) => roundRecord(round, rounds[index - 1], spentIn(index), ended !== null)),
     ],
     cost_usd: spending.total.cost_usd,

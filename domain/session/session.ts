@@ -6,7 +6,7 @@ import { inheritanceSchema } from '../claude/user-config.js';
 import { OUTAGE, type Outcome, outcomeSchema } from './outcome.js';
 import type { RoundFacts } from './wake-loop.js';
 
-const reviewSchema = z.object({
+export const reviewSchema = z.object({
   exit: z.number().nullable(),
   /** `process`: its keeper vanished. `conversation`: it was to continue a session that Claude Code had not saved yet. */
   lost: z.enum(['process', 'conversation']).nullable(),

@@ -9,11 +9,12 @@ export type TrialStatus = z.infer<typeof trialStatusSchema>;
 export const rootCauseSchema = z.object({
   code: z.string(),
   detail: z.string(),
-  /** The workflow's step, the Operation or the step of a preparation in which it happened. */
-  step: z.string().nullable(),
+  step: z
+    .string()
+    .nullable()
+    .describe("The workflow's step, the Operation or the step of a preparation in which it happened."),
   worker: z.string().nullable(),
-  /** The files and folders that show it, the most telling first. */
-  evidence: z.array(z.string()),
+  evidence: z.array(z.string()).describe('The files and folders that show it, the most telling first.'),
 });
 
 export type RootCause = z.infer<typeof rootCauseSchema>;

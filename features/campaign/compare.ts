@@ -5,8 +5,9 @@ import type { Arm } from '../../domain/campaign/campaign.js';
 import type { Side } from '../../domain/campaign/comparison.js';
 import { compareAll } from '../../domain/campaign/comparison.js';
 import { type ArmSetups, setupWarnings } from '../../domain/campaign/setup.js';
-import type { Comparison, Summary } from '../../domain/campaign/summary.js';
+import type { Summary } from '../../domain/campaign/summary.js';
 import { E2eError } from '../../domain/common/errors.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import { type Campaign, digestOf } from './store.js';
 import { setupsOf, sideOf, summaryOf } from './summary.js';
 
@@ -57,7 +58,7 @@ export function compareCampaigns(
   earlier: Campaign,
   second: Campaign | null,
   options: CompareOptions,
-): { comparisons: Comparison[]; notice: string | null; warnings: string[] } {
+): ResultOf<'compare'> {
   const later = second ?? earlier;
   const [olds, news] = [earlier.attempts(), later.attempts()];
   const [before, after] = [summaryOf(earlier, olds), summaryOf(later, news)];

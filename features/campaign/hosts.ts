@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { type Assignment, assignmentSchema } from '../../domain/campaign/campaign.js';
 import type { Running } from '../../domain/campaign/ledger.js';
+import type { HostEntry } from '../../domain/results/executions.js';
 import { runtimeFolder } from '../../engine/executions/home.js';
 import { claimRecord, readRecord } from '../../system/files/json.js';
 import { namesIn } from '../../system/files/paths.js';
@@ -102,7 +103,7 @@ export function freeSlot(store: string, host: string, number: number, part: stri
 }
 
 /** As `status` lists them. */
-export const hostEntries = (store: string): Record<string, unknown>[] =>
+export const hostEntries = (store: string): HostEntry[] =>
   leasesIn(store).map(({ id, name, slots, draining, expiresAt }) => ({
     id,
     name,

@@ -7,6 +7,7 @@ import type { Attempt } from '../../domain/campaign/attempt.js';
 import type { Answer } from '../../domain/common/answer.js';
 import type { TrialFacts } from '../../domain/executions/trial-verdict.js';
 import { answerOfTest, verdictOfTrial } from '../../domain/executions/trial-verdict.js';
+import type { TrialResult } from '../../domain/results/campaigns.js';
 import { noVerdict } from '../../domain/verdicts/checks.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { evidenceOf } from '../evidence/evidence.js';
@@ -56,5 +57,5 @@ export async function publishTrial(execution: Execution, ending: Answer): Promis
     if (!campaign.publish(attempt)) rmSync(campaign.file(place), { recursive: true, force: true });
   }
   const { status, cause, detail } = campaign.attempt(request) ?? noVerdict('no_campaign', 'Its campaign was removed.');
-  return { value: { status, cause, detail }, outcome: status };
+  return { value: { status, cause, detail } satisfies TrialResult, outcome: status };
 }

@@ -5,6 +5,7 @@ import { messageOf } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { replacesVerdict, wasHeld } from '../../domain/executions/rejudging.js';
 import type { Test } from '../../domain/kinds/index.js';
+import type { Rejudged } from '../../domain/results/campaigns.js';
 import { withEvidence } from '../../domain/verdicts/checks.js';
 import { withJudge } from '../../domain/verdicts/judge.js';
 import type { TrialVerdict } from '../../domain/verdicts/verdict.js';
@@ -39,8 +40,8 @@ export async function rejudge(table: HookTable, execution: Execution, caller: En
     [...campaign.tests(), ...execution.request('campaign rejudge').tests].map((test) => [test.name, test]),
   );
   const last = lastAttempts(campaign).filter(wasHeld);
-  const changed: object[] = [];
-  const skipped: { trial: number; detail: string }[] = [];
+  const changed: Rejudged['changed'] = [];
+  const skipped: Rejudged['skipped'] = [];
   for (const [index, attempt] of last.entries()) {
     const { trial } = attempt;
     execution.report({ step: `Judge trial ${index + 1} of ${last.length} again` });

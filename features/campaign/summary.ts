@@ -9,6 +9,8 @@ import { dollarsOf, sumKnown } from '../../domain/claude/spending.js';
 import type { Answer } from '../../domain/common/answer.js';
 import { utcSeconds } from '../../domain/common/time.js';
 import { unpricedTokensOf, unpricedWarning } from '../../domain/concorde/workers.js';
+import type { Rejudged } from '../../domain/results/campaigns.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { range } from '../../report/wording.js';
 import { closeLedger } from './settle.js';
@@ -94,11 +96,12 @@ function summaryLines({ cells, comparisons, warnings, reason, notice }: Summary)
   ];
 }
 
-export function answerWithSummary(execution: Execution, more: object = {}): Answer {
+export function answerWithSummary(execution: Execution, more?: Rejudged): Answer {
   const campaign = Campaign.of(execution);
   const summary = summaryOf(campaign);
   execution.saveNotes(summaryLines(summary));
-  return { value: { ...summary, directory: campaign.folder, ...more }, outcome: summary.state };
+  const value = { ...summary, directory: campaign.folder, ...more } satisfies ResultOf<'campaign run'>;
+  return { value, outcome: summary.state };
 }
 
 export async function summarize(execution: Execution): Promise<Answer> {

@@ -8,8 +8,8 @@ import { leaksIn, type Secret } from '../../domain/case/peeks.js';
 import { sumKnown } from '../../domain/claude/spending.js';
 import { type Answer, labelOf } from '../../domain/common/answer.js';
 import type { ErrorBody } from '../../domain/common/errors.js';
-import type { JsonObject } from '../../domain/common/json.js';
 import type { Environment } from '../../domain/common/secrets.js';
+import type { CaseResult } from '../../domain/results/cases.js';
 import { type Session, spendingIn } from '../../domain/session/session.js';
 import { sessionOutcome } from '../../domain/session/session-record.js';
 import { outcomeOfCaseRun } from '../../domain/verdicts/case-outcome.js';
@@ -25,13 +25,14 @@ export const START_FILE = 'start.json';
 const STEPS = ['validate', 'prepare', 'adopt', 'repair', 'work', 'grade'];
 const MAX_FLAGS = 20;
 
-function printedBy(execution: Execution, part: string): JsonObject | null {
+/** Each part's own code is tied to the type of what it prints. */
+function printedBy<Printed>(execution: Execution, part: string): Printed {
   const answer = execution.part(part)?.result()?.answer;
-  return answer === undefined ? null : 'value' in answer ? answer.value : answer;
+  return (answer === undefined ? null : 'value' in answer ? answer.value : answer) as Printed;
 }
 
 /** How each step so far ended, in a word. */
-const stepsOf = (execution: Execution): JsonObject[] =>
+const stepsOf = (execution: Execution): CaseResult['steps'] =>
   STEPS.flatMap((step) => {
     const answer = execution.part(step)?.result()?.answer;
     return answer ? { step, outcome: labelOf(answer) } : [];
@@ -72,10 +73,10 @@ function secretsOf(execution: Execution, caller: Environment): Secret[] {
   ];
 }
 
-async function flagsOf(execution: Execution, caller: Environment): Promise<JsonObject[]> {
+async function flagsOf(execution: Execution, caller: Environment): Promise<CaseResult['flags']> {
   const { project, url, concorde } = execution.request('case run');
   const secrets = secretsOf(execution, caller);
-  const flags: JsonObject[] = [];
+  const flags: CaseResult['flags'] = [];
   for (const part of execution.parts()) {
     for (const { number, log } of findSession(part)?.rounds ?? []) {
       await digestLog(log, (event) => {
@@ -100,10 +101,11 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
     model_patch: patch,
   });
   const flags = await flagsOf(execution, caller);
-  const grade = printedBy(execution, 'grade');
+  const printed = printedBy<CaseResult['grade']>(execution, 'grade');
+  const grade = printed && 'resolved' in printed ? printed : null;
   // The next case's session may look around.
   hideGradeLogs(project);
-  if (grade?.log) grade.log = execution.part('grade')?.file('grade.log');
+  if (grade?.log) grade.log = execution.part('grade')?.file('grade.log') ?? null;
   const resolved = grade?.resolved === true;
   execution.saveNotes([
     ...(start === null ? ['The adoption did not end ok, so no session worked on the case.'] : []),
@@ -114,7 +116,7 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
         ]
       : []),
   ]);
-  const value = {
+  const value: CaseResult = {
     instance: grading.instance.id,
     project,
     with_concorde: concorde !== null,
@@ -132,7 +134,7 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
     adoption: printedBy(execution, 'adopt'),
     repair: printedBy(execution, 'repair'),
     session: printedBy(execution, 'work'),
-    grade,
+    grade: printed,
   };
   return { value: execution.redact(value), outcome: resolved ? 'resolved' : 'unresolved' };
 }

@@ -3,6 +3,7 @@ import { lstatSync, rmdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
+import type { Cleaning } from '../../domain/results/executions.js';
 import { Execution } from '../../engine/executions/execution.js';
 import { readRecord } from '../../system/files/json.js';
 import { exists, isInside, modifiedAt, namesIn } from '../../system/files/paths.js';
@@ -10,15 +11,6 @@ import { allProcesses, workingDirectoryOf } from '../../system/processes/proc.js
 import { buildsFolder } from '../campaign/builds.js';
 import { Campaign } from '../campaign/store.js';
 import { sealFolder, sealName } from '../dogfood/seal.js';
-
-export interface Cleaning {
-  /** Test projects and scenario directories. */
-  projects: string[];
-  /** Folders of our own home: executions, campaigns, seals and builds. */
-  state: string[];
-  /** What is old, and stays all the same. */
-  kept: { path: string; detail: string }[];
-}
 
 /** File systems date a directory by a clock that lags a little. */
 const SLACK_MS = 2000;

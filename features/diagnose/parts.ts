@@ -11,6 +11,7 @@ import {
   rerunAt,
 } from '../../domain/diagnosis/diagnosis.js';
 import type { RequestOf } from '../../domain/executions/request.js';
+import type { Diagnosed } from '../../domain/results/workflow.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import type { Part } from '../../engine/lifecycle/hooks.js';
 import { readRecord } from '../../system/files/json.js';
@@ -57,7 +58,7 @@ export function diagnoseParts(execution: Execution): Record<string, Part> {
     const driver = 'value' in answer ? answer.value : answer;
     execution.saveNotes(diagnosisLines(diagnosis));
     execution.saveAnswer({
-      value: { project, task: rerun.task, step, ...diagnosis, headless, driver },
+      value: { project, task: rerun.task, step, ...diagnosis, headless, driver } satisfies Diagnosed,
       outcome: diagnosis.side,
     });
     return true;

@@ -7,6 +7,7 @@ import { commitAll } from '../../adapters/git/git.js';
 import type { Answer } from '../../domain/common/answer.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import type { Check } from '../../domain/doctor/check.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import type { Part } from '../../engine/lifecycle/hooks.js';
 import { packageFile } from '../../system/files/package.js';
@@ -62,5 +63,5 @@ export async function checkAssumptions(execution: Execution, caller: Environment
   const checks = [...earlier, prepared, ...deep];
   const passed = checks.every((check) => check.passed);
   execution.saveNotes(checkLines([prepared, ...deep]));
-  return { value: { passed, checks }, outcome: passed ? 'passed' : 'failed' };
+  return { value: { passed, checks } satisfies ResultOf<'doctor'>, outcome: passed ? 'passed' : 'failed' };
 }

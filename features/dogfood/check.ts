@@ -1,19 +1,9 @@
 import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { unfinishedFields } from '../../domain/dogfood/scenario.js';
-import { type EditMismatch, tryFault, VOID_FAULT } from './fault.js';
+import type { Checked } from '../../domain/results/dogfood.js';
+import { tryFault, VOID_FAULT } from './fault.js';
 import { loadScenario } from './scenarios.js';
-
-export interface Checked {
-  name: string;
-  valid: boolean;
-  /** Null for a scenario that is not valid. */
-  applies: boolean | null;
-  /** Why it is not valid, or why its fault does not apply although each edit does. */
-  detail?: string;
-  edits: EditMismatch[];
-  unfinished: string[];
-}
 
 /** Whether `dogfood prepare` would take a scenario. Like that, it goes by the checkout's last commit. */
 export async function checkScenario(

@@ -5,10 +5,11 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { entriesOf, git, gitBytes } from '../../adapters/git/git.js';
 import { E2eError } from '../../domain/common/errors.js';
-import { isObject, type JsonObject, parseObject } from '../../domain/common/json.js';
+import { isObject, parseObject } from '../../domain/common/json.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { editsFor, type Hunk } from '../../domain/dogfood/edits.js';
 import { type Edit, type Scenario, TODO, unfinishedFields } from '../../domain/dogfood/scenario.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import { claimRecord } from '../../system/files/json.js';
 import { isDirectory, nearestExisting, textAt } from '../../system/files/paths.js';
 import { decodeText } from '../../system/files/text.js';
@@ -64,7 +65,7 @@ export async function draftScenario(
   name: string,
   checkout: string,
   caller: Environment,
-): Promise<JsonObject> {
+): Promise<ResultOf<'dogfood new'>> {
   if (!/^\w[\w.-]{0,99}$/.test(name)) {
     throw new E2eError(
       'invalid_name',

@@ -8,15 +8,7 @@ import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { applyEdit, countOf, linesOf } from '../../domain/dogfood/edits.js';
 import { type Edit, withPlainLineEnds } from '../../domain/dogfood/scenario.js';
-
-export interface EditMismatch {
-  edit: number;
-  file: string;
-  count: number;
-  /** Where the old text occurs, if more than once. */
-  lines?: number[];
-  nearest?: { line: number; text: string };
-}
+import type { EditMismatch } from '../../domain/results/dogfood.js';
 
 /** Files are edited with a character for each byte, so that every other byte stays as it is. */
 const asBytes = (text: string | Buffer): string => Buffer.from(text).toString('latin1');

@@ -17,6 +17,7 @@ import type { Answer } from '../../domain/common/answer.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import type { Baselines, DogfoodRecord } from '../../domain/dogfood/evaluation.js';
+import type { PreparedScenario } from '../../domain/results/dogfood.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readText } from '../../system/files/json.js';
 import { isFile } from '../../system/files/paths.js';
@@ -89,5 +90,5 @@ async function sealScenario(execution: Execution, caller: Environment): Promise<
   const warnings = await ignoreWarnings(project, caller);
   execution.saveNotes(warnings);
   seal(execution.home, directory, scenario, record, baselines);
-  return { value: { directory, ...record, warnings }, outcome: 'prepared' };
+  return { value: { directory, ...record, warnings } satisfies PreparedScenario, outcome: 'prepared' };
 }

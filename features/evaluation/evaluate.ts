@@ -10,6 +10,7 @@ import {
   findingsSchema,
 } from '../../domain/dogfood/evaluation.js';
 import type { Scenario } from '../../domain/dogfood/scenario.js';
+import type { EvaluatedSession } from '../../domain/results/dogfood.js';
 import { sessionOutcome } from '../../domain/session/session-record.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readRecord, writeRecord } from '../../system/files/json.js';
@@ -69,7 +70,11 @@ export async function evaluate(execution: Execution, caller: Environment): Promi
   const session = findSession(execution);
   return {
     value: session
-      ? { session: recordOf(execution, session), evaluation, outcome: sessionOutcome(session) }
+      ? ({
+          session: recordOf(execution, session),
+          evaluation,
+          outcome: sessionOutcome(session),
+        } satisfies EvaluatedSession)
       : evaluation,
     outcome: evaluation.passed ? 'passed' : 'failed',
   };

@@ -8,16 +8,16 @@ import {
   flawedIds,
   type RunBlocker,
   type TestRun,
-  type Verdict,
   validationProblems,
   verdictOf,
 } from '../../domain/case/grade.js';
 import { type Instance, invalidCase } from '../../domain/case/instance.js';
+import type { Verdict } from '../../domain/case/record-schema.js';
 import type { Answer } from '../../domain/common/answer.js';
 import { E2eError, excerpt } from '../../domain/common/errors.js';
-import type { JsonObject } from '../../domain/common/json.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { firstOf } from '../../domain/common/text.js';
+import type { GradeRecord, Validation } from '../../domain/results/cases.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { logLink } from './log.js';
 import { type Code, IGNORED_VARIABLES, runTests } from './test-run.js';
@@ -49,7 +49,7 @@ function notRun(execution: Execution, code: Code, run: TestRun, { text }: RunBlo
 }
 
 /** The closed record of a grade. */
-function recordOf(execution: Execution, code: Code, run: TestRun, verdict: Verdict): JsonObject {
+function recordOf(execution: Execution, code: Code, run: TestRun, verdict: Verdict): GradeRecord {
   const { id } = execution.request('grade').grading.instance;
   const log = logLink(execution, code.suffix);
   return { instance: id, ref: code.ref, ...verdict, command: run.command, exit_code: run.exitCode, log };
@@ -115,7 +115,7 @@ async function validate(execution: Execution, caller: Environment): Promise<Grad
   const beforeVerdict = verdictOf(instance, before, after);
   const problems = validationProblems(instance, beforeVerdict, afterVerdict);
   const flawed = flawedIds(instance, after);
-  const value = {
+  const value: Validation = {
     instance: instance.id,
     valid: problems.length === 0,
     problems,

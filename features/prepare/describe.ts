@@ -3,6 +3,7 @@ import { enabledModels } from '../../adapters/concorde/workers.js';
 import { askGit, git } from '../../adapters/git/git.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { isObject, parseObject, textOrNull } from '../../domain/common/json.js';
+import type { Clone, PreparedProject } from '../../domain/results/project.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { jobsOf } from '../../engine/jobs/start.js';
 import { readText } from '../../system/files/json.js';
@@ -28,14 +29,17 @@ export async function describeProject(execution: Execution): Promise<void> {
   const caller = execution.environment();
   const commit = await git(['rev-parse', 'FETCH_HEAD^{commit}'], project, caller);
   if (request.command === 'clone')
-    return execution.saveAnswer({ value: { project, repository, revision, commit }, outcome: 'prepared' });
+    return execution.saveAnswer({
+      value: { project, repository, revision, commit } satisfies Clone,
+      outcome: 'prepared',
+    });
   const { task, workers, checkout } = request;
   const [warnings, concordeCommit, changes] = await Promise.all([
     ignoreWarnings(project, caller),
     askGit(['rev-parse', 'HEAD'], checkout, caller),
     askGit(['--no-optional-locks', 'status', '--porcelain'], checkout, caller),
   ]);
-  const value = {
+  const value: PreparedProject = {
     project,
     repository,
     revision,

@@ -1,6 +1,6 @@
 import type { ErrorBody } from '../../domain/common/errors.js';
-import type { JsonObject } from '../../domain/common/json.js';
 import { type Repair, repairSchema } from '../../domain/repair/repair.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readRecord, writeRecord } from '../../system/files/json.js';
 
@@ -16,7 +16,10 @@ export function repairOf(execution: Execution): Repair {
 export const saveRepair = (execution: Execution, repair: Repair): void =>
   writeRecord(execution.file('repair.json'), execution.redact(repair));
 
-function roundSoFar(execution: Execution, { steps }: Repair): JsonObject {
+function roundSoFar(
+  execution: Execution,
+  { steps }: Repair,
+): Pick<ResultOf<'repair-specs'>, 'task' | 'modules' | 'steps'> {
   const { task, modules } = execution.request('repair-specs');
   return { task, modules, steps };
 }
@@ -26,7 +29,7 @@ export function describeRepair(execution: Execution): void {
   const last = repair.steps.at(-1);
   const stoppedAt = last?.status === 'ok' ? null : (last?.step ?? null);
   const end = stoppedAt !== null ? 'open' : last?.step === 'delivery' ? 'merged' : 'closed';
-  const value = { ...roundSoFar(execution, repair), stopped_at: stoppedAt, task_end: end };
+  const value: ResultOf<'repair-specs'> = { ...roundSoFar(execution, repair), stopped_at: stoppedAt, task_end: end };
   execution.saveAnswer({ value, outcome: stoppedAt === null ? end : 'stopped' });
 }
 

@@ -5,6 +5,7 @@ import { parseObject, textOrNull } from '../../domain/common/json.js';
 import { firstOf } from '../../domain/common/text.js';
 import { whyNoResult } from '../../domain/concorde/workflow-run.js';
 import { failedSteps, reportSchema } from '../../domain/diagnosis/diagnosis.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import type { Session } from '../../domain/session/session.js';
 import { problemOf } from '../../domain/session/session-record.js';
 import { accountOf } from '../../domain/verdicts/account.js';
@@ -53,7 +54,7 @@ export function collectResult(execution: Execution): void {
   if (keys.length > 0)
     execution.saveNotes([`Steps that did not end ok: ${firstOf(keys)}. \`--retry <key>\` runs one again.`]);
   execution.saveAnswer({
-    value: { ...value, ...(session && sessionFields(session)) },
+    value: { ...value, ...(session && sessionFields(session)) } satisfies ResultOf<'run'>,
     outcome: textOrNull(value.status) ?? 'unknown',
   });
 }

@@ -1,8 +1,8 @@
 import { workOf } from '../../adapters/concorde/work.js';
 import type { ErrorBody } from '../../domain/common/errors.js';
-import type { JsonObject } from '../../domain/common/json.js';
 import { workRecord } from '../../domain/concorde/work.js';
 import { workersCostOf } from '../../domain/concorde/workers.js';
+import type { SessionFields } from '../../domain/session/record-schema.js';
 import { isBudgetSpent, type Session, spendingIn } from '../../domain/session/session.js';
 import { sessionOutcome } from '../../domain/session/session-record.js';
 import type { SessionEnd } from '../../domain/session/wake-loop.js';
@@ -61,8 +61,7 @@ export async function onSessionFailure(execution: Execution, error: ErrorBody): 
   Object.assign(error, sessionFields(session));
 }
 
-/** What a command that held a session passes on of it. */
-export const sessionFields = (session: Session): JsonObject => ({
+export const sessionFields = (session: Session): SessionFields => ({
   outcome: sessionOutcome(session),
   cost_usd: spendingIn(session).total.cost_usd,
 });

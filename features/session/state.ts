@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { makeLogs } from '../../adapters/concorde/logs.js';
-import type { JsonObject } from '../../domain/common/json.js';
+import type { PublicSession } from '../../domain/session/record-schema.js';
 import { type Round, type Session, sessionSchema } from '../../domain/session/session.js';
 import { sessionRecord } from '../../domain/session/session-record.js';
 import type { Execution } from '../../engine/executions/execution.js';
@@ -24,7 +24,7 @@ export function sessionOf(execution: Execution): Session {
   return session;
 }
 
-export const recordOf = (execution: Execution, session: Session): JsonObject =>
+export const recordOf = (execution: Execution, session: Session): PublicSession =>
   execution.redact(sessionRecord(session, sessionPlanOf(execution).brief('first').prompt, execution.id));
 
 /** Saves our state, and the public record with it, so that a session can be shown at any moment. */

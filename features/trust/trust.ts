@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { markTrusted } from '../../adapters/claude/trust.js';
 import { git } from '../../adapters/git/git.js';
 import { primaryRoot } from '../../adapters/git/primary-root.js';
+import type { ResultOf } from '../../domain/results/index.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readRecord, writeRecord } from '../../system/files/json.js';
 
@@ -24,5 +25,5 @@ export async function trustProjects(execution: Execution): Promise<void> {
   });
   const trusted = [...roots].filter((root) => marked.has(root));
   const already = [...roots].filter((root) => !marked.has(root));
-  execution.saveAnswer({ value: { config, trusted, already }, outcome: 'trusted' });
+  execution.saveAnswer({ value: { config, trusted, already } satisfies ResultOf<'trust'>, outcome: 'trusted' });
 }

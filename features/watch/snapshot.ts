@@ -8,16 +8,13 @@ import { parseObject } from '../../domain/common/json.js';
 import type { Run } from '../../domain/concorde/runs.js';
 import { unpricedTokensOf, unpricedWarning, type Worker, workersCostOf } from '../../domain/concorde/workers.js';
 import type { WorkflowStep } from '../../domain/concorde/workflow-run.js';
+import type { ResultOf } from '../../domain/results/index.js';
+import type { FileProblem } from '../../domain/results/workflow.js';
 import { existingProject, isDirectory, textAt } from '../../system/files/paths.js';
-
-interface Problem {
-  file: string;
-  detail: string;
-}
 
 interface RunWorkers {
   workers: Worker[];
-  problems: Problem[];
+  problems: FileProblem[];
 }
 
 /** The workers of finished runs, which change no more, by the run's folder. */
@@ -28,7 +25,7 @@ export interface Snapshot {
   workers: Worker[];
   workflows: Record<string, WorkflowStep[]>;
   /** The files that could not be read. They hide nothing else. */
-  problems: Problem[];
+  problems: FileProblem[];
 }
 
 export function watchedRunStore(path: string): string {
@@ -41,10 +38,10 @@ export function watchedRunStore(path: string): string {
   );
 }
 
-const brokenFile = (file: string): Problem => ({ file, detail: `${file} is no JSON object.` });
+const brokenFile = (file: string): FileProblem => ({ file, detail: `${file} is no JSON object.` });
 
 /** Only a worker that tells no start is suspect, which spares reading every record twice. */
-function problemOf({ folder, started_at }: Worker): Problem | [] {
+function problemOf({ folder, started_at }: Worker): FileProblem | [] {
   const file = join(folder, 'trace.json');
   const text = started_at === null ? textAt(file) : null;
   return text !== null && parseObject(text) === null ? brokenFile(file) : [];
@@ -102,7 +99,7 @@ export function takeSnapshot(runStore: string, cache: WorkerCache = new Map()): 
 /** The progress file of a run that was killed says `running` for ever. */
 export const shownPhase = (run: Run): string | null => (run.state === 'running' ? run.phase : run.state);
 
-export function snapshotRecord({ runs, workers, workflows, problems }: Snapshot): Record<string, unknown> {
+export function snapshotRecord({ runs, workers, workflows, problems }: Snapshot): ResultOf<'watch'> {
   const unpriced = unpricedTokensOf(workers);
   return {
     runs: runs.map((run) => {

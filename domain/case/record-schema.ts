@@ -1,0 +1,21 @@
+// What the records of a grade and of a case say of its tests and its session.
+import * as z from 'zod';
+import { gradeSchema } from '../verdicts/grade.js';
+
+export const caseVerdictSchema = z.object({ resolved: z.boolean(), ...gradeSchema.omit({ log: true }).shape });
+export type Verdict = z.infer<typeof caseVerdictSchema>;
+export type Tally = Verdict['fail_to_pass'];
+
+export const flawedIdSchema = z.object({
+  id: z.string(),
+  flaw: z.enum(['cut', 'shortened', 'no_test']),
+  tests: z.number().describe('How many tests it stands for.'),
+});
+export type FlawedId = z.infer<typeof flawedIdSchema>;
+
+export const leakSchema = z.object({
+  touched: z.enum(['instance_file', 'other_results', 'home']),
+  in: z.enum(['tool call', 'tool result']),
+  text: z.string(),
+});
+export type Leak = z.infer<typeof leakSchema>;

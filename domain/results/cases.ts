@@ -1,0 +1,71 @@
+// The results of the commands for SWE-bench cases.
+import * as z from 'zod';
+import { caseVerdictSchema, flawedIdSchema, leakSchema } from '../case/record-schema.js';
+import { workRecordSchema } from '../concorde/work.js';
+import { repairSchema } from '../repair/repair.js';
+import { outcomeSchema } from '../session/outcome.js';
+import { errorResult } from './executions.js';
+import { sessionResult } from './sessions.js';
+import { runResult } from './workflow.js';
+
+const work = workRecordSchema.partial().shape;
+
+export const repairResult = z.object({
+  task: z.string(),
+  modules: z.array(z.string()),
+  steps: repairSchema.shape.steps,
+  stopped_at: z.string().nullable().describe('The step that did not end ok.'),
+  task_end: z.enum(['open', 'merged', 'closed']),
+  ...work,
+});
+
+const gradedSchema = z
+  .object({
+    instance: z.string(),
+    ref: z.string(),
+    ...caseVerdictSchema.shape,
+    command: z.array(z.string()).describe('That which ran the tests.'),
+    exit_code: z.number(),
+    log: z.string().nullable(),
+  })
+  .meta({ id: 'grade' });
+export type GradeRecord = z.infer<typeof gradedSchema>;
+
+const validationSchema = z.object({
+  instance: z.string(),
+  valid: z.boolean(),
+  problems: z.array(z.string()),
+  flawed_ids: z.array(flawedIdSchema).describe('The listed ids that are not exactly the name of a test.'),
+  base: gradedSchema,
+  reference: gradedSchema,
+});
+export type Validation = z.infer<typeof validationSchema>;
+
+export const gradeResult = z.union([gradedSchema, validationSchema]).describe('With --validate, the second form.');
+
+const printedBy = <Result extends z.ZodType>(
+  command: string,
+  result: Result,
+): z.ZodNullable<z.ZodUnion<readonly [typeof errorResult, Result]>> =>
+  z.union([errorResult, result]).nullable().describe(`What \`${command}\` printed. Null if it did not run.`);
+
+export const caseResult = z.object({
+  instance: z.string(),
+  project: z.string(),
+  with_concorde: z.boolean(),
+  resolved: z.boolean(),
+  stopped_at: z.literal('adopt').nullable().describe('Set if no session worked on the case.'),
+  outcome: outcomeSchema,
+  cost_usd: z.number().nullable().describe('Of its sessions, without their workers.'),
+  flags: z
+    .array(z.object({ step: z.string(), round: z.number(), ...leakSchema.shape }))
+    .describe('Where a session touched what could give the answer away.'),
+  predictions: z.string().describe('The file that got the change.'),
+  steps: z.array(z.object({ step: z.string(), outcome: z.string() })),
+  adoption: printedBy('run', runResult),
+  repair: printedBy('repair-specs', repairResult),
+  session: printedBy('session start', sessionResult),
+  grade: printedBy('grade', gradedSchema),
+  ...work,
+});
+export type CaseResult = z.infer<typeof caseResult>;

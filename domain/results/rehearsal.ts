@@ -1,0 +1,41 @@
+// The results of `rehearsal` and `demo`.
+import * as z from 'zod';
+
+export const rehearsalUpResult = z.object({
+  env: z.record(z.string(), z.string()).describe('The variables that select the rehearsal.'),
+  repository: z.string(),
+  rev: z.string(),
+  instance: z.string().describe("The file of the sample's SWE-bench case."),
+});
+
+export const rehearsalDownResult = z.object({
+  directory: z.string(),
+  cancelled: z.array(z.string()).describe('The executions that were unfinished.'),
+});
+
+const runSchema = z.object({ status: z.literal('ok'), summary: z.unknown().optional().describe("Concorde's own.") });
+
+const eachSchema = z.object({
+  project: z.string(),
+  claude: runSchema,
+  driver: runSchema,
+  runs: z.number().describe('How many `watch` listed.'),
+  owners: z.object({ status: z.literal('passed'), directory: z.string() }),
+  dogfood: z.object({ passed: z.literal(true), directory: z.string() }),
+  case: z.object({ resolved: z.literal(true), project: z.string() }),
+});
+export type DemoOfEach = z.infer<typeof eachSchema>;
+
+const campaignSchema = z.object({
+  campaign: z.string(),
+  verdict: z.literal('worse'),
+  detail: z.string(),
+  report: z.string().describe('The HTML file.'),
+});
+export type DemoOfCampaign = z.infer<typeof campaignSchema>;
+
+const demo = { rehearsal: z.literal(true), directory: z.string(), ui: z.string().nullable() };
+
+export const demoResult = z
+  .union([eachSchema.extend(demo), campaignSchema.extend(demo)])
+  .describe('For `demo campaign`, the second form.');
