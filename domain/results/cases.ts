@@ -9,6 +9,7 @@ import { sessionResult } from './sessions.js';
 import { runResult } from './workflow.js';
 
 const work = workRecordSchema.partial().shape;
+const instance = z.string().nullable().describe("The case's id, if its file gives one.");
 
 export const repairResult = z.object({
   task: z.string(),
@@ -21,18 +22,18 @@ export const repairResult = z.object({
 
 const gradedSchema = z
   .object({
-    instance: z.string(),
+    instance,
     ref: z.string(),
     ...caseVerdictSchema.shape,
     command: z.array(z.string()).describe('That which ran the tests.'),
     exit_code: z.number(),
-    log: z.string().nullable(),
+    log: z.string(),
   })
   .meta({ id: 'grade' });
 export type GradeRecord = z.infer<typeof gradedSchema>;
 
 const validationSchema = z.object({
-  instance: z.string(),
+  instance,
   valid: z.boolean(),
   problems: z.array(z.string()),
   flawed_ids: z.array(flawedIdSchema).describe('The listed ids that are not exactly the name of a test.'),
@@ -50,7 +51,7 @@ const printedBy = <Result extends z.ZodType>(
   z.union([errorResult, result]).nullable().describe(`What \`${command}\` printed. Null if it did not run.`);
 
 export const caseResult = z.object({
-  instance: z.string(),
+  instance,
   project: z.string(),
   with_concorde: z.boolean(),
   resolved: z.boolean(),

@@ -6,8 +6,7 @@ import { roundRecordSchema, sessionRecordSchema } from '../session/record-schema
 
 export const sessionResult = sessionRecordSchema
   .extend({ rounds: z.array(roundRecordSchema.partial({ cost_usd: true, tokens: true })) })
-  .partial({ outcome: true, tokens: true, cost_complete: true, workers_cost_usd: true })
-  .meta({ id: 'session' });
+  .partial({ outcome: true, tokens: true, cost_complete: true, workers_cost_usd: true });
 
 /** It shows any record that lists its rounds' logs, such as those of the Python script. */
 export const sessionShowResult = sessionRecordSchema.partial().extend({

@@ -105,7 +105,7 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
   const grade = printed && 'resolved' in printed ? printed : null;
   // The next case's session may look around.
   hideGradeLogs(project);
-  if (grade?.log) grade.log = execution.part('grade')?.file('grade.log') ?? null;
+  if (grade?.log) grade.log = execution.part('grade')?.file('grade.log') ?? grade.log;
   const resolved = grade?.resolved === true;
   execution.saveNotes([
     ...(start === null ? ['The adoption did not end ok, so no session worked on the case.'] : []),
