@@ -5,6 +5,7 @@ import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { until } from './processes.js';
+import { expectKnownResult } from './result-schemas.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(ROOT, 'dist/cli.cjs');
@@ -78,8 +79,11 @@ export class Stage {
     return startCli(args, { ...options, env: JSON.parse(JSON.stringify({ ...this.env, ...env })) });
   }
 
-  cli(args, env, options) {
-    return this.start(args, env, options).done;
+  /** Whatever a test sees printed is also held against the published schemas. */
+  async cli(args, env, options) {
+    const ran = await this.start(args, env, options).done;
+    if (ran.json) expectKnownResult(args, ran.json);
+    return ran;
   }
 
   async #expecting(status, args, env, options) {

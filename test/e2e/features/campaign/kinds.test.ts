@@ -23,7 +23,10 @@ slowTest(
     const summary = await stage.ok(campaignArgs(stage, { tests, arms: [{}], concurrency: 2, retries: 0 }), journal.env);
     const attempts = attemptsIn(summary.directory);
     expect(
-      attempts.map(({ status, detail, transcripts }) => [status === 'passed' || detail, transcripts.length]),
+      attempts.map(({ status, detail, transcripts }) => [
+        status === 'passed' || detail,
+        transcripts.filter(({ worker }) => !worker).length,
+      ]),
     ).toEqual([
       [true, 1],
       [true, 2],
