@@ -10,7 +10,7 @@ export function startOptions(
   withAttributes: boolean,
 ): [type: string, options: WorkflowStartOptions] {
   const { id, project, record } = execution;
-  const { type, input, summary } = launchOf(id, record.request);
+  const { type, input, summary } = execution.redact(launchOf(id, record.request));
   const attributes = {
     [SEARCH_ATTRIBUTES.command]: record.request.command,
     [SEARCH_ATTRIBUTES.project]: project?.slice(-255),

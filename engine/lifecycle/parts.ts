@@ -22,7 +22,7 @@ export async function beginPart(
   const { doing, request } = partOf(table, execution, name);
   const part = execution.part(name) ?? execution.addPart(name, await request());
   execution.report({ step: doing, part: name });
-  return part.isOpen ? launchOf(part.id, part.record.request) : null;
+  return part.isOpen ? part.redact(launchOf(part.id, part.record.request)) : null;
 }
 
 export async function endPart(

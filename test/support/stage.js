@@ -176,6 +176,12 @@ exec "$REAL_CLAUDE" "$@"
     };
   }
 
+  /** The arguments of a session that waits at a gate. */
+  heldSession(name, project = this.repository()) {
+    const gate = this.gate(name);
+    return { gate, project, args: ['session', 'start', project, '--prompt', commandPrompt([gate.command])] };
+  }
+
   runtime() {
     return this.ok(['runtime', 'status']);
   }

@@ -1,44 +1,40 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { symlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, test } from '@jest/globals';
-import { slowTest } from '../support/chaos.js';
+// Work that the first release began, with its own worker and keepers, is finished by this build.
+import { execFileSync } from 'node:child_process';
+import { beforeAll, describe, expect, test } from '@jest/globals';
+import { attemptsIn, campaignArgs, shellClaude } from '../support/campaigns.js';
+import { slowDescribe } from '../support/chaos.js';
+import { buildEarlier, hasCommit } from '../support/earlier-build.js';
 import { prepareForOwners, tinyLive } from '../support/owners.js';
-import { ROOT, write } from '../support/stage.js';
 import { useStage } from '../support/use-stage.js';
 
-const stage = useStage();
+const FIRST_RELEASE = '081196e';
 
-const added = spawnSync('git', ['log', '--diff-filter=A', '--format=%H %P', '--', 'cli/commands/owners.ts'], {
-  cwd: ROOT,
-  encoding: 'utf8',
-});
-const [first, parent] = (added.stdout ?? '').trim().split('\n').at(-1).split(' ');
+(hasCommit(FIRST_RELEASE) ? slowDescribe : describe.skip)(`begun by ${FIRST_RELEASE}`, () => {
+  const stage = useStage();
+  let earlier: string;
+  beforeAll(() => {
+    earlier = buildEarlier(stage, FIRST_RELEASE);
+  }, 300_000);
 
-(parent ? slowTest : test.skip)(
-  "an owners case that the command's first build began is finished by this one, with the same sessions (skipped without Git's history)",
-  async () => {
-    const old = stage.fresh('old');
-    stage.git(stage.dir, 'clone', '-q', '--shared', '--no-checkout', ROOT, old);
-    stage.git(old, 'checkout', '-q', first);
-    symlinkSync(join(ROOT, 'node_modules'), join(old, 'node_modules'));
-    execFileSync(process.execPath, ['scripts/build.js'], { cwd: old });
-    write(join(old, 'dist/build.json'), { id: 'old', at: 0 });
-    const { project } = await prepareForOwners(stage);
+  async function beginEarlier(args, env) {
     await stage.ok(['runtime', 'stop']);
+    const options = { env: { ...stage.env, ...env }, stdio: 'pipe' };
+    return JSON.parse(execFileSync(process.execPath, [earlier, ...args, '--detach'], options)).id;
+  }
 
+  async function takeOver() {
+    const { worker } = await stage.runtime();
+    expect((await stage.ok(['runtime', 'start'])).worker.pid).not.toBe(worker.pid);
+  }
+
+  test('an owners case passes, with the same sessions', async () => {
+    const { project } = await prepareForOwners(stage);
     const gate = stage.gate('task-validation');
-    const env = { ...stage.env, ...tinyLive(stage) };
-    const { id } = JSON.parse(
-      execFileSync(process.execPath, [join(old, 'dist/cli.cjs'), 'owners', project, '--grace', '1', '--detach'], {
-        env,
-        stdio: 'pipe',
-      }),
-    );
+    const id = await beginEarlier(['owners', project, '--grace', '1'], tinyLive(stage));
     await gate.reached();
     const sessions = () => ['claude-1.1', 'claude-2.1'].map((job) => stage.job(id, job));
-    const [before, { worker }] = [sessions(), await stage.runtime()];
-    expect((await stage.ok(['runtime', 'start'])).worker.pid).not.toBe(worker.pid);
+    const before = sessions();
+    await takeOver();
     gate.open();
     expect(await stage.ok(['resume', id])).toMatchObject({
       status: 'passed',
@@ -46,5 +42,18 @@ const [first, parent] = (added.stdout ?? '').trim().split('\n').at(-1).split(' '
       outcome: { status: 'completed' },
     });
     expect(sessions()).toEqual(before);
-  },
-);
+  });
+
+  test('a campaign counts its finished, running and waiting trials once each', async () => {
+    const gate = stage.gate('second');
+    const claude = shellClaude(stage, `if [ $TRIAL = 2 ]; then ${gate.command}; fi; touch solved`);
+    const id = await beginEarlier(campaignArgs(stage, { repeats: 3, concurrency: 1 }), claude.env);
+    await gate.reached();
+    await takeOver();
+    gate.open();
+    const summary = await stage.ok(['resume', id]);
+    expect(summary).toMatchObject({ state: 'finished', totals: { passed: 3, failed: 0, unjudged: 0, pending: 0 } });
+    expect(claude.attempts()).toEqual(['1.1', '2.1', '3.1']);
+    expect(attemptsIn(summary.directory).map(({ costUsd }) => costUsd)).toEqual([0.5, 0.5, 0.5]);
+  });
+});

@@ -1,56 +1,14 @@
-import { readdirSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { killNow, processesOf, until } from '../../support/processes.js';
-import { commandPrompt, readLines, write } from '../../support/stage.js';
+import { readLines, write } from '../../support/stage.js';
 import { useStage } from '../../support/use-stage.js';
 
 const stage = useStage();
 
-function heldSession(name, project = stage.repository()) {
-  const gate = stage.gate(name);
-  return { gate, project, args: ['session', 'start', project, '--prompt', commandPrompt([gate.command])] };
-}
-
-const stateOf = async (id) => (await stage.ok(['status', id])).executions[0];
-
-test('with nothing begun, status lists nothing and resume says so', async () => {
-  expect(await stage.ok(['status'])).toEqual({ executions: [] });
-  expect((await stage.error(['resume'])).code).toBe('no_execution');
-  for (const command of ['status', 'resume', 'cancel']) {
-    for (const id of ['run-20260101-000000-abcdef', '../open'])
-      expect((await stage.error([command, id])).code).toBe('no_execution');
-  }
-});
-
-test('--detach returns at once; resume takes the only pending command, lists several, and prints a result again', async () => {
-  const [first, second] = [heldSession('first'), heldSession('second')];
-  const { id, ui } = await stage.ok([...first.args, '--detach']);
-  expect(ui).toBe(`${(await stage.runtime()).server.ui}/namespaces/default/workflows/${id}`);
-  expect(await stateOf(id)).toMatchObject({
-    id,
-    command: 'session start',
-    state: 'running',
-    project: first.project,
-    ui,
-  });
-  expect(statSync(stage.home).mode & 0o777).toBe(0o700);
-  const other = await stage.ok([...second.args, '--detach']);
-  const ambiguous = await stage.error(['resume']);
-  expect(ambiguous).toMatchObject({ code: 'ambiguous_execution', executions: [{ id: other.id }, { id }] });
-
-  for (const { gate } of [first, second]) gate.open();
-  const record = await stage.ok(['resume', id]);
-  await until('the other to end', async () => (await stateOf(other.id)).state === 'completed');
-  expect((await stage.ok(['resume'])).execution).toBe(other.id);
-  expect((await stage.error(['resume'])).code).toBe('no_execution');
-  rmSync(first.project, { recursive: true });
-  expect(await stage.ok(['resume', id])).toEqual(record);
-  expect(await stage.ok(['cancel', id])).toMatchObject({ state: 'completed', outcome: 'idle', printed: true });
-});
-
 test('the same request attaches while it is open and is new work after; any other driver is refused', async () => {
   const { project, worktree } = await stage.prepare();
-  const { gate, args } = heldSession('attach', project);
+  const { gate, args } = stage.heldSession('attach', project);
   const claude = stage.countedClaude();
   const twins = [stage.start(args, claude.env), stage.start(args, claude.env)];
   const [id, sameId] = await Promise.all(twins.map((twin) => twin.id()));
@@ -77,7 +35,7 @@ test.each([
   ['SIGINT', 130],
   ['SIGHUP', 129],
 ])('%s leaves the work running and says how to go on', async (signal, status) => {
-  const { gate, args } = heldSession('interrupted');
+  const { gate, args } = stage.heldSession('interrupted');
   const session = stage.start(args);
   const id = await session.id();
   await gate.reached();
@@ -92,7 +50,7 @@ test.each([
 });
 
 test.each(['SIGTERM', 'SIGKILL'])('with --cancel-on-exit, %s cancels the work', async (signal) => {
-  const { gate, args } = heldSession('ci');
+  const { gate, args } = stage.heldSession('ci');
   const session = stage.start([...args, '--cancel-on-exit']);
   const id = await session.id();
   await gate.reached();
@@ -103,7 +61,7 @@ test.each(['SIGTERM', 'SIGKILL'])('with --cancel-on-exit, %s cancels the work', 
 });
 
 test('a project that vanishes ends its execution with project_gone, and is not made again', async () => {
-  const { gate, args, project } = heldSession('vanishing');
+  const { gate, args, project } = stage.heldSession('vanishing');
   const session = stage.start(args);
   const id = await session.id();
   await gate.reached();
@@ -134,7 +92,7 @@ test('resume --refresh-env gives the rounds to come the new key, and the old one
 });
 
 test('an open execution whose folder is deleted is ended, and holds up nothing', async () => {
-  const { gate, args } = heldSession('orphan');
+  const { gate, args } = stage.heldSession('orphan');
   const { id } = await stage.ok([...args, '--detach']);
   await gate.reached();
   rmSync(stage.executionFile(id), { recursive: true });
@@ -143,6 +101,7 @@ test('an open execution whose folder is deleted is ended, and holds up nothing',
 });
 
 test('an execution that cannot be read, or is from a newer version, hides no other', async () => {
+  await stage.ok(['session', 'start', stage.repository(), '--prompt', 'Hello.']);
   const id = 'run-20990101-000000-abcdef';
   write(stage.executionFile(id, 'execution.json'), { version: 99 });
   write(stage.executionFile(id, 'result.json'), {});

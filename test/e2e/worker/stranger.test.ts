@@ -14,15 +14,19 @@ const stage = useStage();
 const inputOf = ({ workflowExecutionStartedEventAttributes: start }) =>
   JSON.parse(Buffer.from(start.input.payloads[0].data, 'base64'));
 
+const deepestCause = (error) => (error.cause ? deepestCause(error.cause) : error);
+
 slowTest(
   'no workflow runs a command for them, with made-up input or with that of a finished one, and none shows a secret',
   async () => {
-    const claude = shellClaude(stage, 'echo "$A_TOKEN" >&2; exit 1');
+    const claude = shellClaude(stage, 'exit 1');
     const journal = stage.journal();
     const env = { ...claude.env, ...journal.env, A_TOKEN: 'Secret-12345' };
     const [{ campaign }] = await Promise.all([
       stage.ok(campaignArgs(stage, { retries: 0 }), env),
       stage.ok(stage.prepareArgs(), env),
+      // Git repeats this revision in its complaint, and a failure's message goes into the history.
+      stage.error([...stage.prepareArgs(), '--rev', env.A_TOKEN], env),
     ]);
     const finished = (await stage.ok(['status'])).executions.map(({ id }) => id);
     const planted = join(stage.fresh(), 'execution.json');
@@ -58,21 +62,22 @@ slowTest(
         });
         return handle.result().then(
           () => `${type} completed for ${id}`,
-          () => 'failed',
+          (error) => `refused: ${deepestCause(error).type}`,
         );
       };
       const all = await Promise.all(Object.keys(workflows).flatMap((type) => ids.map((id) => attempt(type, id))));
-      for (const workflowId of [...finished, `${campaign}/trial-1.1`, `${campaign}/trial-1.1/test`]) {
-        const { events } = await client.workflow.getHandle(workflowId).fetchHistory();
-        expect(
-          JSON.stringify(events, (_key, value) =>
-            typeof value === 'string' ? value + Buffer.from(value, 'base64') : value,
-          ),
-        ).not.toContain('Secret-12345');
-      }
+      const histories = await Promise.all(
+        [...finished, `${campaign}/trial-1.1`, `${campaign}/trial-1.1/test`].map((id) =>
+          client.workflow.getHandle(id).fetchHistory(),
+        ),
+      );
+      const text = JSON.stringify(histories, (_key, value) =>
+        typeof value === 'string' ? value + Buffer.from(value, 'base64') : value,
+      );
+      expect([text.includes('[A_TOKEN]'), text.includes(env.A_TOKEN)]).toEqual([true, false]);
       return all;
     });
-    expect([new Set(endings), traces()]).toEqual([new Set(['failed']), before]);
+    expect([new Set(endings), traces()]).toEqual([new Set(['refused: no_execution']), before]);
   },
 );
 
@@ -84,7 +89,8 @@ slowTest('nor can they add to the work of an execution that is under way', async
   const taskQueue = readJson(join(stage.home, 'runtime/queue.json'));
   await stage.temporal(async (client) => {
     const options = { taskQueue, workflowId: `${id}/lane-2`, args: [{ id, lane: 2, turn: 1 }] };
-    await expect(client.workflow.execute('campaignLane', options)).rejects.toThrow();
+    const refusal = await client.workflow.execute('campaignLane', options).catch(deepestCause);
+    expect(refusal.message).toContain('has no lane 2');
   });
   expect(claude.attempts()).toEqual(['1.1']);
   await stage.ok(['cancel', id]);

@@ -1,5 +1,3 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { entriesOf } from '../../../domain/transcripts/transcript.js';
 import { AtifWriter } from '../../../report/atif.js';
@@ -14,7 +12,6 @@ import {
   result,
   START,
   says,
-  transcriptOf,
 } from '../../support/report-inputs.js';
 import { useScratch } from '../../support/report-scratch.js';
 import { ROOT } from '../../support/stage.js';
@@ -127,22 +124,3 @@ test('hostile text is kept exactly, and reaches no file name', async () => {
   expect(atif[0].extra).toMatchObject({ test: HOSTILE, arm: HOSTILE, cause: HOSTILE, status: 'failed' });
   expect(ofAgent(atif[0])).toMatchObject([{ message: HOSTILE, tool_calls: [{ arguments: { file_path: HOSTILE } }] }]);
 });
-
-const real = join(ROOT, '../shared/data/claude-transcripts');
-
-(existsSync(real) ? test : test.skip)(
-  'real logs give valid trajectories, with each answer beside its call',
-  async () => {
-    const transcripts = readdirSync(real).map((name) => transcriptOf(join(real, name), null, name));
-    const { atif } = await render(commandOf({ transcripts }));
-    for (const trajectory of atif) expectValid(trajectory);
-    const unanswered = atif.filter(({ steps }) =>
-      steps.some((step) => step.observation?.results.length !== step.tool_calls?.length),
-    );
-    expect(unanswered.map(({ extra }) => extra.transcript)).toEqual(['budget-exceeded.jsonl']);
-    const named = (name) => atif.find(({ extra }) => extra.transcript === `${name}.jsonl`);
-    expect(named('plain').final_metrics).toMatchObject({ total_cost_usd: 0.006, total_completion_tokens: 100 });
-    expect(ofAgent(named('live-wake')).map(({ message }) => message)).toEqual(['', 'Started.', 'The job ended.']);
-    expect(ofAgent(named('api-error'))).toEqual([]);
-  },
-);

@@ -56,20 +56,22 @@ describe('refuses before anything is made', () => {
     ],
     ['command_failed', /python3.*PATH/, [], () => ({ PATH: stage.fresh() })],
   ])('%s: %s', async (code, detail, args, env = () => ({})) => {
-    const error = await stage.error([...CART, ...args], env());
+    const unmade = { CONCORDE_E2E_ROOT: stage.fresh(), CONCORDE_E2E_HOME: stage.fresh() };
+    const error = await stage.error([...CART, ...args], { ...unmade, ...env() });
     expect(error).toMatchObject({ code, detail: expect.stringMatching(detail) });
     expect('model_map' in error).toBe(/^(model_|config_)/.test(code));
-    expect([stage.env.CONCORDE_E2E_ROOT, stage.home, stage.path('concorde/a')].filter(existsSync)).toEqual([]);
+    expect([...Object.values(unmade), stage.path('concorde/a')].filter(existsSync)).toEqual([]);
   });
 
   test('a repository that SWE-bench does not name, or that is no owner/name', async () => {
-    const error = await stage.error(['prepare', 'psf/request', '--rev', 'main']);
+    const env = { CONCORDE_E2E_ROOT: stage.fresh() };
+    const error = await stage.error(['prepare', 'psf/request', '--rev', 'main'], env);
     expect(error).toMatchObject({
       code: 'unknown_repository',
       known: expect.stringContaining('pallets/flask, psf/requests'),
     });
-    expect((await stage.error(['prepare', 'cart', '--rev', 'main', '--any'])).code).toBe('invalid_input');
-    expect(existsSync(stage.env.CONCORDE_E2E_ROOT)).toBe(false);
+    expect((await stage.error(['prepare', 'cart', '--rev', 'main', '--any'], env)).code).toBe('invalid_input');
+    expect(existsSync(env.CONCORDE_E2E_ROOT)).toBe(false);
   });
 
   test('a project that exists, even as a dangling link', async () => {

@@ -1,5 +1,5 @@
-import { readdirSync, rmSync } from 'node:fs';
-import { beforeAll, describe, expect, test } from '@jest/globals';
+import { cpSync, readdirSync, rmSync } from 'node:fs';
+import { afterEach, beforeAll, describe, expect, test } from '@jest/globals';
 import { readJson, readLines, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
 import { NO_WORK } from '../../../support/workers.js';
@@ -91,12 +91,20 @@ test('a driver that runs out of time takes its run with it', async () => {
 describe('with one earlier result', () => {
   let project: string;
   let worktree: string;
+  let saved: string;
 
   beforeAll(async () => {
     ({ project, worktree } = await stage.prepare());
     expect((await stage.ok(['run', project, '--via', 'driver', '--mode', 'interactive'])).status).toBe(
       'awaiting_decision',
     );
+    saved = stage.fresh();
+    cpSync(workflowFolder(project), saved, { recursive: true });
+  });
+
+  afterEach(() => {
+    rmSync(workflowFolder(project), { recursive: true });
+    cpSync(saved, workflowFolder(project), { recursive: true });
   });
 
   function script(body) {

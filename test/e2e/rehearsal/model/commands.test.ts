@@ -2,16 +2,12 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { useProjects } from '../../../support/model-projects.js';
+import { block, useProjects } from '../../../support/model-projects.js';
 
 const newProject = useProjects();
 
 const BASH = ['--allowedTools', 'Bash'];
 const WAKE = "This message stands in for Claude Code's notification.\n- run one: ok\n- run two: failed\nGo on.";
-
-function block(info: string, command: string): string {
-  return `\`\`\`${info}\n${command}\n\`\`\`\n`;
-}
 
 test('runs the blocks in order, and answers the notification of a background one', async () => {
   const prompt = block('sh', 'echo one > log') + block('sh', 'echo two >> log\ncat log');

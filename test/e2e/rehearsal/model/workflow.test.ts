@@ -1,27 +1,14 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { type Round, useProjects } from '../../../support/model-projects.js';
+import { type Round, STEP_GRANTS, tinyWorkflow, useProjects } from '../../../support/model-projects.js';
 
 const newProject = useProjects();
 
-const MCP = JSON.stringify({ mcpServers: { concorde: { command: '.concorde/bin/concorde', args: ['project-mcp'] } } });
-const GRANTS = ['mcp__concorde__workflow_step', 'Bash(.concorde/bin/concorde workflow report:*)', 'Read'];
 const PROBLEM = { step: 'survey', status: 'failed', error: { code: 'worker_failed', detail: 'it gave up' } };
 
-function fixture(name: string): string {
-  return fileURLToPath(new URL(`../../../fixtures/tiny-${name}`, import.meta.url));
-}
-
-function runWorkflow(keys: string[], report: object, grants = ['Workflow(concorde-tiny)', ...GRANTS]): Promise<Round> {
+function runWorkflow(keys: string[], report: object, grants?: string[]): Promise<Round> {
   const project = newProject();
-  cpSync(fixture('concorde.cjs'), join(project.path, '.concorde/bin/concorde'));
-  cpSync(fixture('workflow.js.txt'), join(project.path, '.claude/workflows/concorde-tiny.js'));
-  writeFileSync(join(project.path, 'report.json'), JSON.stringify(report, null, 2));
-  const request = 'Call the Workflow tool with the saved workflow `concorde-tiny` and these args:';
-  const prompt = `You are a task session.\n${request}\n${JSON.stringify({ keys })}\nThen report.`;
-  return project.ask(prompt, ['--mcp-config', MCP, '--allowedTools', ...grants]);
+  return project.ask(...tinyWorkflow(project, keys, report, grants));
 }
 
 /** What the workflow's script returned. */
@@ -71,7 +58,7 @@ test('tells the status of a failed report that Claude Code cut, and not that of 
 });
 
 test('says that the workflow was denied, and still runs the report command', async () => {
-  const { answers } = await runWorkflow([], { error: { code: 'no_workflow', detail: 'none ran' } }, GRANTS);
+  const { answers } = await runWorkflow([], { error: { code: 'no_workflow', detail: 'none ran' } }, STEP_GRANTS);
 
   expect(answers).toHaveLength(1);
   expect(answers[0]).toMatch(/^The Workflow call for concorde-tiny was refused/);

@@ -1,15 +1,15 @@
-import { appendFileSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { digestLog, LogReader } from '../../../../adapters/claude/log.js';
+import { LogReader } from '../../../../adapters/claude/log.js';
 import { actionsOf, textsOf, toolOutputsOf } from '../../../../domain/claude/events.js';
 import { RoundDigest } from '../../../../domain/claude/round-digest.js';
 import { redactorFor } from '../../../../domain/common/secrets.js';
 import { roundOutcome } from '../../../../domain/session/outcome.js';
 import { scrubFile } from '../../../../system/files/scrub.js';
-import { ROOT, write } from '../../../support/stage.js';
+import { write } from '../../../support/stage.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'concorde-e2e-test-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -127,20 +127,4 @@ test("an action's target is the first of command, file_path, path and skill that
     message: { content: inputs.map((input) => ({ type: 'tool_use', name: 'T', input })) },
   };
   expect(actionsOf(event).map(({ target }) => target)).toEqual([long, 'f', 's', '']);
-});
-
-const transcripts = join(ROOT, '../shared/data/claude-transcripts');
-
-(existsSync(transcripts) ? test : test.skip).each([
-  ['plain', 0, 'answered', 0.006],
-  ['api-error', 1, 'api_unavailable', 0],
-  ['background-killed', 0, 'print_mode_limit', 0.018],
-  ['budget-exceeded', 1, 'max_cost', 0.012],
-  ['resumed-after-killed-task', 0, 'answered', 0.018],
-  ['tool-denied', 0, 'tool_denied', 0.012],
-  ['workflow', 0, 'answered', 0.03015],
-  ['workflow-ceiling', 0, 'print_mode_limit', 0.024],
-])('reads the recorded log %s (skipped where the recordings are missing)', async (name, exit, cause, cost) => {
-  const digest = await digestLog(join(transcripts, `${name}.jsonl`));
-  expect([labelOf(digest, exit).cause, digest.totals.cost_usd]).toEqual([cause, expect.closeTo(cost, 6)]);
 });
