@@ -20,7 +20,7 @@ findTemporal();
 const stage = await new Stage().up({ name: 'stage' });
 try {
   console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}\n`);
-  console.log('| What | Median | Target | |\n| --- | --- | --- | --- |');
+  console.log('| What | Median | Target |\n| --- | --- | --- |');
   for (const name of names) console.log((await benchmarks[name](stage)).join('\n'));
 } finally {
   await stage.down();

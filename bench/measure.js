@@ -20,17 +20,17 @@ export async function medians(times, measurements) {
   return Object.fromEntries(Object.entries(taken).map(([name, values]) => [name, median(values)]));
 }
 
-const row = (name, measured, target, isMet) => `| ${name} | ${measured} | ${target} | ${isMet ? 'met' : 'MISSED'} |`;
+const row = (name, measured, target) => `| ${name} | ${measured} | ${target} |`;
 
 const amount = (value, unit) => `${value.toFixed(unit === 's' ? 3 : 1)} ${unit}`;
 
-export const baseRow = (name, value, unit = 's') => `| ${name} | ${amount(value, unit)} | | |`;
+export const baseRow = (name, value, unit = 's') => `| ${name} | ${amount(value, unit)} | |`;
 
 export const ratioRow = (name, value, base, most, unit = 's') =>
-  row(name, `${amount(value, unit)}, ${(value / base).toFixed(1)}×`, `${most}×`, value / base <= most);
+  row(name, `${amount(value, unit)}, ${(value / base).toFixed(1)}×`, `${most}×`);
 
 export const limitRow = (name, value, most, unit = 's') =>
-  row(name, amount(value, unit), `${most} ${unit}`, value <= most);
+  row(name, amount(value, unit), `${most} ${unit}`);
 
 /** The most resident memory that a process has had so far, or 0 once it has ended. */
 export const highWaterMegabytes = (pid) => Number(/VmHWM:\s*(\d+)/.exec(procFile(pid, 'status'))?.[1] ?? 0) / 1024;

@@ -28,9 +28,9 @@ test('the sessions get their flags, and the run waits twice the limit', async ()
   expect(JSON.parse(readLines(env.CLAUDE_CALLS)[0])).toMatchObject({
     cwd: project,
     argv: [
-      ...'-p --input-format stream-json --output-format stream-json --verbose --append-system-prompt'.split(' '),
+      ...'-p --input-format stream-json --append-system-prompt'.split(' '),
       expect.stringContaining('test tool'),
-      '--settings',
+      ...'--output-format stream-json --verbose --settings'.split(' '),
       expect.stringContaining('"sandbox":{"enabled":false}'),
       ...'--model haiku --allowedTools Bash Read'.split(' '),
     ],

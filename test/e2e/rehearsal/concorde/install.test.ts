@@ -12,7 +12,7 @@ test('a checkout installs only when freshly built, and then an edit to its sourc
 
   expect(await standIn.build(checkout)).toMatchObject({ exit: 0, json: { tool: 'build', status: 'success' } });
   expect(standIn.git(checkout, 'status', '--porcelain')).toBe('');
-  appendFileSync(join(checkout, 'src/concorde/method/survey.py'), 'MAX_NEW_MODULES = 1\n');
+  appendFileSync(join(checkout, 'src/concorde/method/survey.py'), 'MOST_NEW_MODULES = 1\n');
   expect((await standIn.install(project, checkout)).json.error.code).toBe('stale_build');
   expect(existsSync(join(project, '.concorde'))).toBe(false);
 
