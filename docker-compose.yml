@@ -28,7 +28,7 @@ x-concorde-e2e: &concorde-e2e
     namespace:
       condition: service_completed_successfully
   env_file: ${CONCORDE_E2E_ENV_FILE:-/dev/null}
-  # Workers on pi need bubblewrap, which Docker's default confinement stops. This line lifts it. See docs/team.md.
+  # Workers on pi need bubblewrap, which Docker's default confinement stops. This line lifts it. See docs/temporal-service.md.
   # security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
 
 x-environment: &environment

@@ -29,8 +29,7 @@ export const baseRow = (name, value, unit = 's') => `| ${name} | ${amount(value,
 export const ratioRow = (name, value, base, most, unit = 's') =>
   row(name, `${amount(value, unit)}, ${(value / base).toFixed(1)}×`, `${most}×`);
 
-export const limitRow = (name, value, most, unit = 's') =>
-  row(name, amount(value, unit), `${most} ${unit}`);
+export const limitRow = (name, value, most, unit = 's') => row(name, amount(value, unit), `${most} ${unit}`);
 
 /** The most resident memory that a process has had so far, or 0 once it has ended. */
 export const highWaterMegabytes = (pid) => Number(/VmHWM:\s*(\d+)/.exec(procFile(pid, 'status'))?.[1] ?? 0) / 1024;

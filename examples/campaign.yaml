@@ -20,7 +20,7 @@ arms:
 repeats: 5
 concurrency: 2
 
-# The dollars are those of the sessions. Concorde's workers are bounded by the seconds alone.
+# The dollars are those of the sessions and of Concorde's workers together.
 budget:
   dollars: 50
   seconds: 18000

@@ -1,4 +1,4 @@
-// What follows a round of a session. Workflows decide by this file: see "Changing a workflow" in docs/architecture.md.
+// What follows a round of a session. Workflows decide by this file: see "Change a workflow or a record" in docs/contributing.md.
 import { MAX_LOSSES } from '../protocol/protocol.js';
 
 export type SessionEnd = 'idle' | 'exited' | 'no_session' | 'rounds_exhausted';
