@@ -33,7 +33,7 @@ slowTest(
       [true, 1],
       [true, 1],
     ]);
-    expect(new Set(attempts[0].timeline.map(({ kind }) => kind))).toEqual(new Set(['round', 'run']));
+    expect(new Set(attempts[0].timeline.map(({ kind }) => kind))).toEqual(new Set(['round', 'run', 'worker']));
     expect([summary.arms[0].commit, journal.count('build')]).toEqual([
       stage.git(stage.path('concorde'), 'rev-parse', 'HEAD'),
       2,
