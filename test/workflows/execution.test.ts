@@ -64,15 +64,16 @@ test('a step that fails for good ends the steps, and the execution is closed wit
 });
 
 test.each([
-  ['the command is cancelled', ({ handle }) => handle.cancel(), 'cancelled'],
-  ['its session is cancelled', ({ child }) => child('session').cancel(), 'cancelled'],
-  ['its session is terminated', ({ child }) => child('session').terminate(), 'terminated'],
-])('when %s during a round, no result is taken and the execution is closed', async (_what, stop, ending) => {
+  ['the command is cancelled', ({ handle }) => handle.cancel(), 'cancelled', 'CANCELLED'],
+  // Temporal calls a workflow cancelled only if that was asked of it.
+  ['its session is cancelled', ({ child }) => child('session').cancel(), 'cancelled', 'FAILED'],
+  ['its session is terminated', ({ child }) => child('session').terminate(), 'terminated', 'FAILED'],
+])('when %s during a round, no result is taken and the execution is closed', async (_what, stop, ending, status) => {
   const started = await server.start('run', { via: 'claude', rounds: 1 }, { playRound: () => PENDING });
   await until('the round', () => started.calls.length === 2);
   await untilWaiting(started.child('session'));
   await stop(started);
-  expect(await started.status()).toBe(ending === 'cancelled' ? 'CANCELLED' : 'FAILED');
+  expect(await started.status()).toBe(status);
   expect(started.calls).toMatchObject([
     { name: 'takeBaseline' },
     { name: 'playRound' },
