@@ -35,6 +35,7 @@ export class Crashing {
 export const essence = (value) =>
   JSON.parse(
     JSON.stringify(value)
+      .replace(/w-\d{8}T\d{6}-[0-9a-f]{6}/g, '<worker>')
       .replace(/r-\d{8}T\d{6}-([a-z_]+)-[0-9a-f]{8}/g, '<$1 run>')
       .replace(/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}|[a-z]+-\d{8}-\d{6}-[0-9a-f]{6}/g, '<id>')
       .replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, '<time>')

@@ -14,6 +14,12 @@ beforeAll(async () => {
   undisturbed.result = await stage.ok(['run', undisturbed.prepared.project, '--via', 'driver']);
 });
 
+/** A panel's workers begin in any order. */
+function essenceOfRun(result) {
+  const { workers, ...rest } = essence(result);
+  return { ...rest, workers: workers.map((worker) => JSON.stringify(worker)).sort() };
+}
+
 function expectPreparedOnce(prepared, journal) {
   expect(essence(prepared)).toEqual(essence(undisturbed.prepared));
   expect([journal.count('install'), journal.count('init', '--apply'), journal.count('task', 'open')]).toEqual([
@@ -39,7 +45,7 @@ chaosEach(Object.entries(VICTIMS))(
     const running = new Crashing(stage, ['run', prepared.project, '--via', 'driver'], journal.env);
     await gate.reached();
     await running.crash(parts, gate.open);
-    expect(essence(await running.result())).toEqual(essence(undisturbed.result));
+    expect(essenceOfRun(await running.result())).toEqual(essenceOfRun(undisturbed.result));
     expect([journal.count('run', 'survey'), journal.count('scaffold'), journal.count('workflow', 'report')]).toEqual([
       1, 1, 1,
     ]);
