@@ -56,6 +56,7 @@ const files = {
   'keeper.cjs': await bundle('engine/jobs/keeper.ts'),
   'holder.cjs': await bundle('adapters/concorde/lock-holder.ts'),
   'chore.cjs': await bundle('worker/chore.ts'),
+  'download.cjs': await bundle('worker/download-main.ts'),
   'model.cjs': await bundle('rehearsal/model/server/main.ts'),
   'cli.cjs': await bundle('cli/main.ts'),
 };

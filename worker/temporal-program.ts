@@ -1,11 +1,12 @@
-import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { E2eError, isDiskFull, messageOf } from '../domain/common/errors.js';
 import type { Environment } from '../domain/common/secrets.js';
 import { INSTALL_SECONDS, installOnce } from '../system/files/cache.js';
-import { expandHome, namesIn } from '../system/files/paths.js';
+import { expandHome } from '../system/files/paths.js';
 import { runCommand } from '../system/processes/command.js';
 import { findProgram, isExecutable } from '../system/processes/programs.js';
+import { downloadTemporal } from './download.js';
 
 const CLI_VERSION = '1.7.0';
 const ADVICE =
@@ -18,23 +19,21 @@ async function fromCondaForge(micromamba: string, scratch: string, env: Environm
   return join(prefix, 'bin/temporal');
 }
 
-/** The SDK downloads the program only to start it, so a server is started once and stopped. */
-async function fromSdk(scratch: string): Promise<string> {
-  const { TestWorkflowEnvironment } = await import('@temporalio/testing');
-  const executable = { type: 'cached-download', downloadDir: scratch, version: `v${CLI_VERSION}` } as const;
-  await (await TestWorkflowEnvironment.createLocal({ server: { executable } })).teardown();
-  return join(scratch, namesIn(scratch).find((name) => isExecutable(join(scratch, name))) ?? 'temporal');
-}
-
-async function install(folder: string, environment: Environment): Promise<void> {
-  const scratch = join(folder, 'scratch');
-  mkdirSync(scratch, { recursive: true });
-  const micromamba = findProgram('micromamba', environment);
-  renameSync(
-    await (micromamba ? fromCondaForge(micromamba, scratch, environment) : fromSdk(scratch)),
-    join(folder, 'temporal'),
-  );
-  rmSync(scratch, { recursive: true, force: true });
+async function install(folder: string, env: Environment, say: (line: string) => void): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  // The installer of a command that was killed may still be writing, so no two get the same folder.
+  const scratch = mkdtempSync(join(folder, 'scratch-'));
+  try {
+    const micromamba = findProgram('micromamba', env);
+    const program = micromamba
+      ? await fromCondaForge(micromamba, scratch, env)
+      : await downloadTemporal(scratch, `v${CLI_VERSION}`, env, say);
+    // What cannot run must not stay in the cache, where every later command would take it.
+    await runCommand([program, '--version'], { cwd: scratch, env });
+    renameSync(program, join(folder, 'temporal'));
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
 }
 
 /** The `temporal` program: from the setting, the PATH or our cache, into which it is installed if need be. */
@@ -47,7 +46,7 @@ export async function temporalProgram(environment: Environment, say: (line: stri
   }
   try {
     const cached = (): Promise<string> =>
-      installOnce(`temporal-cli-${CLI_VERSION}`, environment, say, (folder) => install(folder, environment));
+      installOnce(`temporal-cli-${CLI_VERSION}`, environment, say, (folder) => install(folder, environment, say));
     return findProgram('temporal', environment) ?? join(await cached(), 'temporal');
   } catch (error) {
     if (isDiskFull(error)) throw error;

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../../domain/common/secrets.js';
-import { waitForLock } from './flock.js';
+import { tryLock, waitForLock } from './flock.js';
 import { exists, xdgFolder } from './paths.js';
 
 export const INSTALL_SECONDS = 1800;
@@ -17,7 +17,12 @@ export async function installOnce(
   const [folder, mark] = [join(cache, name), join(cache, name, 'installed')];
   if (exists(mark)) return folder;
   mkdirSync(cache, { recursive: true });
-  const release = await waitForLock(join(cache, 'install.lock'));
+  const lock = join(cache, 'install.lock');
+  let release = tryLock(lock);
+  if (release === null) {
+    say(`Waiting for another command that is installing into ${cache}`);
+    release = await waitForLock(lock);
+  }
   try {
     if (exists(mark)) return folder;
     say(`Installing ${name} into ${cache}, once`);
