@@ -1,6 +1,7 @@
 // Which Temporal service the caller's settings name.
 import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
+import type { ClientConfigTLS } from '@temporalio/envconfig';
 import { E2eError, messageOf } from '../domain/common/errors.js';
 import type { Environment } from '../domain/common/secrets.js';
 
@@ -38,16 +39,26 @@ export function connectionSettings(environment: Environment): Environment {
   );
 }
 
+/** Temporal's parser drops half a pair, and would connect without a certificate. */
+function requireWholePair({ disabled, clientCert, clientKey }: ClientConfigTLS = {}): void {
+  if (disabled || Boolean(clientCert) === Boolean(clientKey)) return;
+  const [given, missing, setting] = clientCert ? ['certificate', 'key', 'KEY'] : ['key', 'certificate', 'CERT'];
+  const where = `TEMPORAL_TLS_CLIENT_${setting}_PATH, or client_${setting.toLowerCase()}_path in a profile`;
+  throw new Error(`they give a client ${given} without its ${missing} (${where})`);
+}
+
 export async function findService(environment: Environment): Promise<Service> {
   if (!namesOutside(environment)) return { name: EMBEDDED, namespace: 'default', outside: null };
-  const { loadClientConnectConfig } = await import('@temporalio/envconfig');
+  const { loadClientConfigProfile, loadClientConnectConfig } = await import('@temporalio/envconfig');
   try {
-    const settings = loadClientConnectConfig({ overrideEnvVars: connectionSettings(environment) });
+    const options = { overrideEnvVars: connectionSettings(environment) };
+    requireWholePair(loadClientConfigProfile(options).tls);
+    const settings = loadClientConnectConfig(options);
     const { address } = settings.connectionOptions;
     if (!address) throw new Error('they name no address');
     const namespace = settings.namespace || 'default';
     const settingsDigest = createHash('sha256').update(JSON.stringify(settings)).digest('hex').slice(0, 16);
-    const ui = environment.CONCORDE_E2E_UI?.replace(/\/+$/, '') || null;
+    const ui = environment.CONCORDE_E2E_UI?.replace(/(?<!\/)\/+$/, '') || null;
     return { name: `${address}/${namespace}`, namespace, outside: { address, ui, settingsDigest } };
   } catch (error) {
     const advice = 'Mend the TEMPORAL_* variables or the profile, or unset them to use the embedded server.';
