@@ -1,5 +1,6 @@
 import { constants, copyFileSync, existsSync, mkdirSync, readlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { E2eError, errnoOf, messageOf } from '../../domain/common/errors.js';
 import { isObject, type JsonObject } from '../../domain/common/json.js';
 import type { Environment } from '../../domain/common/secrets.js';
@@ -12,6 +13,10 @@ export const configurationFile = (environment: Environment): string =>
 
 /** Claude Code writes without the lock once it has waited 1.5 s, so a write of ours is read back and may be repeated. */
 const MAX_WRITES = 5;
+
+/** For the same reason the file may be half written. It is called broken once it has been so for about 2 s. */
+const MAX_READS = 20;
+const READ_PAUSE_MS = 100;
 
 function readConfiguration(file: string): JsonObject & { projects: JsonObject } {
   try {
@@ -41,13 +46,7 @@ function targetOf(file: string): string {
   return exists(file) && !existsSync(file) ? resolve(realPath(dirname(file)), readlinkSync(file)) : realPath(file);
 }
 
-/** Marks the roots as trusted. `aboutToMark` hears of them before each write. */
-export async function markTrusted(
-  file: string,
-  roots: string[],
-  aboutToMark: (roots: string[]) => void,
-): Promise<void> {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+async function markUnderLock(file: string, roots: string[], aboutToMark: (roots: string[]) => void): Promise<void> {
   // The lock that Claude Code takes, with the age at which Claude Code takes it over.
   await withLockFolder(file, 15_000, () => {
     for (let writes = 0; ; writes += 1) {
@@ -62,4 +61,22 @@ export async function markTrusted(
       writeRecord(targetOf(file), configuration, { mode: 0o600 });
     }
   });
+}
+
+/** Marks the roots as trusted. `aboutToMark` hears of them before each write. */
+export async function markTrusted(
+  file: string,
+  roots: string[],
+  aboutToMark: (roots: string[]) => void,
+): Promise<void> {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  for (let reads = 1; ; reads += 1) {
+    try {
+      return await markUnderLock(file, roots, aboutToMark);
+    } catch (error) {
+      if (reads === MAX_READS || !(error instanceof E2eError && error.body.code === 'config_unreadable')) throw error;
+    }
+    // Without the lock, lest Claude Code lose patience with us and write without it again.
+    await sleep(READ_PAUSE_MS);
+  }
 }
