@@ -27,7 +27,7 @@ function amount(pattern: RegExp, most: number, expected: string): (value: string
   };
 }
 
-const DECIMAL = /^(\d+\.?\d*|\.\d+)$/;
+const DECIMAL = /^(\d+(\.\d*)?|\.\d+)$/;
 export const seconds = amount(DECIMAL, MAX_SECONDS, 'a number of seconds');
 export const secondsOrNone = (value: string): number =>
   DECIMAL.test(value) && Number(value) === 0 ? 0 : seconds(value);

@@ -4,7 +4,8 @@ import { REVISION } from '../common/names.js';
 import { GRADE_SECONDS, seconds } from '../session/limits.js';
 
 const NO_NUL = 'must not hold a NUL character';
-export const text = z.string().regex(/^[^\0]*[^\0\s][^\0]*$/, {
+// The first character that is no space has one place in the pattern, so a refusal takes linear time.
+export const text = z.string().regex(/^\s*[^\0\s][^\0]*$/, {
   error: ({ input }) => (String(input).includes('\0') ? NO_NUL : 'must not be empty'),
 });
 export const name = text.max(200).describe('As reports show it.');

@@ -1,9 +1,10 @@
 import { closest, distance } from 'fastest-levenshtein';
-import type { YAMLError } from 'yaml';
+import type { Pair, YAMLError } from 'yaml';
 import type * as z from 'zod';
 import { type CampaignFile, campaignFileSchema, keysAt } from '../../domain/campaign/campaign-file.js';
 import { E2eError, messageOf } from '../../domain/common/errors.js';
 import { readUserText } from '../../system/files/user-files.js';
+import { isMergeKey, resolveAliases } from './aliases.js';
 
 const MAX_MB = 2;
 const MAX_FAULTS = 10;
@@ -25,7 +26,7 @@ const fieldOf = (path: Path): string =>
 function faultsOf(issue: z.core.$ZodIssue, typeAt: (path: Path) => unknown): [Path, string][] {
   if (issue.code !== 'unrecognized_keys') return [[issue.path, issue.message]];
   const known = keysAt(issue.path, typeAt(issue.path));
-  return issue.keys.map((key) => {
+  return issue.keys.slice(0, MAX_FAULTS).map((key) => {
     const near = closest(key.toLowerCase(), known);
     const isNear = distance(key.toLowerCase(), near) <= Math.max(2, near.length / 3);
     return [
@@ -46,31 +47,51 @@ function syntaxFault({ code, message }: YAMLError): string {
 }
 
 export async function readCampaignFile(file: string): Promise<ParsedCampaign> {
-  const { isMap, isNode, isScalar, LineCounter, parseDocument } = await import('yaml');
+  const yaml = await import('yaml');
+  const { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } = yaml;
   const invalid = (why: string, extras = {}): E2eError =>
     new E2eError('invalid_campaign', `${file} is no valid campaign: ${why}`, { ...extras, file });
   const lineCounter = new LineCounter();
   let document: ReturnType<typeof parseDocument>;
   let value: unknown;
   let line: number | undefined;
+  const refuseAt = (offset: number, why: string): never => {
+    line = lineCounter.linePos(offset).line;
+    throw new Error(`line ${line}: ${why}`);
+  };
   try {
     const text = readUserText(file, MAX_MB).replace(/\r\n?/g, '\n');
-    document = parseDocument(text, { lineCounter, prettyErrors: false });
+    document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
     const [error] = document.errors;
-    line = error && lineCounter.linePos(error.pos[0]).line;
-    if (error) throw new Error(`line ${line}: ${syntaxFault(error)}`);
+    if (error) refuseAt(error.pos[0], syntaxFault(error));
+    resolveAliases(yaml, document, (node, why) => refuseAt(node.range?.[0] ?? 0, why));
     value = document.toJS();
   } catch (error) {
     throw invalid(messageOf(error), { line });
   }
 
+  // A map's own key comes before those that it merges.
+  const pairIn = (node: unknown, name: PropertyKey): Pair | undefined => {
+    if (!isMap(node)) return undefined;
+    const own = node.items.find(({ key }) => isScalar(key) && key.value === name);
+    if (own) return own;
+    const merged = node.items.flatMap(({ key, value }) =>
+      isMergeKey(yaml, key) ? (isSeq(value) ? value.items : [value]) : [],
+    );
+    return merged.map((source) => pairIn(source, name)).find(Boolean);
+  };
+  const nodeAt = (path: Path): unknown =>
+    path.reduce<unknown>(
+      (node, key) => (isSeq(node) ? node.get(key, true) : pairIn(node, key)?.value),
+      document.contents,
+    );
+  const typeAt = (path: Path): unknown => {
+    const type = nodeAt([...path, 'type']);
+    return isScalar(type) ? type.value : undefined;
+  };
   // A field that is missing has the line of what should hold it.
   const lineOf = (path: Path): number => {
-    const parent = document.getIn(path.slice(0, -1), true);
-    const key = isMap(parent)
-      ? parent.items.find((item) => isScalar(item.key) && item.key.value === path.at(-1))?.key
-      : undefined;
-    const node = key ?? document.getIn(path, true);
+    const node = pairIn(nodeAt(path.slice(0, -1)), path.at(-1) ?? '')?.key ?? nodeAt(path);
     if (isNode(node) && node.range) return lineCounter.linePos(node.range[0]).line;
     return path.length === 0 ? 1 : lineOf(path.slice(0, -1));
   };
@@ -87,5 +108,5 @@ export async function readCampaignFile(file: string): Promise<ParsedCampaign> {
   const issues = error.issues.toSorted(
     (a, b) => Number(b.code === 'unrecognized_keys') - Number(a.code === 'unrecognized_keys'),
   );
-  throw refuse(issues.flatMap((issue) => faultsOf(issue, (path) => document.getIn([...path, 'type']))));
+  throw refuse(issues.slice(0, MAX_FAULTS).flatMap((issue) => faultsOf(issue, typeAt)));
 }
