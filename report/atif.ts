@@ -68,6 +68,10 @@ function workerFacts({ id, run, operation, name, modules, model, status, rounds,
   return { id, run, operation, name, modules, model, status, rounds, error };
 }
 
+/** Half a surrogate pair is written as an escape, for which ATIF's own models refuse the whole file. */
+const toJson = (value: unknown): string =>
+  JSON.stringify(value).replace(/\\(?:\\|ud[89a-f]..)/g, (found) => (found === '\\\\' ? found : '\ufffd'));
+
 const joined = (before: string | undefined, text: string): string => (before ? `${before}\n\n${text}` : text);
 
 export class AtifWriter {
@@ -120,7 +124,7 @@ export class AtifWriter {
         worker: worker && workerFacts(worker),
       },
     };
-    this.write(`\n],${JSON.stringify(rest).slice(1)}\n`);
+    this.write(`\n],${toJson(rest).slice(1)}\n`);
   }
 
   #place(entry: Entry): Draft {
@@ -182,6 +186,6 @@ export class AtifWriter {
     for (const id of draft.unanswered) this.#callers.delete(id);
     if (this.#current.get(draft.parent) === draft) this.#current.delete(draft.parent);
     this.#steps += 1;
-    this.write(`${this.#steps > 1 ? ',' : ''}\n${JSON.stringify({ step_id: this.#steps, ...draft.step })}`);
+    this.write(`${this.#steps > 1 ? ',' : ''}\n${toJson({ step_id: this.#steps, ...draft.step })}`);
   }
 }

@@ -85,6 +85,8 @@ export function renderJunit(report: Report): string {
     });
     return element('testsuite', { name, ...totals(results) }, [...element('properties', {}, properties), ...cases]);
   });
-  const root = element('testsuites', { name: label(report.title), ...totals(resultsOf(report)) }, suites);
+  // Jenkins' schema allows `skipped` on a suite only.
+  const { skipped: _skipped, ...overall } = totals(resultsOf(report));
+  const root = element('testsuites', { name: label(report.title), ...overall }, suites);
   return `<?xml version="1.0" encoding="UTF-8"?>\n${root.join('\n')}\n`;
 }

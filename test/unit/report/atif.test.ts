@@ -15,7 +15,7 @@ import {
 } from '../../support/report-inputs.js';
 import { useScratch } from '../../support/report-scratch.js';
 import { ROOT } from '../../support/stage.js';
-import { expectValid } from '../../support/valid-atif.js';
+import { ATIF_PYTHON, askAtifPackage, expectValid } from '../../support/valid-atif.js';
 
 const { fresh, log, render } = useScratch();
 
@@ -116,11 +116,30 @@ test('a call that is never answered does not keep the rest of a huge log in memo
   expect(written).toBeGreaterThan(38e6);
 });
 
-test('hostile text is kept exactly, and reaches no file name', async () => {
+test('hostile text is kept but for half characters, and reaches no file name', async () => {
   const { atif, names } = await render(campaignSaying(HOSTILE, fresh()));
   expect(names).toHaveLength(6);
   for (const name of names) expect(name).toMatch(/^trial-000[12]-attempt-1-[123]-[\w-]+\.json$/);
   for (const trajectory of atif) expectValid(trajectory);
-  expect(atif[0].extra).toMatchObject({ test: HOSTILE, arm: HOSTILE, cause: HOSTILE, status: 'failed' });
-  expect(ofAgent(atif[0])).toMatchObject([{ message: HOSTILE, tool_calls: [{ arguments: { file_path: HOSTILE } }] }]);
+  const kept = HOSTILE.toWellFormed();
+  expect(atif[0].extra).toMatchObject({ test: kept, arm: kept, cause: kept, status: 'failed' });
+  expect(ofAgent(atif[0])).toMatchObject([{ message: kept, tool_calls: [{ arguments: { file_path: kept } }] }]);
+});
+
+test('half a character, which a program leaves when it cuts a text, is replaced', async () => {
+  const half = '😀'.slice(0, 1);
+  const events = [init, says('m1', `a${half}`), calls('m1', 'c1', { [half]: '\\ud83d' }), answers('c1', `\\${half}😀`)];
+  expect(ofAgent(await trajectoryOf(from(events)))).toMatchObject([
+    {
+      message: 'a\ufffd',
+      tool_calls: [{ arguments: { '\ufffd': '\\ud83d' } }],
+      observation: { results: [{ content: '\\\ufffd😀' }] },
+    },
+  ]);
+});
+
+(ATIF_PYTHON ? test : test.skip)('the `atif` package refuses a trajectory that was spoilt', async () => {
+  const trajectory = await trajectoryOf(from([init, says('m1', 'Done.')], 'Begin.'));
+  trajectory.steps.reverse();
+  expect(askAtifPackage(trajectory)).toEqual({ status: 1, complaint: expect.stringContaining('not sequential') });
 });

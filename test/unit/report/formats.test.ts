@@ -24,12 +24,33 @@ import { useScratch } from '../../support/report-scratch.js';
 
 const { fresh, log, render } = useScratch();
 
+/** Of the attributes and children that the xUnit plugin's junit-10.xsd allows, those that we have a use for. */
+const JENKINS = {
+  testsuites: ['name', 'tests', 'failures', 'errors', 'time', 'testsuite'],
+  testsuite: ['name', 'tests', 'failures', 'errors', 'skipped', 'time', 'properties', 'testcase'],
+  properties: ['property'],
+  property: ['name', 'value'],
+  testcase: ['name', 'classname', 'time', 'skipped', 'failure', 'system-out'],
+  skipped: ['type', 'message'],
+  failure: ['type', 'message'],
+};
+
+function expectJenkinsAccepts(name, element) {
+  for (const [key, value] of Object.entries(element)) {
+    expect([...JENKINS[name], '#text']).toContain(key);
+    if (key === 'time') expect(value).toMatch(/^\d+\.\d{3}$/);
+    if (typeof value === 'object') for (const child of [value].flat()) expectJenkinsAccepts(key, child);
+  }
+}
+
 function parseJunit(xml) {
   expect(XMLValidator.validate(xml)).toBe(true);
   expect(xml).not.toMatch(/[^\t\n\r\x20-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u);
   const isArray = (name) => ['testsuite', 'testcase', 'property'].includes(name);
   const options = { ignoreAttributes: false, attributeNamePrefix: '', htmlEntities: true, trimValues: false, isArray };
-  return new XMLParser(options).parse(xml).testsuites;
+  const { testsuites } = new XMLParser(options).parse(xml);
+  expectJenkinsAccepts('testsuites', testsuites);
+  return testsuites;
 }
 
 const everyFormat = ({ html, junit, markdown, atif, names }) => [html, junit, markdown, JSON.stringify([atif, names])];
@@ -44,7 +65,8 @@ test('JUnit has a suite for each test and arm, and a case for each trial by its 
     ]),
   );
   const root = parseJunit(junit);
-  expect(root).toMatchObject({ tests: '3', failures: '1', skipped: '1' });
+  expect(root).toMatchObject({ tests: '3', failures: '1' });
+  expect(root.testsuite.map(({ skipped }) => skipped)).toEqual(['0', '1']);
   expect(root.testsuite.map(({ name }) => name)).toEqual(['discount [main]', 'discount [next]']);
   expect(root.testsuite[0].testcase).toEqual([{ classname: 'discount [main]', name: 'repeat 1', time: '200.000' }]);
   expect(root.testsuite[1].testcase).toMatchObject([
