@@ -22,16 +22,16 @@ jobs:
     # More than the campaign's budget of seconds, so that there is time to report.
     timeout-minutes: 330
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           # Each arm is bundled with its history, and the baseline is origin/main.
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-node@v5
+      - uses: actions/setup-node@v7
         with:
           node-version: 24
           package-manager-cache: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
 
@@ -40,7 +40,12 @@ jobs:
           PACKAGE: ${{ vars.CONCORDE_E2E_PACKAGE }}
           MODELS: ${{ vars.CONCORDE_MODELS }}
         run: |
-          npm install --prefix "$RUNNER_TEMP/tools" "${PACKAGE:?}" @anthropic-ai/claude-code@2.1.358
+          mkdir "$RUNNER_TEMP/tools"
+          cd "$RUNNER_TEMP/tools"
+          # npm 12 fetches from Git or a URL, and runs Claude Code's install script, only if it is told to.
+          echo '{"allowScripts": {"@anthropic-ai/claude-code": true}}' >package.json
+          npm pack --allow-git=all --allow-remote=all "${PACKAGE:?}"
+          npm install ./concorde-e2e-*.tgz @anthropic-ai/claude-code@2.1.358
           echo "$RUNNER_TEMP/tools/node_modules/.bin" >>"$GITHUB_PATH"
           pip install uv==0.9.28
           git config --global user.name concorde-e2e
@@ -89,7 +94,7 @@ jobs:
           jq -e '.state == "finished"' campaign.json >/dev/null
           exit "$status"
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: campaign-report
