@@ -8,16 +8,14 @@ const MAX_EXPANDED_MB = 200;
 /** What a value is taken to need besides its text. */
 const VALUE_BYTES = 200;
 
+export type RefuseNode = (node: Yaml.Node, why: string) => never;
+
 /** The parser makes a symbol of `<<`. */
 export const isMergeKey = ({ isScalar }: typeof Yaml, key: unknown): key is Yaml.Scalar =>
   isScalar(key) && typeof key.value === 'symbol';
 
 /** Puts in each alias's place the node that it names. `refuse` is told of the first alias or merge that is wrong. */
-export function resolveAliases(
-  yaml: typeof Yaml,
-  document: Yaml.Document,
-  refuse: (node: Yaml.Node, why: string) => never,
-): void {
+export function resolveAliases(yaml: typeof Yaml, document: Yaml.Document, refuse: RefuseNode): void {
   const { isAlias, isCollection, isMap, isNode, isPair, isScalar, isSeq } = yaml;
   // An anchor has no size until its node has ended.
   const anchors = new Map<string, { node: Yaml.Node; bytes?: number }>();

@@ -1,10 +1,10 @@
 import { closest, distance } from 'fastest-levenshtein';
-import type { Pair, YAMLError } from 'yaml';
+import type * as Yaml from 'yaml';
 import type * as z from 'zod';
 import { type CampaignFile, campaignFileSchema, keysAt } from '../../domain/campaign/campaign-file.js';
 import { E2eError, messageOf } from '../../domain/common/errors.js';
 import { readUserText } from '../../system/files/user-files.js';
-import { isMergeKey, resolveAliases } from './aliases.js';
+import { isMergeKey, type RefuseNode, resolveAliases } from './aliases.js';
 
 const MAX_MB = 2;
 const MAX_FAULTS = 10;
@@ -37,13 +37,29 @@ function faultsOf(issue: z.core.$ZodIssue, typeAt: (path: Path) => unknown): [Pa
 }
 
 /** The parser speaks to programmers of some slips that people often make. */
-function syntaxFault({ code, message }: YAMLError): string {
+function syntaxFault({ code, message }: Yaml.YAMLError, lineText = ''): string {
+  if (lineText.startsWith('```')) return "Markdown's ``` is no part of YAML. Remove the fence around the text";
+  if (lineText.startsWith('//')) return 'a comment begins with "#"';
+  if (/^[^:]*:\u00a0/.test(lineText)) return 'the colon is followed by a no-break space. Type a plain one';
   if (code === 'MULTIPLE_DOCS') return 'a second document begins here, and a file holds one campaign';
   if (code === 'BLOCK_AS_IMPLICIT_KEY')
     return 'a value runs into another key. Put text that holds ": " in quotes, or mend the indentation';
   if (message.startsWith('Implicit'))
     return 'expected "key: value", with a space after the colon. Text of several lines begins with "|" and is indented';
   return message;
+}
+
+/** The parser's own check compares each key with all before it, and does not say which key it means. */
+function requireUniqueKeys({ isScalar, visit }: typeof Yaml, document: Yaml.Document, refuse: RefuseNode): void {
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const key of items.map((item) => item.key).filter(isScalar)) {
+        if (seen.has(key.value)) refuse(key, `the key "${key.source}" is given twice`);
+        seen.add(key.value);
+      }
+    },
+  });
 }
 
 export async function readCampaignFile(file: string): Promise<ParsedCampaign> {
@@ -61,17 +77,22 @@ export async function readCampaignFile(file: string): Promise<ParsedCampaign> {
   };
   try {
     const text = readUserText(file, MAX_MB).replace(/\r\n?/g, '\n');
-    document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
+    document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false });
     const [error] = document.errors;
-    if (error) refuseAt(error.pos[0], syntaxFault(error));
-    resolveAliases(yaml, document, (node, why) => refuseAt(node.range?.[0] ?? 0, why));
+    if (error) {
+      const [offset] = error.pos;
+      refuseAt(offset, syntaxFault(error, text.split('\n')[lineCounter.linePos(offset).line - 1]));
+    }
+    const refuseNode: RefuseNode = (node, why) => refuseAt(node.range?.[0] ?? 0, why);
+    requireUniqueKeys(yaml, document, refuseNode);
+    resolveAliases(yaml, document, refuseNode);
     value = document.toJS();
   } catch (error) {
     throw invalid(messageOf(error), { line });
   }
 
   // A map's own key comes before those that it merges.
-  const pairIn = (node: unknown, name: PropertyKey): Pair | undefined => {
+  const pairIn = (node: unknown, name: PropertyKey): Yaml.Pair | undefined => {
     if (!isMap(node)) return undefined;
     const own = node.items.find(({ key }) => isScalar(key) && key.value === name);
     if (own) return own;
@@ -101,7 +122,7 @@ export async function readCampaignFile(file: string): Promise<ParsedCampaign> {
     return invalid(texts.join('; '), { ...extras, line: lineOf(first), field: fieldOf(first) });
   };
   const { data, error } = campaignFileSchema.safeParse(value, {
-    error: ({ input }) => (input === undefined ? 'is missing' : undefined),
+    error: ({ input }) => (input === undefined ? 'is missing' : input === null ? 'is empty' : undefined),
   });
   if (data) return { content: data, refusal: (path, why, extras) => refuse([[path, why]], extras) };
   // A misspelt key is what makes another one missing.

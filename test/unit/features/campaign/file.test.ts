@@ -72,10 +72,21 @@ test.each([
   ['<<: *first', '<<: *second', 7, '*second stands inside the value that it names'],
   ['<<: *first', '<<: first', 7, '"<<" takes a map or a list of maps'],
   ['<<: *first', '<<:', 7, '"<<" takes a map or a list of maps'],
+  ['rev: v2', 'rev: v2\n    "rev": v4', 9, 'the key "rev" is given twice'],
   ['rev: v2', 'rev: v2\n    scenario: x', 9, 'tests[1].scenario: is no key here. There are: type,'],
   ['<<: { rev: v3,', 'via: driver\n    <<: { rev: -v3,', 12, 'tests[3].rev: must be a tag'],
 ])('with %j changed to %j, line %i is named', async (right, wrong, line, why) => {
   expect(await refusal(MERGED.replace(right, wrong))).toMatchObject({ line, detail: expect.stringContaining(why) });
+});
+
+test.each([
+  ['in a Markdown fence', `\`\`\`yaml\n${MERGED}\`\`\`\n`, "line 1: Markdown's ```"],
+  ['with a comment of JavaScript', '// Mine\n{\n  "tests": []\n}', 'line 1: a comment begins with "#"'],
+  ['copied from a web page', `name:\u00a0x\n${MERGED}`, 'line 1: the colon is followed by a no-break space'],
+  ['with a key that has no value', `name:\n${MERGED}`, 'line 1, name: is empty'],
+  ['with nothing in it', '', 'the whole file: is empty'],
+])('a file %s is refused with that cause', async (_, yaml, why) => {
+  expect((await refusal(yaml)).detail).toContain(why);
 });
 
 test('a prompt of 400,000 characters that ends in a NUL is refused', async () => {
