@@ -7,6 +7,7 @@ import { isBuilt } from '../features/campaign/builds.js';
 import { outOfSpace } from '../features/campaign/disk-space.js';
 import { publishTrial } from '../features/campaign/publish.js';
 import { closeLedger } from '../features/campaign/settle.js';
+import { Campaign } from '../features/campaign/store.js';
 import { trialParts } from '../features/campaign/trial.js';
 import { caseParts } from '../features/case/parts.js';
 import { onCaseRunFailure } from '../features/case/record.js';
@@ -14,13 +15,14 @@ import { diagnoseParts } from '../features/diagnose/parts.js';
 import { doctorParts } from '../features/doctor/deep.js';
 import { removeWorktrees } from '../features/grade/worktree.js';
 import { totalLimitsOf } from '../features/limits/total-limits.js';
+import { filesOfCase } from '../features/owners/case.js';
 import { onOwnersFailure } from '../features/owners/sessions.js';
 import { removeProposal } from '../features/prepare/steps.js';
 import { onRepairFailure } from '../features/repair/state.js';
 import { onRunFailure } from '../features/run/collect.js';
 import { onSessionFailure } from '../features/session/end.js';
 import { endLostWorkers } from '../features/work/end-processes.js';
-import { withWork } from '../features/work/runs.js';
+import { filesOfRuns, withWork } from '../features/work/runs.js';
 
 /** Any command may be a part of a trial, which does not wait for room. */
 const ANY: CommandHooks = { outOfSpace };
@@ -30,6 +32,7 @@ const WITH_WORKERS: CommandHooks = {
   // Nobody would hold its runs to its limits.
   endsRuns: (execution) => totalLimitsOf(execution) !== null,
   endOrphans: endLostWorkers,
+  outputs: filesOfRuns,
   publish: withWork,
 };
 
@@ -53,7 +56,7 @@ export const HOOKS: HookTable = {
   diagnose: { ...ANY, parts: diagnoseParts },
   doctor: { ...ANY, parts: doctorParts },
   // The runs of an owners case or a trial are its own, and of no use without it.
-  owners: { ...ANY, endsRuns: () => true, onFailure: [onOwnersFailure] },
+  owners: { ...ANY, endsRuns: () => true, onFailure: [onOwnersFailure], outputs: filesOfCase },
   'dogfood prepare': INSTALLING,
   'dogfood run': WITH_SESSION,
   'dogfood evaluate': ANY,
@@ -65,7 +68,7 @@ export const HOOKS: HookTable = {
     cleanUp: (execution) => removeWorktrees(execution, execution.environment()),
   },
   'case run': { ...WITH_WORKERS, makesProject: true, parts: caseParts, onFailure: [onCaseRunFailure] },
-  'campaign run': { ...CAMPAIGN, onFailure: [closeLedger] },
+  'campaign run': { ...CAMPAIGN, onFailure: [(execution, error) => closeLedger(Campaign.of(execution), error)] },
   'campaign rejudge': CAMPAIGN,
   trial: {
     ...WITH_WORKERS,

@@ -1,4 +1,5 @@
 // Builds dist/: a single file per process, which starts several times faster than its modules one by one.
+import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -78,9 +79,22 @@ for (const [name, code] of Object.entries(files)) {
   hash.update(code);
 }
 
-// A runtime is replaced by a later build with another id.
+/**
+ * In an archive that Git made, such as npm fetches from a Git URL, Git has filled it into a file.
+ * @type {() => number | null}
+ */
+function committedAt() {
+  const seconds = existsSync(join(root, '.git'))
+    ? spawnSync('git', ['log', '-1', '--format=%ct'], { cwd: root, encoding: 'utf8' }).stdout
+    : readFileSync(join(root, 'scripts/commit-time.txt'), 'utf8');
+  return Number(seconds) * 1000 || null;
+}
+
+// See worker/build.ts.
 const stamp = join(root, 'dist/build.json');
 const id = hash.digest('hex').slice(0, 16);
 if (!existsSync(stamp) || JSON.parse(readFileSync(stamp, 'utf8')).id !== id) {
-  emit('build.json', JSON.stringify({ id, at: Date.now() }));
+  const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  const rank = { version, committedAt: committedAt(), builtAt: Date.now() };
+  emit('build.json', JSON.stringify({ id, at: Number.MAX_SAFE_INTEGER, rank }));
 }

@@ -1,5 +1,6 @@
 // How commands start, inspect and stop the runtime.
-import { dirname } from 'node:path';
+
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { E2eError, type ErrorBody } from '../domain/common/errors.js';
@@ -9,11 +10,14 @@ import { Execution } from '../engine/executions/execution.js';
 import { makeHome } from '../engine/executions/home.js';
 import { MIN_SPACE_TO_START, requireSpace } from '../system/files/disk.js';
 import { waitForLock } from '../system/files/flock.js';
-import { packageFile } from '../system/files/package.js';
+import { readIntact } from '../system/files/json.js';
+import { packageFile, packageGone } from '../system/files/package.js';
 import { isDirectory, readExcerpt } from '../system/files/paths.js';
 import { findProgram } from '../system/processes/programs.js';
+import type { Build } from './build.js';
+import { isNewer, thisBuild } from './build.js';
 import { logOf, startComponent, stopComponent } from './components.js';
-import { RuntimeFiles, thisBuild } from './records.js';
+import { RuntimeFiles } from './records.js';
 import { LOOPBACK } from './server.js';
 import { connectionSettings, EMBEDDED, findService, type Service } from './service.js';
 import { supervisorSettings } from './settings.js';
@@ -68,9 +72,10 @@ export class Runtime {
     return service.name;
   }
 
-  /** Starts the supervisor if it is gone, and does not wait for the rest. */
+  /** Starts a supervisor in place of one that is gone, or whose package is, and does not wait for the rest. */
   async revive(): Promise<void> {
-    if (!this.isSupervised) await this.#supervise(await findService(this.environment), true);
+    const isStranded = this.#files.read('failure')?.missing !== undefined && packageGone() === null;
+    if (!this.isSupervised || isStranded) await this.#supervise(await findService(this.environment), true);
   }
 
   /** Jobs go on, and their workflows with the next start. */
@@ -115,8 +120,19 @@ export class Runtime {
   #isSupervisedFor(service: Service): boolean {
     const running = this.#files.live('supervisor');
     if (running === null || !isDeepStrictEqual(running.service, service)) return false;
-    const build = thisBuild();
-    return running.build.id === build.id || running.build.at > build.at;
+    return running.build.id === thisBuild().id || isNewer(running.build, thisBuild());
+  }
+
+  /** A newer runtime that is down for now may have left histories that this build cannot replay. */
+  #requireNoDowngrade(): void {
+    const last = this.#files.read('supervisor');
+    const [id] = Execution.openIds(this.home);
+    if (id === undefined || last?.root === undefined || this.wasStopped) return;
+    const cli = join(last.root, 'dist/cli.cjs');
+    const isThere = readIntact<Build>(join(last.root, 'dist/build.json'))?.id === last.build.id;
+    if (!isThere || last.build.id === thisBuild().id || !isNewer(last.build, thisBuild())) return;
+    const detail = `${id} is unfinished, and a newer concorde-e2e worked on it. Go on with ${cli}, or run \`concorde-e2e runtime stop\` to let this one try.`;
+    throw new E2eError('runtime_mismatch', detail, { id });
   }
 
   #requireSameService(service: Service): void {
@@ -135,6 +151,9 @@ export class Runtime {
     // A supervisor whose components fail is replaced, since this caller's settings may be the mended ones.
     const isSound = (): boolean => this.#isSupervisedFor(service) && files.read('failure') === null;
     if (isSound()) return;
+    const gone = packageGone();
+    if (gone) throw gone;
+    this.#requireNoDowngrade();
     this.#requireSameService(service);
     requireSpace(this.home, MIN_SPACE_TO_START, 'try again');
     const settings = await supervisorSettings(this.home, service, this.environment, this.say);
@@ -160,7 +179,7 @@ export class Runtime {
         [process.execPath, packageFile('dist/supervisor.cjs'), JSON.stringify(settings)],
         env,
       );
-      if (started) files.write('supervisor', { process: started, build: settings.build, service });
+      if (started) files.write('supervisor', { process: started, build: settings.build, service, root: packageFile() });
     });
   }
 

@@ -3,12 +3,14 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { HOOKS } from '../activities/hooks.js';
 import type { Environment } from '../domain/common/secrets.js';
+import { waitsUntil } from '../engine/executions/delays.js';
 import { Execution } from '../engine/executions/execution.js';
 import { serialized } from '../engine/executions/queue.js';
 import { closeExecution } from '../engine/lifecycle/close.js';
 import {
   assignmentIn,
   forgetLostHosts,
+  freeIfDamaged,
   freeSlot,
   hostFolder,
   type LeaseRecord,
@@ -67,7 +69,14 @@ export class HostLease {
     const expiresAt = from + leaseMs;
     mkdirSync(hostFolder(store, id), { recursive: true });
     // The store first: our sessions must never count on more time than the others know of.
-    writeRecord(leaseFile(store, id), { version: 1, id, ...terms, draining, expiresAt } satisfies LeaseRecord);
+    writeRecord(leaseFile(store, id), {
+      version: 1,
+      id,
+      ...terms,
+      draining,
+      expiresAt,
+      waitsUntil: waitsUntil(this.execution),
+    } satisfies LeaseRecord);
     if (!this.execution.hasExpired) writeRecord(expiryFile, expiresAt);
   }
 
@@ -76,6 +85,7 @@ export class HostLease {
     const { store } = this.terms;
     const { id } = this.execution;
     return takenSlots(store, id).flatMap((number) => {
+      freeIfDamaged(store, id, number);
       const assignment = assignmentIn(store, id, number);
       if (assignment === null) return [];
       const name = partNameOf(assignment);

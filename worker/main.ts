@@ -15,7 +15,7 @@ async function main(home: string, address: string): Promise<void> {
   const service = await findService(process.env as Environment);
   const { running } = await serve({ home, service, address, refused: (error) => files.write('failure', error) });
   files.remove('failure');
-  files.write('ready', { process: self() });
+  files.keep('ready', { process: self() });
   // Should the supervisor be gone too, a worker whose home was deleted has nobody else to end it.
   setInterval(() => existsSync(home) || process.exit(0), 5000);
   await running;

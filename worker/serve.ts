@@ -1,18 +1,20 @@
 // A Temporal worker for one home.
+
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client, Connection, type ConnectionOptions } from '@temporalio/client';
+import { Client, Connection, type ConnectionOptions, WorkflowNotFoundError } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { DefaultLogger, NativeConnection, Runtime, type RuntimeOptions, Worker } from '@temporalio/worker';
 import { createActivities } from '../activities/index.js';
 import { E2eError, type ErrorBody, messageOf } from '../domain/common/errors.js';
 import type { Environment } from '../domain/common/secrets.js';
-import { namespaceFile } from '../features/campaign/hosts.js';
-import { claimRecord, readRecord, writeRecord } from '../system/files/json.js';
+import { Execution } from '../engine/executions/execution.js';
+import { freezesOf } from '../engine/executions/freezes.js';
 import { packageFile } from '../system/files/package.js';
+import { thisBuild } from './build.js';
 import { keepHistories, registerAttributes } from './namespace.js';
-import { RuntimeFiles, thisBuild } from './records.js';
+import { RuntimeFiles } from './records.js';
 import { connectionSettings, type Service } from './service.js';
 import { Steward } from './steward.js';
 
@@ -51,9 +53,18 @@ async function connect(
 }
 
 /** Projects and jobs live on one host, so each home has a queue that no other worker takes from. */
-function taskQueueOf(files: RuntimeFiles): string {
-  claimRecord(files.file('queue.json'), `concorde-e2e-${hostname()}-${randomUUID().slice(0, 8)}`);
-  return readRecord<string>(files.file('queue.json')) as string;
+async function taskQueueOf(files: RuntimeFiles, client: Client): Promise<string> {
+  const recorded = files.read('queue');
+  if (recorded !== null) return recorded;
+  // Work in flight waits on the queue of the record that was lost.
+  for (const id of Execution.openIds(files.home)) {
+    try {
+      return (await client.workflow.getHandle(id).describe()).taskQueue;
+    } catch (error) {
+      if (!(error instanceof WorkflowNotFoundError)) throw error;
+    }
+  }
+  return `concorde-e2e-${hostname()}-${randomUUID().slice(0, 8)}`;
 }
 
 function install(options: RuntimeOptions | undefined): void {
@@ -98,9 +109,12 @@ export async function serve({ home, service, address, runtime, refused }: Servin
     connection.workflowService.describeNamespace({ namespace }),
     outside || keepHistories(connection, namespace),
   ]);
-  writeRecord(namespaceFile(home), namespaceInfo?.id ?? service.name);
-  const taskQueue = taskQueueOf(new RuntimeFiles(home));
-  const steward = new Steward(home, new Client({ connection, namespace }), taskQueue, hasAttributes);
+  const [files, client] = [new RuntimeFiles(home), new Client({ connection, namespace })];
+  const taskQueue = await taskQueueOf(files, client);
+  files.keep('queue', taskQueue);
+  files.keep('namespace', namespaceInfo?.id ?? service.name);
+  freezesOf(home);
+  const steward = new Steward(home, client, taskQueue, hasAttributes);
   const worker = await Worker.create({
     connection: native,
     namespace,

@@ -1,7 +1,7 @@
 import { E2eError } from '../domain/common/errors.js';
 import type { Environment } from '../domain/common/secrets.js';
 import { tryCommand } from '../system/processes/command.js';
-import { thisBuild } from './records.js';
+import { thisBuild } from './build.js';
 import type { ServerSettings } from './server.js';
 import type { Service } from './service.js';
 import type { SupervisorSettings } from './supervisor.js';

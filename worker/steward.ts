@@ -19,8 +19,8 @@ import { isWithin, LOOK_AGAIN } from '../domain/protocol/protocol.js';
 import { Execution } from '../engine/executions/execution.js';
 import { executionsFolder, openFolder } from '../engine/executions/home.js';
 import { serialized } from '../engine/executions/queue.js';
-import { cancelJobs } from '../engine/jobs/stop.js';
 import { Watcher } from '../engine/jobs/watcher.js';
+import { abandon } from '../engine/lifecycle/abandon.js';
 import { waitersOf } from '../engine/lifecycle/as-activity.js';
 import { closeExecution } from '../engine/lifecycle/close.js';
 import { exists, modifiedAt, namesIn } from '../system/files/paths.js';
@@ -47,9 +47,14 @@ async function retryUntilAnswered(request: () => Promise<unknown>): Promise<void
   }
 }
 
+interface Tended {
+  execution: Execution;
+  cancelSent: boolean;
+}
+
 export class Steward {
   readonly watcher = new Watcher((workflowId) => this.#signal(workflowId));
-  readonly #tended = new Map<string, { execution: Execution; cancelSent: boolean } | 'unreadable'>();
+  readonly #tended = new Map<string, Tended | 'unreadable'>();
 
   constructor(
     private readonly home: string,
@@ -60,14 +65,17 @@ export class Steward {
 
   /** Resolves once every execution that is open now has been looked at. */
   async begin(): Promise<void> {
-    watchAll([openFolder(this.home)], () => void this.#scan());
-    setInterval(() => void this.#scan(), TICK_MS);
+    const scan = (): void => void this.#scan().catch(console.error);
+    watchAll([openFolder(this.home)], scan);
+    setInterval(scan, TICK_MS);
     await this.#scan();
   }
 
   async #scan(): Promise<void> {
     const looks: Promise<void>[] = [];
-    for (const name of namesIn(openFolder(this.home))) {
+    const names = namesIn(openFolder(this.home));
+    this.#noticeClosed(new Set(names));
+    for (const name of names) {
       try {
         if (!EXECUTION_ID.test(name)) this.#dropDraft(join(openFolder(this.home), name));
         else if (!exists(join(executionsFolder(this.home), name))) this.#dropOrphan(name);
@@ -85,11 +93,11 @@ export class Steward {
     if (Date.now() - (modifiedAt(file) ?? Date.now()) > 60_000) rmSync(file, { force: true });
   }
 
-  /** An open execution whose folder was deleted can only be ended. */
+  /** An execution whose folder was deleted, or that was given up as unreadable, can only be ended. */
   #dropOrphan(id: string): void {
-    rmSync(join(openFolder(this.home), id), { force: true });
-    void cancelJobs([], id);
-    void retryUntilAnswered(() => this.client.workflow.getHandle(id).terminate('Its folder was deleted.'));
+    if (this.#tended.get(id) === 'unreadable') this.#tended.delete(id);
+    abandon(this.home, id).catch(console.error);
+    void retryUntilAnswered(() => this.client.workflow.getHandle(id).terminate('Its record is gone.'));
   }
 
   #adopt(id: string): Promise<void> {
@@ -109,9 +117,22 @@ export class Steward {
     const { execution } = tended;
     const owner = execution.owner();
     if (owner && !isAlive(owner)) execution.raise('cancel');
-    if (!execution.has('cancel') || !execution.has('started')) return;
+    if (execution.has('cancel') && execution.has('started')) this.#cancel(tended);
+  }
+
+  #cancel(tended: Tended): void {
     tended.cancelSent = true;
-    void retryUntilAnswered(() => this.client.workflow.getHandle(id).cancel());
+    void retryUntilAnswered(() => this.client.workflow.getHandle(tended.execution.id).cancel());
+  }
+
+  /** One that a command closed, or that lost its environment, has a workflow that must end as well. */
+  #noticeClosed(open: Set<string>): void {
+    for (const [id, tended] of this.#tended) {
+      if (open.has(id)) continue;
+      if (tended === 'unreadable') this.#dropOrphan(id);
+      else if (tended.cancelSent) continue;
+      else if (tended.execution.has('cancel') || !exists(tended.execution.file('result.json'))) this.#cancel(tended);
+    }
   }
 
   async #tend(execution: Execution, lookedAt: () => void): Promise<void> {

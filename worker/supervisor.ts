@@ -1,5 +1,6 @@
 // Revives the server and the worker, so that detached work goes on, and stops both after a long rest.
 // It adopts the components that it finds alive, and leaves them running when it is ended itself.
+
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { E2eError, isDiskFull, toErrorBody } from '../domain/common/errors.js';
@@ -8,10 +9,12 @@ import type { Argv } from '../domain/protocol/job.js';
 import { Execution } from '../engine/executions/execution.js';
 import { openFolder } from '../engine/executions/home.js';
 import { tryLock } from '../system/files/flock.js';
-import { packageFile } from '../system/files/package.js';
+import { packageFile, packageGone } from '../system/files/package.js';
 import { modifiedAt, readExcerpt } from '../system/files/paths.js';
+import type { Build } from './build.js';
 import { logOf, startComponent, stopComponent } from './components.js';
-import { type Build, RuntimeFiles } from './records.js';
+import { Database } from './database.js';
+import { RuntimeFiles } from './records.js';
 import { choosePorts, LOOPBACK, type ServerSettings, serverCommand } from './server.js';
 import type { Service } from './service.js';
 
@@ -31,6 +34,7 @@ const PAUSE_AFTER_FAILURE_MS = 5000;
 
 const settings: SupervisorSettings = JSON.parse(process.argv[2] ?? '');
 const files = new RuntimeFiles(settings.home);
+const database = new Database(files);
 const starts = { server: 0, worker: 0 };
 
 function countStart(component: 'server' | 'worker'): void {
@@ -45,13 +49,22 @@ function countStart(component: 'server' | 'worker'): void {
 /** The server's address, or null if it ended as soon as it was started. */
 async function keepServer(server: ServerSettings): Promise<string | null> {
   const live = files.live('server');
-  if (live) return `${LOOPBACK}:${live.port}`;
-  countStart('server');
+  const trouble = database.trouble();
+  if (live && trouble === null) return `${LOOPBACK}:${live.port}`;
   // One that has no record would hold the ports.
   await stopComponent(files, 'server');
+  // A worker sets up the namespace as it starts, and must do so for a new database.
+  if (database.prepare(trouble)) await stopComponent(files, 'worker');
+  countStart('server');
   const ports = await choosePorts(server, files.read('server'));
-  const env = { HOME: files.file(''), TEMPORAL_VERSION_CHECK_DISABLED: '1', PATH: process.env.PATH ?? '' };
-  const started = await startComponent(files, 'server', serverCommand(server, ports, files.file('state.db')), env);
+  // Go finds no user for an id that /etc/passwd lacks, unless HOME and USER are set.
+  const env = {
+    HOME: files.file(''),
+    USER: 'concorde-e2e',
+    TEMPORAL_VERSION_CHECK_DISABLED: '1',
+    PATH: process.env.PATH ?? '',
+  };
+  const started = await startComponent(files, 'server', serverCommand(server, ports, database.file), env);
   if (started === null) return null;
   files.write('server', { process: started, ...ports });
   return `${LOOPBACK}:${ports.port}`;
@@ -67,10 +80,16 @@ async function keepWorker(address: string): Promise<void> {
 }
 
 async function keepComponents(): Promise<void> {
+  const gone = packageGone();
+  if (gone) {
+    await stopComponent(files, 'worker');
+    throw gone;
+  }
   const address = settings.server ? await keepServer(settings.server) : settings.service.outside?.address;
   if (address) await keepWorker(address);
   // A server counts as having come up only once it has outlived a few ticks with a worker on it.
   if (files.workerIsReady) starts.worker = 0;
+  if (files.workerIsReady) database.markWhole();
   if (files.workerIsReady && Date.now() - (modifiedAt(files.file('server.json')) ?? 0) > 5 * TICK_MS) {
     starts.server = 0;
     files.remove('failure');

@@ -1,6 +1,6 @@
 import { setCurrentDetails, sleep } from '@temporalio/workflow';
 import type { Ref } from '../domain/protocol/protocol.js';
-import { afterRound, type SessionEnd } from '../domain/session/wake-loop.js';
+import { afterRound, type SessionEnd, waitForLimit } from '../domain/session/wake-loop.js';
 import { executeCancellableChild } from './children.js';
 import { asExecution, type Closed } from './execution.js';
 import { longStep, step } from './steps.js';
@@ -23,7 +23,9 @@ async function playRounds({ id, rounds }: SessionInput): Promise<SessionEnd> {
     }
     if (after.next === 'pause') {
       pauses += 1;
-      const summary = `Wait ${after.seconds} s for the API to come back`;
+      const summary = facts.resumesAt
+        ? waitForLimit(facts.resumesAt)
+        : `Wait ${after.seconds} s for the API to come back`;
       setCurrentDetails(summary);
       await sleep(after.seconds * 1000, { summary });
       purpose = 'Claude Code goes on after the outage';

@@ -1,6 +1,8 @@
 import { open } from 'node:fs/promises';
 import { RoundDigest } from '../../domain/claude/round-digest.js';
 import { type JsonObject, parseObject } from '../../domain/common/json.js';
+import { redactAll } from '../../domain/common/redaction.js';
+import type { Redactor } from '../../domain/common/secrets.js';
 import { isMissing } from '../../system/files/json.js';
 import { LineSplitter } from '../../system/files/lines.js';
 
@@ -20,6 +22,8 @@ export class LogReader {
   constructor(
     readonly file: string,
     private readonly each?: EventHandler,
+    /** Each event is redacted before anything cuts its texts short. */
+    private readonly redact?: Redactor,
   ) {}
 
   /** How many bytes have been read. */
@@ -42,11 +46,14 @@ export class LogReader {
   }
 
   #take(text: string, end: number): unknown {
-    const event = text.startsWith('{') ? parseObject(text) : null;
-    if (event === null) {
-      if (text.startsWith('{')) this.brokenLine = Buffer.from(text.slice(0, 200)).toString();
+    if (!text.startsWith('{')) return undefined;
+    const redact = this.redact?.values.some((value) => text.includes(value)) ? this.redact : undefined;
+    const parsed = parseObject(text);
+    if (parsed === null) {
+      this.brokenLine = Buffer.from((redact?.(text) ?? text).slice(0, 200)).toString();
       return undefined;
     }
+    const event = redact ? redactAll(parsed, redact) : parsed;
     if (event.type === 'result') this.brokenLine = null;
     this.digest.add(event);
     return this.each?.(event, end);
@@ -71,5 +78,5 @@ export class LogReader {
   }
 }
 
-export const digestLog = async (file: string, each?: EventHandler): Promise<RoundDigest> =>
-  (await new LogReader(file, each).finish()).digest;
+export const digestLog = async (file: string, each?: EventHandler, redact?: Redactor): Promise<RoundDigest> =>
+  (await new LogReader(file, each, redact).finish()).digest;

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Inherited } from '../../domain/claude/user-config.js';
 import { E2eError, messageOf } from '../../domain/common/errors.js';
 import { isObject, type JsonObject, parseObject, textOrNull } from '../../domain/common/json.js';
-import { type Environment, type Redactor, redactorFor } from '../../domain/common/secrets.js';
+import type { Environment } from '../../domain/common/secrets.js';
 import { isMissing } from '../../system/files/json.js';
 import { homeOf, isDirectory, isFile, isReadable, namesIn, textAt } from '../../system/files/paths.js';
 import { parseUserJson, readUserText } from '../../system/files/user-files.js';
@@ -60,9 +60,6 @@ export const secretsIn = (settings: JsonObject): Environment => ({
   ...variablesIn(settings),
   ...Object.fromEntries(helpersIn(settings).map((name) => [variableOf(name), String(settings[name])])),
 });
-
-/** For what a command shows of a session that has ended. */
-export const userRedactor = (caller: Environment): Redactor => redactorFor(caller, secretsIn(userSettings(caller)));
 
 /** The variables that a session passes on to Concorde. */
 export const sessionVariables = (caller: Environment): Environment => ({

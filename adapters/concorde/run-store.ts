@@ -1,4 +1,5 @@
 // Reads Concorde's runs. Their folders move while we read, and any file may be missing or broken.
+
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isObject, type JsonObject, parseObject, textOrNull } from '../../domain/common/json.js';
@@ -6,7 +7,8 @@ import { parseMicros } from '../../domain/common/time.js';
 import type { Run } from '../../domain/concorde/runs.js';
 import { isLocked } from '../../system/files/flock.js';
 import { readText } from '../../system/files/json.js';
-import { modifiedAt, namesIn } from '../../system/files/paths.js';
+import { modifiedAt, namesIn, realPath } from '../../system/files/paths.js';
+import { holdsFlock } from '../../system/processes/proc.js';
 
 /** Step `10-` comes after step `2-`. */
 function byName(a: string, b: string): number {
@@ -63,6 +65,12 @@ const headOf = (folder: string, progress: JsonObject): Head => ({
   startedMicros: parseMicros(progress.started_at),
 });
 
+/** A probe of the lock takes a process of its own, so /proc is asked first. It cannot show a runner in a container. */
+function hasRunner(runStore: string, { id, hostPid }: Head): boolean {
+  const lock = runLockOf(runStore, id);
+  return (hostPid !== null && holdsFlock(hostPid, realPath(lock))) || isLocked(lock);
+}
+
 export function readRun(runStore: string, folder: string): Run | 'missing' | 'broken' {
   const progressFile = join(folder, 'status.json');
   const resultFile = join(folder, 'result.json');
@@ -71,7 +79,7 @@ export function readRun(runStore: string, folder: string): Run | 'missing' | 'br
   const head = headOf(folder, progress);
   const saysFinished = head.phase === 'finished';
   // The result is read after the probe: a runner writes it before it lets go of its lock.
-  const alive = !saysFinished && isLocked(runLockOf(runStore, head.id));
+  const alive = !saysFinished && hasRunner(runStore, head);
   const read = alive ? 'missing' : readObject(resultFile);
   const result = typeof read === 'string' ? null : read;
   const finishedAt = modifiedAt(saysFinished ? progressFile : resultFile);

@@ -1,12 +1,18 @@
 import type { Command } from 'commander';
 import { E2eError } from '../../domain/common/errors.js';
 import { Execution } from '../../engine/executions/execution.js';
+import { isKnown } from '../../engine/executions/finding.js';
+import { abandon } from '../../engine/lifecycle/abandon.js';
 import { isCampaign, isHalted, latestOf } from '../../features/campaign/resume.js';
+import { closeLedgersOf } from '../../features/campaign/settle.js';
+import { findStore } from '../../features/campaign/store.js';
 import { endAllProcesses } from '../../features/work/end-processes.js';
+import { damageIn } from '../../system/files/json.js';
+import { exists } from '../../system/files/paths.js';
 import { withExample } from '../arguments/options.js';
 import { replying, success } from '../context/reply.js';
-import { cancel } from '../following/follow.js';
-import { entryOf } from '../following/listing.js';
+import { cancel } from '../following/cancel.js';
+import { entriesFor } from '../following/listing.js';
 
 export function addCancel(program: Command): void {
   const command = program
@@ -15,17 +21,27 @@ export function addCancel(program: Command): void {
     .argument('<id>', 'as `status` lists it');
   withExample(command, 'cancel run-20261008-060000-0a1b2c').action(
     replying(async (context, id) => {
-      const named = Execution.open(context.home, id);
+      const { home, screen } = context;
+      const damage = damageIn(() => Execution.open(home, id));
+      if (damage !== null && isKnown(home, id)) {
+        await abandon(home, id);
+        closeLedgersOf(findStore(home, context.environment), id);
+        screen.say(`${id} is ended, and its logs are kept. It has no result: ${damage}`);
+        return success(entriesFor(context, [id])[0]);
+      }
+      const named = Execution.open(home, id);
       if (named.isPart && named.isOpen)
         throw new E2eError('invalid_input', `${id} cannot be cancelled by itself. It is a part of ${named.rootId}.`);
       // A campaign that was resumed is driven by a later execution.
       const execution = !named.isOpen && isCampaign(named) ? latestOf(named) : named;
-      if (execution.isOpen) await cancel(context, execution);
+      if (execution.isOpen || !exists(execution.file('result.json'))) await cancel(context, execution);
       // One that ended by itself may have left runs behind.
       await endAllProcesses(execution);
+      const [entry] = entriesFor(context, [execution.id]);
       // That it was cancelled is all there is to tell. A result that came first still waits for `resume`.
-      if (execution.result()?.ending === 'cancelled' || isHalted(execution)) execution.raise('printed');
-      return success(entryOf(context, execution));
+      if (entry?.state === 'cancelled' || (entry?.state !== 'unreadable' && isHalted(execution)))
+        execution.raise('printed');
+      return success(entriesFor(context, [execution.id])[0]);
     }),
   );
 }

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { userRedactor } from '../../adapters/claude/user-config.js';
 import { findCheckout } from '../../adapters/concorde/checkout.js';
 import { ADOPTION_TASK } from '../../adapters/concorde/project.js';
 import { primaryRoot } from '../../adapters/git/primary-root.js';
@@ -8,6 +7,7 @@ import { diagnosisLines, diagnosisOfChain } from '../../domain/diagnosis/diagnos
 import type { ResultOf } from '../../domain/results/index.js';
 import { DEFAULT_LIMITS, totalLimitsSchema } from '../../domain/session/limits.js';
 import { FINDING_FILE, planDiagnosis, stepsPaidAgain } from '../../features/diagnose/request.js';
+import { redactorOfHome } from '../../features/evidence/redactor.js';
 import { admitRun } from '../../features/run/admit.js';
 import { existingProject } from '../../system/files/paths.js';
 import { seconds, withExample, withFollowOptions, withTotalLimitOptions } from '../arguments/options.js';
@@ -40,7 +40,7 @@ export function addDiagnose(program: Command): void {
       });
       const { request } = plan;
       const { step, headless, rerun } = request;
-      const finding = redactJson(plan.finding, userRedactor(environment));
+      const finding = redactJson(plan.finding, redactorOfHome(home, environment));
       const known = finding && diagnosisOfChain(finding);
       if (known) {
         for (const line of diagnosisLines(known)) context.screen.say(line);

@@ -1,8 +1,8 @@
 import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { userRedactor } from '../../adapters/claude/user-config.js';
 import { cellsOf } from '../../domain/campaign/cells.js';
 import type { ResultOf } from '../../domain/results/index.js';
+import { redactorOfHome } from '../../features/evidence/redactor.js';
 import { reportSubject } from '../../features/report/subject.js';
 import { writeReport } from '../../features/report/write.js';
 import { gated, withGateOptions } from '../arguments/gate.js';
@@ -31,9 +31,11 @@ export function addReport(program: Command): void {
         markdown: markdown && resolve(markdown),
         atif: atif && resolve(atif),
       };
-      await writeReport(subject, files, userRedactor(environment));
+      await writeReport(subject, files, redactorOfHome(home, environment));
       const { summary, attempts, notice } = subject;
-      const verdict = summary ? { state: summary.state, totals: summary.totals } : { status: attempts[0]?.status };
+      const verdict = summary
+        ? { state: summary.state, totals: summary.totals, warnings: summary.warnings }
+        : { status: attempts[0]?.status };
       return gated(
         screen,
         success({ ...files, ...verdict, notice } satisfies ResultOf<'report'>),

@@ -3,6 +3,7 @@ import type { GateOptions } from '../../domain/campaign/gate.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { MAX_TOKENS } from '../../domain/session/limits.js';
 import { Execution } from '../../engine/executions/execution.js';
+import { unprintedIds } from '../../engine/executions/finding.js';
 import { type BudgetOptions, isCampaign, latestOf, raiseBudget } from '../../features/campaign/resume.js';
 import { gatedIfSummary, hasGate, withGateOptions } from '../arguments/gate.js';
 import { count, dollars, type FollowOptions, seconds, withExample, withFollowOptions } from '../arguments/options.js';
@@ -10,10 +11,10 @@ import type { Context } from '../context/context.js';
 import { type Reply, replying } from '../context/reply.js';
 import { continueCampaign } from '../following/campaign.js';
 import { follow, resultReply } from '../following/follow.js';
-import { allEntries } from '../following/listing.js';
+import { entriesFor } from '../following/listing.js';
 
 function onlyPending(context: Context): string {
-  const executions = allEntries(context).filter((entry) => 'printed' in entry && !entry.printed);
+  const executions = entriesFor(context, unprintedIds(context.home)).filter((entry) => 'printed' in entry);
   const ids = executions.map(({ id }) => id);
   if (ids.length === 1) return ids[0] as string;
   if (ids.length > 1)
@@ -29,7 +30,9 @@ interface ResumeOptions extends FollowOptions, BudgetOptions, GateOptions {
 
 async function takeUp(context: Context, execution: Execution, options: ResumeOptions): Promise<Reply> {
   if (!execution.isOpen && !options.detach) return resultReply(execution);
-  if (options.refreshEnv) execution.refreshEnvironment(context.environment);
+  if (execution.mendEnvironment(context.environment))
+    context.screen.say("Its environment was damaged. The steps to come get this command's.");
+  else if (options.refreshEnv) execution.refreshEnvironment(context.environment);
   if (execution.isOpen) await context.runtime.start();
   return follow(context, execution, options);
 }

@@ -5,6 +5,7 @@ import { runStoreOf } from '../../adapters/concorde/project.js';
 import { primaryRoot } from '../../adapters/git/primary-root.js';
 import type { RequestOf } from '../../domain/executions/request.js';
 import type { Submission } from '../../engine/executions/submission.js';
+import { redactorOfHome } from '../../features/evidence/redactor.js';
 import { PAST_FILE } from '../../features/session/begin.js';
 import { continueRequest } from '../../features/session/continue.js';
 import { readPrompt } from '../../features/session/prompt.js';
@@ -90,7 +91,7 @@ function addShow(session: Command): void {
     .description("print a session's record with each round's tool calls and texts, also while it runs")
     .argument('<directory>', 'the folder that holds session.json');
   withExample(command, 'session show /tmp/concorde-e2e/test-requests/.concorde/runs/e2e/adopt-claude').action(
-    replying((_context, directory) => success(showSession(directory))),
+    replying(({ home, environment }, directory) => success(showSession(directory, redactorOfHome(home, environment)))),
   );
 }
 

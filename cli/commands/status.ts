@@ -2,19 +2,28 @@ import type { Command } from 'commander';
 import { messageOf } from '../../domain/common/errors.js';
 import type { ResultOf } from '../../domain/results/index.js';
 import { Execution } from '../../engine/executions/execution.js';
+import { isKnown, newestIds } from '../../engine/executions/finding.js';
 import { hostEntries } from '../../features/campaign/hosts.js';
 import { findStore } from '../../features/campaign/store.js';
-import { withExample } from '../arguments/options.js';
+import { count, withExample } from '../arguments/options.js';
 import { replying, success } from '../context/reply.js';
-import { allEntries, entryOf } from '../following/listing.js';
+import { entriesFor } from '../following/listing.js';
+
+const MAX_LISTED = 1_000_000;
+
+function chosen(home: string, id: string | undefined, limit: number | undefined): string[] {
+  if (id !== undefined) return [isKnown(home, id) ? id : Execution.open(home, id).id];
+  return limit === undefined ? Execution.allIds(home) : newestIds(home, limit);
+}
 
 export function addStatus(program: Command): void {
   const command = program
     .command('status')
     .description('list the executions, newest first')
-    .argument('[id]', 'only this one');
-  withExample(command, 'status').action(
-    replying(async (context, id) => {
+    .argument('[id]', 'only this one')
+    .option('--limit <count>', 'only the newest so many', count(MAX_LISTED));
+  withExample(command, 'status', 'status --limit 5').action(
+    replying(async (context, id, { limit }) => {
       const { home, runtime, screen } = context;
       // Unfinished work should not stand still unnoticed, as after a reboot. The list does not depend on it.
       if (Execution.openIds(home).length > 0 && !runtime.wasStopped)
@@ -22,7 +31,7 @@ export function addStatus(program: Command): void {
       const hosts = hostEntries(findStore(home, context.environment));
       return success({
         ...(hosts.length > 0 && { hosts }),
-        executions: id === undefined ? allEntries(context) : [entryOf(context, Execution.open(home, id))],
+        executions: entriesFor(context, chosen(home, id, limit)).slice(0, limit),
       } satisfies ResultOf<'status'>);
     }),
   );

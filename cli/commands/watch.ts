@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { userRedactor } from '../../adapters/claude/user-config.js';
 import { primaryRoot } from '../../adapters/git/primary-root.js';
 import { redactJson } from '../../domain/common/secrets.js';
 import { projectHolder } from '../../engine/executions/project-holder.js';
+import { redactorOfHome } from '../../features/evidence/redactor.js';
 import {
   type Snapshot,
   snapshotRecord,
@@ -19,9 +19,9 @@ import { fitted, runTable } from '../views/run-table.js';
 
 const REDRAW_MS = 500;
 
-function look({ environment }: Context, runStore: string, cache?: WorkerCache): Snapshot {
-  const [snapshot, redact] = [takeSnapshot(runStore, cache), userRedactor(environment)];
-  return { ...snapshot, workers: redactJson(snapshot.workers, redact) };
+function look({ home, environment }: Context, runStore: string, cache?: WorkerCache): Snapshot {
+  const [snapshot, redact] = [takeSnapshot(runStore, cache), redactorOfHome(home, environment)];
+  return redactJson(snapshot, redact);
 }
 
 /** Draws the runs until none is going and no command drives the project, or until interrupted. */

@@ -12,7 +12,8 @@ import { withWarnings } from '../../system/warnings.js';
 import type { FollowOptions } from '../arguments/options.js';
 import type { Context } from '../context/context.js';
 import type { Reply } from '../context/reply.js';
-import { follow, untilClosed } from './follow.js';
+import { follow } from './follow.js';
+import { untilClosed } from './wait.js';
 
 function projectBusy({ id, record }: Execution): E2eError {
   const advice = `Wait for it with \`concorde-e2e resume ${id}\`, or end it with \`concorde-e2e cancel ${id}\`.`;

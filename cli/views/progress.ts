@@ -20,6 +20,7 @@ import { modifiedAt } from '../../system/files/paths.js';
 import { monotonicSeconds } from '../../system/processes/clock.js';
 import type { Context } from '../context/context.js';
 import { plain, shorten } from '../context/screen.js';
+import { delayOf } from './delay.js';
 import { findingLines } from './dogfood.js';
 import { standing, timelines } from './owners.js';
 import { costLine } from './worker-lines.js';
@@ -93,11 +94,12 @@ export class ProgressView {
     ]);
     this.#workers.look();
     const action = digest?.lastAction;
+    const delay = delayOf(this.context, this.execution);
     const head = [
       this.execution.has('cancel') ? 'Cancelling' : progress.step,
       progress.round && `round ${progress.round}`,
       costLine(cost, this.#workers.uncounted, ' so far'),
-      !runtime.isUp && (runtime.failure?.detail ?? 'the runtime is starting again'),
+      delay === progress.step ? null : (delay ?? (!runtime.isUp && 'the runtime is starting again')),
     ];
     const details = [
       ...this.#ownersLines((facts, evidence) =>
@@ -152,7 +154,7 @@ export class ProgressView {
       this.#log = null;
       return null;
     }
-    if (this.#log?.file !== log) this.#log = new LogReader(log);
+    if (this.#log?.file !== log) this.#log = new LogReader(log, undefined, this.#redact);
     return (await this.#log.catchUp()).digest;
   }
 

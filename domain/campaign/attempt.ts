@@ -40,6 +40,10 @@ export const attemptSchema = verdictSchema.extend({
   /** Of its sessions. Null is unknown, and unless `isCostComplete` it is a lower bound. */
   costUsd: z.number().nullable(),
   isCostComplete: z.boolean(),
+  /** A session of it called a tool, and so has cost something, whatever it reported. */
+  didWork: z.boolean().optional(),
+  /** What its sessions were allowed to cost. */
+  capUsd: z.number().nullable().optional(),
   workersCostUsd: z.number().nullable(),
   workers: z.array(workerSchema).optional(),
   setup: setupSchema.optional(),

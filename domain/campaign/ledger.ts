@@ -1,9 +1,11 @@
 // Which trial comes next, and what is left of the budget. Its size grows with the concurrency, not with the trials.
+
 import * as z from 'zod';
-import { unpricedTokensOf } from '../concorde/workers.js';
 import type { Attempt } from './attempt.js';
 import { type Budget, type Outline, trialAt, trialCount } from './campaign.js';
+import { charge } from './charge.js';
 import { type Share, shareOf } from './shares.js';
+import { allowedAtOnce, throttleAfter } from './throttle.js';
 
 const entrySchema = z.object({
   trial: z.number(),
@@ -23,11 +25,21 @@ const runningSchema = entrySchema.extend({
   /** For a trial with workers: the part of that which its sessions may spend, and its share of the tokens. */
   sessionUsd: z.number().nullable().optional(),
   reservedTokens: z.number().optional(),
+  /** The most trials that have run at once while it did. */
+  peak: z.number().optional(),
   /** The id of the trial's execution, and, on a host, that host's slot. */
   id: z.string(),
   slot: z.object({ host: z.string(), number: z.number(), queue: z.string() }).nullable(),
 });
 export type Running = z.infer<typeof runningSchema>;
+
+/** `cause` is `budget`, that of the unjudged attempts, or an error's code. The first ledgers gave only the reason. */
+const haltSchema = z
+  .object({ state: z.enum(['paused', 'stopped']), reason: z.string(), cause: z.string().optional() })
+  .transform(({ cause, ...halt }) => ({
+    ...halt,
+    cause: cause ?? (halt.reason.startsWith('Its budget') ? 'budget' : halt.state),
+  }));
 
 export const ledgerSchema = z.object({
   version: z.literal(1),
@@ -59,7 +71,9 @@ export const ledgerSchema = z.object({
       givenUp: z.array(entrySchema),
     })
     .nullable(),
-  halt: z.object({ state: z.enum(['paused', 'stopped']), reason: z.string() }).nullable(),
+  /** How many trials may run at once, since the provider refused workers. It grows by fractions. Null if all may. */
+  throttle: z.number().nullable().default(null),
+  halt: haltSchema.nullable(),
   endedAt: z.number().nullable(),
 });
 export type Ledger = z.infer<typeof ledgerSchema>;
@@ -81,6 +95,7 @@ export const newLedger = (execution: string, now: number): Ledger => ({
   mostTokens: 0,
   dearestRoundUsd: null,
   hasJudgedConcorde: false,
+  throttle: null,
   streak: null,
   halt: null,
   endedAt: null,
@@ -114,41 +129,14 @@ export const BUDGET = 'budget';
 export const HOST_LOST = 'host_lost';
 const MAX_ATTEMPTS = 20;
 
-/** With these, a session stops before it has spent anything unreported. */
-const FREE = ['authentication', 'api_refused', 'not_started'];
-
-/**
- * What nobody reported is assumed, up to the trial's share. A session may have spent its whole cap, a worker's round
- * that was cut short as much as the dearest round, and the workers of a lost trial as much as the dearest trial.
- */
-function charge(ledger: Ledger, attempt: Attempt, { reservedUsd, sessionUsd = reservedUsd }: Running): void {
-  const { costUsd, workersCostUsd, isCostComplete, cause, workers = [] } = attempt;
-  for (const { tokens, cost_usd, rounds, usage_complete } of workers) {
-    const ended = Math.max(1, usage_complete ? rounds : rounds - 1);
-    if (tokens !== null) ledger.dearestRoundUsd = Math.max(ledger.dearestRoundUsd ?? 0, (cost_usd ?? 0) / ended);
-  }
-  const known = (costUsd ?? 0) + (workersCostUsd ?? 0);
-  const isLost = attempt.directory === null;
-  const isSessionKnown = isCostComplete || (FREE.includes(cause) && workers.length === 0);
-  const cutShort = workers.filter(({ usage_complete }) => !usage_complete).length;
-  const assumed =
-    (isSessionKnown ? (costUsd ?? 0) : (sessionUsd ?? 0)) +
-    (isLost && !isSessionKnown ? ledger.dearestTotalUsd : (workersCostUsd ?? 0)) +
-    cutShort * (ledger.dearestRoundUsd ?? sessionUsd ?? 0);
-  const tokens = unpricedTokensOf(workers);
-  ledger.chargedUsd += Math.max(known, Math.min(assumed, reservedUsd ?? assumed));
-  ledger.chargedTokens += isLost ? ledger.mostTokens : tokens;
-  ledger.dearestUsd = Math.max(ledger.dearestUsd, costUsd ?? 0);
-  ledger.dearestTotalUsd = Math.max(ledger.dearestTotalUsd, known);
-  ledger.mostTokens = Math.max(ledger.mostTokens, tokens);
-}
-
 /** Counts the attempt that a lane has finished. */
-export function settle(ledger: Ledger, lane: string, attempt: Attempt, { retries, pauseAfter, tests }: Outline): void {
+export function settle(ledger: Ledger, lane: string, attempt: Attempt, outline: Outline): void {
+  const { retries, pauseAfter, tests, concurrency } = outline;
   const running = ledger.running[lane] as Running;
   const { status, cause, detail } = attempt;
   delete ledger.running[lane];
   charge(ledger, attempt, running);
+  const wasCrowded = throttleAfter(ledger, attempt, running, concurrency);
   if (status !== 'unjudged') {
     ledger.counts[status] += 1;
     ledger.hasJudgedConcorde ||= running.sessionUsd !== undefined;
@@ -157,7 +145,8 @@ export function settle(ledger: Ledger, lane: string, attempt: Attempt, { retries
   }
   const { trial, tries, wasForgiven, slot } = running;
   const entry = { trial, attempt: running.attempt + 1, tries, wasForgiven, avoid: slot?.host };
-  if (cause === BUDGET || ledger.endedAt !== null || (cause === HOST_LOST && entry.attempt <= MAX_ATTEMPTS)) {
+  const isOurs = (cause === HOST_LOST || wasCrowded) && entry.attempt <= MAX_ATTEMPTS;
+  if (cause === BUDGET || ledger.endedAt !== null || isOurs) {
     ledger.again.push(entry);
     return;
   }
@@ -176,6 +165,7 @@ export function settle(ledger: Ledger, lane: string, attempt: Attempt, { retries
   ledger.again.push(...streak.givenUp.splice(0));
   ledger.halt ??= {
     state: 'paused',
+    cause,
     reason: `${streak.length} attempts in a row were unjudged, for ${cause}. The last: ${detail}`,
   };
 }
@@ -186,6 +176,7 @@ export type Decision = ({ take: Entry } & Share) | 'wait' | 'end';
 export function decide(ledger: Ledger, outline: Outline, budget: Budget, now: number): Decision {
   if (ledger.halt || !hasWork(ledger, outline) || now >= (deadlineOf(ledger, budget) ?? Number.POSITIVE_INFINITY))
     return 'end';
+  if (Object.keys(ledger.running).length >= allowedAtOnce(ledger)) return 'wait';
   const take = ledger.again[0] ?? { trial: ledger.next, attempt: 1, tries: 0 };
   const share = shareOf(ledger, outline, budget, trialAt(outline, take.trial).arm.commit !== null);
   return typeof share === 'string' ? share : { take, ...share };
@@ -194,6 +185,8 @@ export function decide(ledger: Ledger, outline: Outline, budget: Budget, now: nu
 export function take(ledger: Ledger, lane: string, running: Running): void {
   if (ledger.again.shift() === undefined) ledger.next += 1;
   ledger.running[lane] = running;
+  const all = Object.values(ledger.running);
+  for (const one of all) one.peak = Math.max(one.peak ?? 1, all.length);
 }
 
 /** After `rejudge`: a trial that has a verdict now is not run again. `last` holds the last attempt of each trial. */

@@ -74,6 +74,10 @@ export const summarySchema = z.object({
   name: z.string(),
   state: z.enum(['running', 'finished', 'paused', 'stopped']).describe('It is stopped by its budget or by a cancel.'),
   reason: z.string().nullable().describe('Why it is paused or stopped, and how to go on.'),
+  cause: z
+    .string()
+    .nullable()
+    .describe("The same in a word: budget, the cause of its unjudged attempts, or an error's code."),
   notice: z.string().nullable().describe('A sentence that every report of it carries, from CONCORDE_E2E_NOTICE.'),
   started_at: z.string(),
   tests,

@@ -69,6 +69,8 @@ export class RoundDigest {
   stoppedTask: string | null = null;
   /** How the last workflow that the session launched stands: `running`, or the status that it ended with. */
   workflow: string | null = null;
+  /** When the usage limit that its login has met is reset, in milliseconds. */
+  limitResetsAt: number | null = null;
   readonly #models = new Set<string>();
   #billed: string[] = [];
   #workflowTask: unknown;
@@ -108,8 +110,10 @@ export class RoundDigest {
     else if (event.type === 'system') this.#addSystem(event);
     else if (event.type === 'result') this.#addResult(event);
     else if (event.type === 'rate_limit_event' && isObject(event.rate_limit_info)) {
-      const { status, isUsingOverage } = event.rate_limit_info;
-      this.#isLimitReached ||= status === 'rejected' && isUsingOverage !== true;
+      const { status, isUsingOverage, resetsAt } = event.rate_limit_info;
+      if (status !== 'rejected' || isUsingOverage === true) return;
+      this.#isLimitReached = true;
+      this.limitResetsAt = (amountOf(resetsAt) ?? 0) * 1000 || this.limitResetsAt;
     }
   }
 

@@ -98,9 +98,16 @@ export const errnoOf = (error: unknown): string | undefined => (error as { code?
 
 export const isDiskFull = (error: unknown): boolean => ['ENOSPC', 'EDQUOT'].includes(errnoOf(error) ?? '');
 
+const TRANSIENT = ['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM', 'EIO', 'ESTALE', 'ETIMEDOUT', 'ETXTBSY'];
+
 /** A failure of our own infrastructure passes, so the work is tried again. */
-export const isTransient = (error: unknown): boolean =>
-  isDiskFull(error) || ['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM'].includes(errnoOf(error) ?? '');
+export const isTransient = (error: unknown): boolean => isDiskFull(error) || TRANSIENT.includes(errnoOf(error) ?? '');
+
+/** For a fault of ours that someone can mend: the work waits for that. */
+export const transient = <T extends Error>(error: T): T => Object.assign(error, { code: 'EAGAIN' });
+
+export const isDamaged = (error: unknown): error is E2eError =>
+  error instanceof E2eError && error.body.code === 'record_invalid';
 
 export function toErrorBody(error: unknown): ErrorBody {
   if (error instanceof E2eError) return error.body;

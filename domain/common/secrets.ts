@@ -26,8 +26,10 @@ export const WITHHELD = 'CONCORDE_E2E_WITHHELD_';
 
 export interface Redactor {
   (text: string): string;
-  /** What it looks for. */
+  /** A text that holds none of these is left as it is. */
   values: string[];
+  /** Replaces only whole values. */
+  whole(text: string): string;
 }
 
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
@@ -44,6 +46,30 @@ function secretsIn(name: string, value: string): string[] {
   return [value, ...Array.from(value.matchAll(HEADER_SECRET), ([, secret = '']) => secret)];
 }
 
+/** Another program may have cut a text within a key. A beginning or an end of this length is masked too. */
+const MIN_PIECE = 12;
+const MAX_SHARED = 20;
+/** The pieces of a header or a document, such as "Authorization: …", are ordinary words. */
+const HAS_WORDS = /: |\n|\\n|^[{[]/;
+
+function maskPieces(text: string, value: string, mask: string): string {
+  const [head, tail] = [value.slice(0, MIN_PIECE), value.slice(-MIN_PIECE)];
+  let rest = text;
+  for (let at = rest.indexOf(head); at >= 0; at = rest.indexOf(head, at + mask.length)) {
+    let length = MIN_PIECE;
+    while (length < value.length && rest[at + length] === value[length]) length += 1;
+    // Keys of one provider begin alike. What goes on as another key is no piece of this one, and is left whole.
+    if (length > MAX_SHARED || !/[\w-]/.test(rest[at + length] ?? ''))
+      rest = rest.slice(0, at) + mask + rest.slice(at + length);
+  }
+  for (let at = rest.indexOf(tail); at >= 0; at = rest.indexOf(tail, at + mask.length)) {
+    const end = at + MIN_PIECE;
+    while (at > 0 && rest[at - 1] === value[value.length - (end - at) - 1]) at -= 1;
+    rest = rest.slice(0, at) + mask + rest.slice(end);
+  }
+  return rest;
+}
+
 /** Replaces the environment's credentials in a text by their variables' names. */
 export function redactorFor(...environments: Environment[]): Redactor {
   const secrets = environments
@@ -53,9 +79,13 @@ export function redactorFor(...environments: Environment[]): Redactor {
     .filter(({ value }) => !COMMONPLACE.test(value))
     .flatMap(({ name, value }) => formsOf(value).map((form) => ({ name, value: form })))
     .sort((a, b) => b.value.length - a.value.length);
-  const redact = (text: string): string =>
+  const keys = secrets.filter(({ value }) => value.length > MIN_PIECE && !HAS_WORDS.test(value));
+  const pieces = keys.flatMap(({ value }) => [value.slice(0, MIN_PIECE), value.slice(-MIN_PIECE)]);
+  const whole = (text: string): string =>
     secrets.reduce((rest, { name, value }) => rest.replaceAll(value, () => `[${name}]`), text);
-  return Object.assign(redact, { values: secrets.map(({ value }) => value) });
+  const redact = (text: string): string =>
+    keys.reduce((rest, { name, value }) => maskPieces(rest, value, `[${name}]`), whole(text));
+  return Object.assign(redact, { values: [...new Set([...secrets.map(({ value }) => value), ...pieces])], whole });
 }
 
 /** A copy of JSON data with its free text redacted. */
@@ -68,3 +98,6 @@ export function redactJson<T>(value: T, redact: Redactor): T {
     }),
   );
 }
+
+export const usesOutsideService = (environment: Environment): boolean =>
+  Boolean(environment.TEMPORAL_ADDRESS || environment.TEMPORAL_PROFILE || environment.TEMPORAL_CONFIG_FILE);

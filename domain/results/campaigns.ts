@@ -12,7 +12,7 @@ const gate = gateSchema.optional().describe('With --fail-under or --fail-on-regr
 const LATER = { total_cost_usd: true, unpriced_tokens: true } as const;
 
 export const campaignResult = summarySchema
-  .partial({ ...LATER, warnings: true })
+  .partial({ ...LATER, warnings: true, cause: true })
   .extend({
     cells: z
       .array(
@@ -61,6 +61,7 @@ export const reportResult = z.object({
   atif: z.string().optional(),
   state: state.optional().describe('Of a campaign.'),
   totals: totals.optional().describe('Of a campaign.'),
+  warnings: warnings.optional().describe('Of a campaign: what may make its figures mislead.'),
   status: status.optional().describe('Of a single command.'),
   notice,
   gate,

@@ -7,6 +7,8 @@ export const errorResult = z.object({ error: errorBodySchema });
 
 const ui = z.string().nullable().describe('Its page in the Temporal UI, while there is one.');
 
+const waitsUntil = z.string().nullable().describe('When the usage limit that it waits for is reset.');
+
 export const detachResult = z.object({ id: z.string(), ui });
 
 export const entrySchema = z.object({
@@ -15,6 +17,7 @@ export const entrySchema = z.object({
   state: z.enum(['running', 'cancelling', ...endingSchema.options]),
   project: z.string().nullable(),
   step: z.string().nullable().describe('What it is doing, until it ends.'),
+  waits_until: waitsUntil,
   outcome: z.string().nullable().describe("One word: its error's code, its workflow's status, or how it ended."),
   started_at: z.string(),
   ended_at: z.string().nullable(),
@@ -23,7 +26,7 @@ export const entrySchema = z.object({
 });
 export type Entry = z.infer<typeof entrySchema>;
 
-const listedSchema = z.union([
+export const listedSchema = z.union([
   entrySchema,
   z.object({ id: z.string(), command: z.null(), state: z.literal('unreadable'), detail: z.string() }),
 ]);
@@ -36,11 +39,18 @@ const hostSchema = z.object({
   slots: z.number(),
   trials: z.array(z.string()).describe('The attempts that it is running.'),
   lease_expires_at: z.string(),
+  waits_until: waitsUntil,
 });
 export type HostEntry = z.infer<typeof hostSchema>;
 
+const listedHostSchema = z.union([
+  hostSchema,
+  z.object({ id: z.string(), state: z.literal('unreadable'), detail: z.string() }),
+]);
+export type ListedHost = z.infer<typeof listedHostSchema>;
+
 export const statusResult = z.object({
-  hosts: z.array(hostSchema).optional().describe('Those that serve the store, if any does.'),
+  hosts: z.array(listedHostSchema).optional().describe('Those that serve the store, if any does.'),
   executions: z.array(listedSchema).describe('Newest first.'),
 });
 

@@ -2,6 +2,7 @@
 //
 // `resume` prints a result as an earlier release kept it, so a field that was added later is optional here. The code
 // that builds such a result is tied to a type that requires the field.
+
 import * as z from 'zod';
 import { evaluationSchema } from '../dogfood/evaluation.js';
 import { campaignRunResult, compareResult, rejudgeResult, reportResult, trialSchema } from './campaigns.js';
@@ -13,7 +14,7 @@ import {
   dogfoodPrepareResult,
   dogfoodRunResult,
 } from './dogfood.js';
-import { cleanResult, detachResult, entrySchema, errorResult, statusResult } from './executions.js';
+import { cleanResult, detachResult, errorResult, listedSchema, statusResult } from './executions.js';
 import { cloneSchema, doctorResult, prepareResult, reposResult, trustResult } from './project.js';
 import { demoResult, rehearsalDownResult, rehearsalUpResult } from './rehearsal.js';
 import { runtimeResult, workerResult } from './runtime.js';
@@ -58,7 +59,7 @@ export const RESULTS = {
   compare: compareResult,
   report: reportResult,
   status: statusResult,
-  cancel: entrySchema,
+  cancel: listedSchema,
   clean: cleanResult,
   'runtime start': runtimeResult,
   'runtime status': runtimeResult,

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { roundResultSchema, usedSchema } from '../claude/round-digest.js';
 import { type Meter, meterSchema, type Spending, spendingOf, sumKnown } from '../claude/spending.js';
 import { inheritanceSchema } from '../claude/user-config.js';
-import { OUTAGE, type Outcome, outcomeSchema } from './outcome.js';
+import { outcomeSchema } from './outcome.js';
 import type { RoundFacts } from './wake-loop.js';
 
 export const reviewSchema = z.object({
@@ -26,6 +26,8 @@ export const reviewSchema = z.object({
   used: usedSchema.optional(),
   /** The API was not available, and the session goes on after this many seconds. */
   pauseSeconds: z.number().optional(),
+  /** The pause is for a usage limit, and ends at this time however late it is begun. */
+  resumesAt: z.number().optional(),
 });
 export type Review = z.infer<typeof reviewSchema>;
 
@@ -114,24 +116,15 @@ export const secondsSpent = (session: Session): number => reviewsOf(session).red
 export const isBudgetSpent = (session: Session): boolean =>
   reviewsOf(session).some(({ stopped }) => stopped === 'timeout' || stopped === 'max_cost');
 
-const FIRST_PAUSE_SECONDS = 5;
-const MAX_PAUSE_SECONDS = 900;
-
-/** How long to wait after a round with this outcome, or undefined if the session does not go on. */
-export function pauseAfter(session: Session, { cause }: Outcome, retries: number): number | undefined {
-  const pauses = reviewsOf(session).filter(({ pauseSeconds }) => pauseSeconds !== undefined).length;
-  return cause === OUTAGE && pauses < retries
-    ? Math.min(FIRST_PAUSE_SECONDS * 3 ** pauses, MAX_PAUSE_SECONDS)
-    : undefined;
-}
-
-export function roundFacts(session: Session, review: Review, unsettledRuns: number): RoundFacts {
+export function roundFacts(session: Session, review: Review, unsettledRuns: number, now: number): RoundFacts {
+  const { resumesAt } = review;
   return {
     lost: review.lost !== null,
     exitedCleanly: (review.exit === 0 && review.stopped === null) || review.stopped === 'lingering',
     hasSession: latestSessionId(session) !== null,
     answered: review.result !== null && !review.resultIsError,
     unsettledRuns,
-    pauseSeconds: review.pauseSeconds,
+    pauseSeconds: resumesAt === undefined ? review.pauseSeconds : Math.max(1, Math.ceil((resumesAt - now) / 1000)),
+    resumesAt,
   };
 }

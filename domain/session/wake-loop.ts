@@ -1,4 +1,5 @@
 // What follows a round of a session. Workflows decide by this file: see "Change a workflow or a record" in docs/contributing.md.
+import { utcSeconds } from '../common/time.js';
 import { MAX_LOSSES } from '../protocol/protocol.js';
 
 export type SessionEnd = 'idle' | 'exited' | 'no_session' | 'rounds_exhausted';
@@ -13,6 +14,8 @@ export interface RoundFacts {
   unsettledRuns: number;
   /** The API was not available, and is to be tried again after this long. */
   pauseSeconds?: number;
+  /** When that is, if the cause is a usage limit. */
+  resumesAt?: number;
 }
 
 export type AfterRound =
@@ -26,3 +29,5 @@ export function afterRound(facts: RoundFacts, losses: number): AfterRound {
   if (!facts.answered) return { next: 'end', end: 'exited' };
   return facts.unsettledRuns === 0 ? { next: 'end', end: 'idle' } : { next: 'wait' };
 }
+
+export const waitForLimit = (until: number): string => `Wait for the usage limit, until ${utcSeconds(until)}`;

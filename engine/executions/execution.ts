@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { type Answer, answerSchema } from '../../domain/common/answer.js';
-import { E2eError } from '../../domain/common/errors.js';
+import { E2eError, transient } from '../../domain/common/errors.js';
 import {
   type CallerFile,
   type Environment,
@@ -26,15 +26,23 @@ import {
 } from '../../domain/executions/execution.js';
 import type { Command, Request, RequestOf } from '../../domain/executions/request.js';
 import type { ProcessId } from '../../domain/protocol/job.js';
-import { readRecord, writeRecord } from '../../system/files/json.js';
-import { namesIn } from '../../system/files/paths.js';
+import { damageIn, readIntact, readRecord, writeRecord } from '../../system/files/json.js';
+import { modifiedAt, namesIn } from '../../system/files/paths.js';
 import { executionsFolder, folderOf, openFolder } from './home.js';
 
-/** `started`: Temporal has its workflow. `cancel`: someone asked for that. `printed`: its result reached a caller. */
-export type Flag = 'started' | 'cancel' | 'printed';
+/**
+ * `started`: Temporal has its workflow. `cancel`: someone asked for that. `printed`: its result reached a caller.
+ * `keys-lost`: its environment file was damaged, so what ran before may have printed keys that nobody can mask.
+ */
+export type Flag = 'started' | 'cancel' | 'printed' | 'keys-lost';
 
 const environmentSchema = z.record(z.string(), z.string());
 const callerSchema = z.object({ variables: environmentSchema, retired: z.array(environmentSchema) });
+const NO_CALLER: CallerFile = { variables: {}, retired: [] };
+
+/** Whether a folder is more than what a command left that was killed before it opened its execution. */
+export const hasBegun = (home: string, id: string): boolean =>
+  ['result.json', 'started'].some((name) => existsSync(`${executionsFolder(home)}/${id}/${name}`));
 
 /**
  * The folder of one command line's work. It is open exactly as long as its caller's environment is on file.
@@ -80,6 +88,8 @@ export class Execution {
     const stored = EXECUTION_ID.test(id.replace(PART_ID, ''))
       ? readRecord(file, z.looseObject({ version: z.number() }))
       : null;
+    if (stored === null && EXECUTION_ID.test(id) && (hasBegun(home, id) || Execution.openIds(home).includes(id)))
+      throw new E2eError('record_invalid', `${file} is gone.`, { file });
     if (stored === null) {
       throw new E2eError(
         'no_execution',
@@ -116,9 +126,7 @@ export class Execution {
   /** Leaves out a folder whose command was killed before the execution came to exist. */
   static allIds(home: string): string[] {
     const open = Execution.openIds(home);
-    return namesIn(executionsFolder(home)).filter(
-      (id) => open.includes(id) || existsSync(join(executionsFolder(home), id, 'result.json')),
-    );
+    return namesIn(executionsFolder(home)).filter((id) => open.includes(id) || hasBegun(home, id));
   }
 
   get id(): string {
@@ -139,8 +147,12 @@ export class Execution {
       : null;
   }
 
+  /** Those that can be read. */
   parts(): Execution[] {
-    return namesIn(this.file('parts')).flatMap((name) => this.part(name) ?? []);
+    return Execution.readable(
+      this.home,
+      namesIn(this.file('parts')).map((name) => `${this.id}/${name}`),
+    );
   }
 
   addPart(name: string, request: Request): Execution {
@@ -161,11 +173,11 @@ export class Execution {
 
   /** A host's lease: the time, in a file, at which all of its work must stop. Other executions have no such file. */
   get expiryFile(): string {
-    return join(folderOf(this.home, this.rootId), 'expiry.json');
+    return this.#rootFile('expiry.json');
   }
 
   get hasExpired(): boolean {
-    return Date.now() >= (readRecord<number>(this.expiryFile) ?? Number.POSITIVE_INFINITY);
+    return Date.now() >= (readIntact<number>(this.expiryFile) ?? Number.POSITIVE_INFINITY);
   }
 
   /** With its parts, and theirs, oldest first. */
@@ -190,15 +202,36 @@ export class Execution {
   }
 
   has(flag: Flag): boolean {
-    return existsSync(join(folderOf(this.home, this.rootId), flag));
+    return existsSync(this.#rootFile(flag));
   }
 
   raise(flag: Flag): void {
-    writeFileSync(this.file(flag), '');
+    writeFileSync(flag === 'keys-lost' ? this.#rootFile(flag) : this.file(flag), '');
   }
 
+  /** Whether it began with keys that have been lost since. */
+  get hasLostKeys(): boolean {
+    return (modifiedAt(this.#rootFile('keys-lost')) ?? 0) > this.record.createdAt;
+  }
+
+  #rootFile(name: string): string {
+    return join(folderOf(this.home, this.rootId), name);
+  }
+
+  /** Without the file's keys, no step could run or be redacted, so the work waits until a command has mended it. */
   #caller(): CallerFile {
-    return readRecord(this.environmentFile, callerSchema) ?? { variables: {}, retired: [] };
+    const caller = readIntact(this.environmentFile, callerSchema);
+    if (caller || !existsSync(this.environmentFile)) return caller ?? NO_CALLER;
+    const detail = `${this.environmentFile} is damaged. \`concorde-e2e resume ${this.rootId}\` gives the work a new environment.`;
+    throw transient(new E2eError('record_invalid', detail, { file: this.environmentFile }));
+  }
+
+  /** Puts this environment in place of one that is damaged. Says whether it was. */
+  mendEnvironment(environment: Environment): boolean {
+    if (damageIn(() => this.#caller()) === null) return false;
+    this.raise('keys-lost');
+    this.refreshEnvironment(environment);
+    return true;
   }
 
   #saveCaller(caller: CallerFile): void {
@@ -210,10 +243,10 @@ export class Execution {
   }
 
   refreshEnvironment(environment: Environment): void {
-    const { variables, retired } = this.#caller();
+    const { variables, retired } = readIntact(this.environmentFile, callerSchema) ?? NO_CALLER;
     if (this.isOpen) this.#saveCaller({ variables: environment, retired: [...retired, variables] });
     // It may have closed between the look and the write, and the write must not open it again.
-    if (this.result() !== null) this.dropEnvironment();
+    if (readIntact(this.file('result.json')) !== null) this.dropEnvironment();
   }
 
   /** The environment file is the one place for a key: it is private, is redacted, and ends with the work. */
@@ -228,9 +261,14 @@ export class Execution {
     if (!this.isPart) rmSync(this.environmentFile, { force: true });
   }
 
-  redactor(): Redactor {
+  /** Its caller's, and those that were replaced. */
+  environments(): Environment[] {
     const { variables, retired } = this.#caller();
-    return redactorFor(variables, ...retired);
+    return [variables, ...retired];
+  }
+
+  redactor(): Redactor {
+    return redactorFor(...this.environments());
   }
 
   redact<T>(value: T): T {
@@ -239,7 +277,7 @@ export class Execution {
 
   /** The answer so far. It becomes the result when the execution closes. */
   answer(): Answer | null {
-    return readRecord(this.file('answer.json'), answerSchema);
+    return readIntact(this.file('answer.json'), answerSchema);
   }
 
   saveAnswer(answer: Answer): void {
@@ -247,12 +285,12 @@ export class Execution {
   }
 
   closing(): z.infer<typeof closingSchema> | null {
-    return readRecord(this.file('closing.json'), closingSchema);
+    return readIntact(this.file('closing.json'), closingSchema);
   }
 
   /** The command whose exit cancels this execution, if one asked for that. */
   owner(): ProcessId | null {
-    return readRecord(this.file('owner.json'));
+    return readIntact(this.file('owner.json'));
   }
 
   setOwner(owner: ProcessId): void {
@@ -265,7 +303,7 @@ export class Execution {
 
   /** What people are told at the end, for which the answer has no room. */
   notes(): string[] {
-    return readRecord(this.file('notes.json'), z.array(z.string())) ?? [];
+    return readIntact(this.file('notes.json'), z.array(z.string())) ?? [];
   }
 
   saveNotes(notes: string[]): void {
@@ -275,13 +313,9 @@ export class Execution {
     );
   }
 
+  /** It is written without waiting for the disk, so a power cut may leave it empty. */
   progress(): Progress | null {
-    try {
-      return readRecord(this.file('progress.json'), progressSchema);
-    } catch {
-      // It is written without waiting for the disk, so a power cut may leave it empty.
-      return null;
-    }
+    return readIntact(this.file('progress.json'), progressSchema);
   }
 
   report(progress: Progress): void {

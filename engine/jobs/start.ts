@@ -1,9 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { transient } from '../../domain/common/errors.js';
 import type { JobEnd, JobSpec } from '../../domain/protocol/job.js';
 import { writeRecord } from '../../system/files/json.js';
-import { packageFile } from '../../system/files/package.js';
-import { exists, namesIn, readExcerpt } from '../../system/files/paths.js';
+import { packageFile, packageGone } from '../../system/files/package.js';
+import { exists, namesIn } from '../../system/files/paths.js';
 import { replaceFile } from '../../system/files/replace.js';
 import { detach } from '../../system/processes/detach.js';
 import type { Execution } from '../executions/execution.js';
@@ -57,8 +58,7 @@ async function launchKeeper(execution: Execution, job: Job): Promise<void> {
   let ended = false;
   for (const event of ['exit', 'error']) keeper.once(event, () => (ended = true));
   while (job.keeper() === null) {
-    // EAGAIN has the activity tried again: nothing was started.
-    if (ended) throw Object.assign(new Error(`The keeper did not start: ${readExcerpt(log)}`), { code: 'EAGAIN' });
+    if (ended) throw transient(new Error(`The keeper did not start. See ${log}`));
     await sleep(5);
   }
 }
@@ -66,6 +66,8 @@ async function launchKeeper(execution: Execution, job: Job): Promise<void> {
 /** Starts a job unless it was started, or its execution is being cancelled. */
 export async function startJob(execution: Execution, job: Job, plan: () => JobPlan): Promise<void> {
   if (job.keeper() !== null || execution.has('cancel')) return;
+  const gone = packageGone();
+  if (gone) throw gone;
   if (job.spec() === null) writePlan(job, plan(), execution);
   await launchKeeper(execution, job);
 }

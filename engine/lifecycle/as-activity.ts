@@ -3,13 +3,16 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { E2eError, isTransient, toErrorBody } from '../../domain/common/errors.js';
+import { E2eError, isTransient, messageOf, toErrorBody } from '../../domain/common/errors.js';
 import { isWithin, type Ref } from '../../domain/protocol/protocol.js';
+import { packageGone } from '../../system/files/package.js';
 import { exists, isDirectory, namesIn } from '../../system/files/paths.js';
+import { clearHeldUp, noteHeldUp } from '../executions/delays.js';
 import { Execution } from '../executions/execution.js';
 import { folderOf } from '../executions/home.js';
 import { serialized } from '../executions/queue.js';
 import type { Watch, Watcher } from '../jobs/watcher.js';
+import { requireNoOtherCloser } from './closer.js';
 import type { CommandHooks, HookTable } from './hooks.js';
 import { hooksOf } from './hooks.js';
 
@@ -47,7 +50,12 @@ const obstacleOf = (hooks: CommandHooks, execution: Execution): E2eError | null 
 
 /** The whole error goes into the folder. The history gets its code and a short, redacted excerpt. */
 function toFailure(hooks: CommandHooks, execution: Execution, error: unknown): unknown {
-  if (isTransient(error) && !hooks.outOfSpace?.(execution)) return error;
+  // Anything may fail while our own files are away.
+  const passing = packageGone() ?? (isTransient(error) && !hooks.outOfSpace?.(execution) ? error : null);
+  if (passing) {
+    noteHeldUp(execution, messageOf(passing));
+    return passing;
+  }
   const body = toErrorBody(obstacleOf(hooks, execution) ?? error);
   execution.saveAnswer({ error: body });
   const failure = ApplicationFailure.nonRetryable(
@@ -73,13 +81,18 @@ async function perform(host: ActivityHost, name: string, step: Step, input: Ref,
   // A workflow that takes a step waits for nothing else, and says anew what it waits for after it.
   host.watcher.forget((id) => id === workflowId);
   rmSync(waiter, { force: true });
+  requireNoOtherCloser(execution);
   if (name === 'closeExecution') return step(execution, input as never, watch);
   if (!execution.isOpen || execution.closing())
     throw ApplicationFailure.nonRetryable(`${input.id} has ended`, 'no_execution');
   try {
     const obstacle = obstacleOf(hooks, execution);
     if (obstacle) throw obstacle;
-    return await step(execution, input as never, watch);
+    // It throws if the file is damaged, and then nothing that the step leaves could be redacted.
+    execution.environments();
+    const output = await step(execution, input as never, watch);
+    clearHeldUp(execution);
+    return output;
   } catch (error) {
     throw toFailure(hooks, execution, error);
   }
@@ -95,7 +108,9 @@ export function asActivity(host: ActivityHost, name: string, step: Step): (input
       if (!isWithin(workflowId, input.id)) throw new E2eError('no_execution', `${workflowId} belongs to no execution`);
       return await serialized(input.id, () => perform(host, name, step, input, workflowId));
     } catch (error) {
-      throw error instanceof E2eError ? ApplicationFailure.nonRetryable(error.message, error.body.code) : error;
+      throw error instanceof E2eError && !isTransient(error)
+        ? ApplicationFailure.nonRetryable(error.message, error.body.code)
+        : error;
     } finally {
       clearInterval(heartbeat);
     }

@@ -1,7 +1,7 @@
 import { answerSchema } from '../../domain/common/answer.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { CHORES, type Chore, found, type Poll } from '../../domain/protocol/protocol.js';
-import { readRecord } from '../../system/files/json.js';
+import { readIntact } from '../../system/files/json.js';
 import { packageFile } from '../../system/files/package.js';
 import { readExcerpt } from '../../system/files/paths.js';
 import type { Execution } from '../executions/execution.js';
@@ -36,7 +36,7 @@ export async function runChore(
   };
   const end = await pollJob(execution, job, plan, watch);
   if (end === null) return { pending: true };
-  const answer = end.state === 'exited' && end.exit.status === 0 ? readRecord(job.file('stdout'), answerSchema) : null;
+  const answer = end.state === 'exited' && end.exit.status === 0 ? readIntact(job.file('stdout'), answerSchema) : null;
   if (answer === null) {
     await endJob(job);
     const giveUp = (fate: string): never => {

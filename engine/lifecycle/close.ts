@@ -1,17 +1,19 @@
 import { rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { type Answer, labelOf } from '../../domain/common/answer.js';
-import { isDiskFull } from '../../domain/common/errors.js';
+import { errnoOf, isDiskFull, isTransient } from '../../domain/common/errors.js';
 import type { Ending, Result } from '../../domain/executions/execution.js';
-import { claimRecord, writeRecord } from '../../system/files/json.js';
-import { isInside, modifiedAt } from '../../system/files/paths.js';
-import { scrubFile } from '../../system/files/scrub.js';
+import { resultSchema } from '../../domain/executions/execution.js';
+import { claimRecord, readIntact, writeRecord } from '../../system/files/json.js';
+import { exists } from '../../system/files/paths.js';
 import type { Execution } from '../executions/execution.js';
 import { serialized } from '../executions/queue.js';
 import { cancelAllJobs, jobsOf } from '../jobs/start.js';
 import { stopJob } from '../jobs/stop.js';
+import { isCloser, requireNoOtherCloser } from './closer.js';
 import type { CommandHooks, HookTable } from './hooks.js';
 import { hooksOf } from './hooks.js';
+import { logsOfJob, scrubLogs } from './scrub-logs.js';
 
 function finalAnswer(execution: Execution, ending: Ending, cause: string): Answer {
   const { id } = execution;
@@ -25,29 +27,30 @@ function finalAnswer(execution: Execution, ending: Ending, cause: string): Answe
   return { error: { code: 'unexpected_error', detail: `The workflow of ${id} ended without an answer: ${cause}` } };
 }
 
-/** A program may print a credential that it was given. Output that stays under our home does not keep it. */
-async function scrubOutput(execution: Execution): Promise<void> {
-  const redact = execution.redactor();
-  const logs = jobsOf(execution).flatMap((job) => [job.spec()?.stdout ?? [], job.spec()?.stderr ?? []].flat());
-  for (const log of logs.filter((file) => isInside(file, execution.folder) && modifiedAt(file) !== null))
-    await scrubFile(log, redact);
+type Attempt = <T>(work: () => T, mayPass?: (error: unknown) => boolean) => Promise<T | undefined>;
+
+/**
+ * Neither a damaged record nor a project that cannot be written to may keep an execution open for ever. A fault is
+ * waited out only if `mayPass` says so, and for a closer only a full disk is.
+ */
+function despiteFaults(hooks: CommandHooks, execution: Execution): Attempt {
+  const isForced = isCloser(execution);
+  return async (work, mayPass = isTransient) => {
+    try {
+      return await work();
+    } catch (error) {
+      if ((isForced ? isDiskFull : mayPass)(error) && !hooks.outOfSpace?.(execution)) throw error;
+      console.error(`${execution.id} leaves something undone as it closes: ${error}`);
+      return undefined;
+    }
+  };
 }
 
-/** A project that cannot be written to must not keep its execution open for ever. */
-async function cleanUp(hooks: CommandHooks, execution: Execution, answer: Answer): Promise<void> {
-  await scrubOutput(execution);
-  try {
-    if ('error' in answer) for (const hook of hooks.onFailure ?? []) await hook(execution, answer.error);
-    await hooks.cleanUp?.(execution);
-    await rm(execution.scratch, { recursive: true, force: true });
-  } catch (error) {
-    if (isDiskFull(error) && !hooks.outOfSpace?.(execution)) throw error;
-    console.error(`${execution.id} leaves its files in the project untidy: ${error}`);
-  }
-}
+/** What is published was paid for, so any failure of the system is waited out. */
+const isOfSystem = (error: unknown): boolean => errnoOf(error) !== undefined;
 
 /** After these, the runs that it leaves are ended too. */
-const FATAL = ['cancelled', 'terminated', 'project_gone', 'disk_full'];
+const FATAL = ['cancelled', 'terminated', 'project_gone', 'disk_full', 'record_invalid'];
 
 export interface Closure {
   ending: Ending;
@@ -64,18 +67,26 @@ export async function closeExecution(
   closure: Closure,
 ): Promise<{ outcome: string }> {
   const hooks = hooksOf(table, execution);
-  let result = execution.result();
+  requireNoOtherCloser(execution);
+  const attempt = despiteFaults(hooks, execution);
+  let result = readIntact(execution.file('result.json'), resultSchema);
   if (result === null) {
+    if (!exists(execution.environmentFile)) execution.raise('keys-lost');
+    execution.mendEnvironment({});
     claimRecord(execution.file('closing.json'), { ending: closure.ending, at: closure.at ?? Date.now() });
     const ending = execution.closing()?.ending ?? closure.ending;
-    let answer = finalAnswer(execution, ending, closure.cause ?? 'no cause is known');
-    const open = execution.parts().filter(({ isOpen }) => isOpen);
+    const own = finalAnswer(execution, ending, closure.cause ?? 'no cause is known');
+    const open = execution.parts().filter((part) => !exists(part.file('result.json')));
     await Promise.all(open.map((part) => closePart(table, part, ending)));
-    if (FATAL.includes(labelOf(answer)) || hooks.endsRuns?.(execution)) await cancelAllJobs(execution);
+    if (FATAL.includes(labelOf(own)) || hooks.endsRuns?.(execution)) await cancelAllJobs(execution);
     else for (const job of jobsOf(execution)) if (job.state().state === 'running') await stopJob(job, 'cancel');
-    await hooks.endOrphans?.(execution);
-    await cleanUp(hooks, execution, answer);
-    answer = (await hooks.publish?.(execution, answer)) ?? answer;
+    await attempt(() => hooks.endOrphans?.(execution));
+    if ('error' in own) for (const hook of hooks.onFailure ?? []) await attempt(() => hook(execution, own.error));
+    await attempt(() => scrubLogs(jobsOf(execution).flatMap(logsOfJob), execution.redactor()));
+    await attempt(() => scrubLogs(hooks.outputs?.(execution) ?? [], execution.redactor()));
+    await attempt(() => hooks.cleanUp?.(execution));
+    await attempt(() => rm(execution.scratch, { recursive: true, force: true }));
+    const answer = (await attempt(() => hooks.publish?.(execution, own), isOfSystem)) ?? own;
     result = { ending, endedAt: Date.now(), answer } satisfies Result;
     writeRecord(execution.file('result.json'), result);
   }

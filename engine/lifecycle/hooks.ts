@@ -35,6 +35,8 @@ export interface CommandHooks {
   endOrphans?(execution: Execution): Promise<void>;
   /** Each completes a record, and may add to the error. */
   onFailure?: ((execution: Execution, error: ErrorBody) => unknown)[];
+  /** The files, other than its jobs' output, in which a program may have left a credential. */
+  outputs?(execution: Execution): string[];
   cleanUp?(execution: Execution): unknown;
   /** Gives the answer that is kept as its result. */
   publish?(execution: Execution, answer: Answer): Answer | Promise<Answer>;

@@ -31,7 +31,7 @@ async function copyTranscripts(
 
 /** The evidence as the store keeps it: each transcript is a copy, and each worker's `transcript` names that copy. */
 export async function copyEvidence(execution: Execution, evidence: Evidence, place: string): Promise<Evidence> {
-  const transcripts = await copyTranscripts(execution, evidence.transcripts, place);
+  const transcripts = await copyTranscripts(execution, execution.hasLostKeys ? [] : evidence.transcripts, place);
   const copies = new Map(transcripts.map(({ worker, logs }) => [worker, logs[0]?.file]));
   const workers = evidence.workers.map((worker) => ({ ...worker, transcript: copies.get(worker.id) ?? null }));
   return { ...evidence, transcripts, workers };

@@ -1,17 +1,22 @@
 // A lane's one step between two trials: count the last, and take the next.
 
 import { basename } from 'node:path';
+import type { Budget } from '../../domain/campaign/campaign.js';
 import { type Assignment, type Outline, trialAt, trialCount } from '../../domain/campaign/campaign.js';
+import type { Decision } from '../../domain/campaign/ledger.js';
 import { deadlineOf, decide, type Entry, type Ledger, type Running, take } from '../../domain/campaign/ledger.js';
 import { limitsWithin, type Share } from '../../domain/campaign/shares.js';
+import { allowedAtOnce } from '../../domain/campaign/throttle.js';
 import { trialLaunch } from '../../domain/executions/launch.js';
 import { found, type Launch, type Poll } from '../../domain/protocol/protocol.js';
-import type { Execution } from '../../engine/executions/execution.js';
+import { waitsUntil } from '../../engine/executions/delays.js';
+import { Execution } from '../../engine/executions/execution.js';
 import type { Watch } from '../../engine/jobs/watcher.js';
+import { abandon } from '../../engine/lifecycle/abandon.js';
 import { closePart } from '../../engine/lifecycle/close.js';
 import type { HookTable } from '../../engine/lifecycle/hooks.js';
 import { exists } from '../../system/files/paths.js';
-import { holds, hostsWithRoom, isLost, leaseOf, namespaceOf, partNameOf, takeSlot } from './hosts.js';
+import { holds, hostsWithRoom, isLost, namespaceOf, partNameOf, takeSlot } from './hosts.js';
 import { countAttempt } from './settle.js';
 import { attemptName, Campaign } from './store.js';
 import { trialRequest } from './trial.js';
@@ -34,13 +39,29 @@ function assignmentOf(
   return { folder: campaign.folder, trial, attempt, repeat, test: campaign.test(test), arm, limits, deadline };
 }
 
-function report(execution: Execution, { counts, running, chargedUsd }: Ledger, outline: Outline, waiting = ''): void {
+function report(execution: Execution, ledger: Ledger, outline: Outline, waiting = ''): void {
+  const { counts, running, chargedUsd, throttle } = ledger;
+  const fewer = throttle === null ? '' : `; at most ${allowedAtOnce(ledger)} at once, as the provider refused workers`;
   const { passed, failed, unjudged } = counts;
   const tally = `${passed} passed, ${failed} failed, ${unjudged} unjudged, ${Object.keys(running).length} running`;
   execution.report({
-    step: `${passed + failed + unjudged} of ${trialCount(outline)} trials: ${tally}${waiting}`,
+    step: `${passed + failed + unjudged} of ${trialCount(outline)} trials: ${tally}${fewer}${waiting}`,
     costUsd: chargedUsd || null,
   });
+}
+
+/** A trial whose own record is damaged harms no other. */
+async function closeTrial(table: HookTable, { home }: Execution, id: string): Promise<void> {
+  const [part] = Execution.readable(home, [id]);
+  if (part === undefined) await abandon(home, id);
+  else if (part.isOpen) await closePart(table, part);
+}
+
+/** No trial begins while the campaign is being cancelled, or its login waits for a usage limit. */
+function decideNow(execution: Execution, ledger: Ledger, outline: Outline, budget: Budget): Decision {
+  if (execution.has('cancel')) return 'wait';
+  const decision = decide(ledger, outline, budget, Date.now());
+  return decision !== 'end' && waitsUntil(execution) !== null ? 'wait' : decision;
 }
 
 /** Null when this lane has nothing more to do. A lane that is still at work takes whatever its own trial leaves to do. */
@@ -54,7 +75,7 @@ export async function nextTrial(
   if (!Number.isInteger(lane) || lane < 1 || lane > lanes) throw new Error(`${execution.id} has no lane ${lane}`);
   const namespace = onHosts ? namespaceOf(execution.home) : '';
   const campaign = Campaign.of(execution);
-  const [outline, ledger, budget] = [campaign.outline(), campaign.ledger(), campaign.budget()];
+  const [outline, ledger, budget] = [campaign.outline(), campaign.liveLedger(), campaign.budget()];
   const deadline = deadlineOf(ledger, budget);
   const assign = (entry: Entry, share: Share): Assignment => assignmentOf(campaign, outline, entry, share, deadline);
   const launch = (running: Running): Poll<Launch> => {
@@ -72,12 +93,11 @@ export async function nextTrial(
     return launch(last);
   }
   if (last) {
-    const part = last.slot ? null : execution.part(basename(last.id));
-    if (part?.isOpen) await closePart(table, part);
-    countAttempt(execution, ledger, String(lane));
+    if (!last.slot) await closeTrial(table, execution, last.id);
+    countAttempt(campaign, ledger, String(lane));
   }
 
-  const decision = execution.has('cancel') ? 'wait' : decide(ledger, outline, budget, Date.now());
+  const decision = decideNow(execution, ledger, outline, budget);
   if (typeof decision === 'object') {
     const { take: entry, ...share } = decision;
     const slot = onHosts ? takeSlot(store, hostsWithRoom(store, namespace, entry.avoid), assign(entry, share)) : null;
@@ -99,7 +119,7 @@ export async function nextTrial(
     name: 'room',
     folders: [],
     isOver() {
-      const now = execution.has('cancel') ? 'wait' : decide(campaign.ledger(), outline, campaign.budget(), Date.now());
+      const now = decideNow(execution, campaign.liveLedger(), outline, campaign.budget());
       return (
         now === 'end' || (now !== 'wait' && (!onHosts || hostsWithRoom(store, namespace, now.take.avoid).length > 0))
       );
@@ -112,13 +132,11 @@ export async function nextTrial(
 export function watchHost(execution: Execution, { lane, turn }: LanePosition, watch: Watch): Poll<null> {
   const campaign = Campaign.of(execution);
   const { store } = execution.request('campaign run');
-  const running = campaign.ledger().running[lane];
+  const running = campaign.liveLedger().running[lane];
   if (running?.turn !== turn || running.slot === null) return found(null);
   const { host, number } = running.slot;
   const isOver = (): boolean =>
-    exists(campaign.attemptFile(running)) ||
-    isLost(leaseOf(store, host)) ||
-    !holds(store, host, number, basename(running.id));
+    exists(campaign.attemptFile(running)) || isLost(store, host) || !holds(store, host, number, basename(running.id));
   if (isOver()) return found(null);
   watch({ name: 'host', folders: [], isOver });
   return { pending: true };

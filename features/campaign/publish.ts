@@ -4,11 +4,11 @@ import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Attempt } from '../../domain/campaign/attempt.js';
+import { CAMPAIGN_REMOVED } from '../../domain/campaign/no-result.js';
 import type { Answer } from '../../domain/common/answer.js';
 import type { TrialFacts } from '../../domain/executions/trial-verdict.js';
 import { answerOfTest, verdictOfTrial } from '../../domain/executions/trial-verdict.js';
 import type { TrialResult } from '../../domain/results/campaigns.js';
-import { noVerdict } from '../../domain/verdicts/checks.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { evidenceOf } from '../evidence/evidence.js';
 import { copyEvidence } from './copy-transcripts.js';
@@ -50,12 +50,13 @@ export async function publishTrial(execution: Execution, ending: Answer): Promis
       },
       ...execution.redact(verdictOfTrial(request, factsOf(execution, ending))),
       ...{ startedAt: execution.record.createdAt, endedAt, ...evidence },
+      capUsd: request.limits.maxCost,
       setup: await setupOf(execution, evidence.workers),
     };
     const answer = answerOfTest(test, answersOf(execution));
     if (answer && test.type === 'workflow') campaign.keepAnswer(request, answer);
     if (!campaign.publish(attempt)) rmSync(campaign.file(place), { recursive: true, force: true });
   }
-  const { status, cause, detail } = campaign.attempt(request) ?? noVerdict('no_campaign', 'Its campaign was removed.');
+  const { status, cause, detail } = campaign.attempt(request) ?? CAMPAIGN_REMOVED;
   return { value: { status, cause, detail } satisfies TrialResult, outcome: status };
 }

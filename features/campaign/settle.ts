@@ -1,17 +1,18 @@
 // Enters finished attempts into the ledger, and closes that when the campaign's execution ends.
-import { basename } from 'node:path';
+
+import { basename, join } from 'node:path';
 import { type Budget, trialAt } from '../../domain/campaign/campaign.js';
-import { deadlineOf, HOST_LOST, hasWork, type Ledger, type Running, settle } from '../../domain/campaign/ledger.js';
+import { BUDGET, deadlineOf, hasWork, type Ledger, type Running, settle } from '../../domain/campaign/ledger.js';
+import { verdictOfSilence } from '../../domain/campaign/no-result.js';
 import type { ErrorBody } from '../../domain/common/errors.js';
-import { noVerdict } from '../../domain/verdicts/checks.js';
-import type { Execution } from '../../engine/executions/execution.js';
+import { damageIn } from '../../system/files/json.js';
+import { namesIn } from '../../system/files/paths.js';
 import { freeSlot, leaseOf } from './hosts.js';
 import { Campaign } from './store.js';
 
 /** An attempt that has no result by now is given up, and a result of it that comes later is refused. */
-export function countAttempt(execution: Execution, ledger: Ledger, lane: string): void {
-  const { store } = execution.request('campaign run');
-  const campaign = Campaign.of(execution);
+export function countAttempt(campaign: Campaign, ledger: Ledger, lane: string): void {
+  const { store } = campaign;
   const outline = campaign.outline();
   const running = ledger.running[lane] as Running;
   const { trial, attempt, slot, id } = running;
@@ -19,7 +20,8 @@ export function countAttempt(execution: Execution, ledger: Ledger, lane: string)
     const { test, arm, repeat } = trialAt(outline, trial);
     const host = (slot && leaseOf(store, slot.host)?.name) ?? slot?.host ?? '';
     campaign.publish({
-      ...noVerdict(slot ? HOST_LOST : 'process_lost', `${slot ? `The host ${host}` : 'The trial'} gave no result.`),
+      ...verdictOfSilence(slot ? host : null),
+      capUsd: running.sessionUsd ?? running.reservedUsd,
       ...{
         version: 1,
         trial,
@@ -49,14 +51,28 @@ function whatIsSpent(ledger: Ledger, budget: Budget): string {
 }
 
 /** Says in the ledger why the trials have ended, if some are left. Those that were running are put back. */
-export function closeLedger(execution: Execution, error?: ErrorBody): void {
-  const campaign = Campaign.of(execution);
+export function closeLedger(campaign: Campaign, error?: ErrorBody): void {
   if (!campaign.exists) return;
-  const [ledger, outline, budget] = [campaign.ledger(), campaign.outline(), campaign.budget()];
-  if (ledger.endedAt !== null) return;
+  const [ledger, outline] = [campaign.ledger(), campaign.outline()];
+  if (ledger.endedAt !== null) {
+    // One that was made anew has ended already, and is not on file yet.
+    campaign.saveLedger(ledger);
+    return;
+  }
   ledger.endedAt = Date.now();
-  for (const lane of Object.keys(ledger.running)) countAttempt(execution, ledger, lane);
+  for (const lane of Object.keys(ledger.running)) countAttempt(campaign, ledger, lane);
   if (hasWork(ledger, outline))
-    ledger.halt ??= { state: 'stopped', reason: error?.detail ?? whatIsSpent(ledger, budget) };
+    ledger.halt ??= {
+      state: 'stopped',
+      cause: error?.code ?? BUDGET,
+      reason: error?.detail ?? whatIsSpent(ledger, campaign.budget()),
+    };
   campaign.saveLedger(ledger);
+}
+
+/** For an execution that was given up with its record, so that it is unknown which campaign it drove, if any. */
+export function closeLedgersOf(store: string, execution: string): void {
+  const cancelled = { code: 'cancelled', detail: `${execution} was cancelled.` };
+  for (const campaign of namesIn(join(store, 'campaigns')).map((id) => Campaign.in(store, id)))
+    damageIn(() => campaign.exists && campaign.ledger().execution === execution && closeLedger(campaign, cancelled));
 }

@@ -1,17 +1,19 @@
 // A campaign's folder in the store, which every host mounts.
+
 import { createHash } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { mkdirSync, renameSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { type Attempt, attemptSchema } from '../../domain/campaign/attempt.js';
 import { type Budget, budgetSchema, type Outline, outlineSchema } from '../../domain/campaign/campaign.js';
 import { type Ledger, ledgerSchema } from '../../domain/campaign/ledger.js';
+import { rebuiltLedger } from '../../domain/campaign/rebuild.js';
 import { type Answer, answerSchema } from '../../domain/common/answer.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import type { Source } from '../../domain/kinds/fields.js';
 import { type Test, testSchema } from '../../domain/kinds/index.js';
 import type { Execution } from '../../engine/executions/execution.js';
-import { claimRecord, readRecord, writeRecord } from '../../system/files/json.js';
+import { claimRecord, damageIn, readIntact, readRecord, writeRecord } from '../../system/files/json.js';
 import { exists, expandHome, namesIn, realPath } from '../../system/files/paths.js';
 
 export const findStore = (home: string, environment: Environment): string =>
@@ -42,9 +44,13 @@ export class Campaign {
     return basename(this.folder);
   }
 
+  get store(): string {
+    return dirname(dirname(this.folder));
+  }
+
   /** Its revisions are pinned, and its trials can begin. */
   get exists(): boolean {
-    return exists(this.file('ledger.json'));
+    return exists(this.file('ledger.json')) || exists(this.file('trials'));
   }
 
   file(...segments: string[]): string {
@@ -53,6 +59,7 @@ export class Campaign {
 
   #required<T>(name: string, record: T | null): T {
     if (record !== null) return record;
+    if (this.exists) throw new E2eError('record_invalid', `${this.file(name)} is gone.`, { file: this.file(name) });
     throw new E2eError(
       'no_campaign',
       `${this.file(name)} does not exist: the campaign never got to its trials, or was removed.`,
@@ -80,8 +87,20 @@ export class Campaign {
     writeRecord(this.file('budget.json'), budget);
   }
 
+  /** For the lanes, which cannot go on without knowing what runs. */
+  liveLedger(): Ledger {
+    const file = this.file('ledger.json');
+    const ledger = readRecord(file, ledgerSchema);
+    if (ledger !== null) return ledger;
+    throw new E2eError('record_invalid', `${file} is gone.`, { file });
+  }
+
+  /** One that is lost is made anew from the attempts. */
   ledger(): Ledger {
-    return this.#required('ledger.json', readRecord(this.file('ledger.json'), ledgerSchema));
+    return (
+      readIntact(this.file('ledger.json'), ledgerSchema) ??
+      rebuiltLedger(this.outline(), this.attempts(), this.id, Date.now())
+    );
   }
 
   saveLedger(ledger: Ledger): void {
@@ -101,8 +120,9 @@ export class Campaign {
     return this.file('trials', `${attemptName(which)}.json`);
   }
 
+  /** Null also for one that is damaged. */
   attempt(which: Which): Attempt | null {
-    return readRecord(this.attemptFile(which), attemptSchema);
+    return readIntact(this.attemptFile(which), attemptSchema);
   }
 
   /** What an attempt's workflow answered. Unlike an evaluation or a grade, `rejudge` cannot make that again. Null if it was not kept. */
@@ -118,13 +138,18 @@ export class Campaign {
   /** The first word on an attempt stands: a host's result, or that its host was lost. Says whether this was the first. */
   publish(attempt: Attempt): boolean {
     mkdirSync(this.file('trials'), { recursive: true });
-    return claimRecord(this.attemptFile(attempt), attempt);
+    const file = this.attemptFile(attempt);
+    if (damageIn(() => readRecord(file, attemptSchema))) renameSync(file, `${file}.damaged`);
+    return claimRecord(file, attempt);
   }
 
-  attempts(): Attempt[] {
-    return namesIn(this.file('trials'))
-      .filter((name) => /^\d+\.\d+\.json$/.test(name))
-      .flatMap((name) => readRecord(this.file('trials', name), attemptSchema) ?? [])
-      .sort((a, b) => a.trial - b.trial || a.attempt - b.attempt);
+  /** `damaged` is told of each one that cannot be read. */
+  attempts(damaged: (why: string) => void = () => {}): Attempt[] {
+    const attempts: Attempt[] = [];
+    for (const name of namesIn(this.file('trials')).filter((one) => /^\d+\.\d+\.json$/.test(one))) {
+      const why = damageIn(() => attempts.push(...[readRecord(this.file('trials', name), attemptSchema) ?? []].flat()));
+      if (why) damaged(why);
+    }
+    return attempts.sort((a, b) => a.trial - b.trial || a.attempt - b.attempt);
   }
 }

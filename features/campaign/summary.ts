@@ -3,6 +3,7 @@ import { type Arm, pairsOf } from '../../domain/campaign/campaign.js';
 import { cellsOf } from '../../domain/campaign/cells.js';
 import { compareAll, type Side } from '../../domain/campaign/comparison.js';
 import type { Ledger } from '../../domain/campaign/ledger.js';
+import { BUDGET } from '../../domain/campaign/ledger.js';
 import { type ArmSetups, setupWarnings } from '../../domain/campaign/setup.js';
 import type { Cell, Summary } from '../../domain/campaign/summary.js';
 import { dollarsOf, sumKnown } from '../../domain/claude/spending.js';
@@ -37,14 +38,18 @@ function unfairnessOf(arms: Arm[], attempts: Attempt[]): string[] {
 
 function reasonOf({ halt }: Ledger, id: string): string | null {
   if (halt === null) return null;
-  const more =
-    halt.state === 'stopped' && halt.reason.startsWith('Its budget')
-      ? ', with a larger --budget, --budget-seconds or --budget-tokens,'
-      : '';
+  const more = halt.cause === BUDGET ? ', with a larger --budget, --budget-seconds or --budget-tokens,' : '';
   return `${halt.reason} \`concorde-e2e resume ${id}\`${more} goes on.`;
 }
 
-export function summaryOf(campaign: Campaign, attempts: Attempt[] = campaign.attempts()): Summary {
+/** With the attempts that it sums up. */
+export function readCampaign(campaign: Campaign): { summary: Summary; attempts: Attempt[] } {
+  const damaged: string[] = [];
+  const attempts = campaign.attempts((why) => damaged.push(`${why} That attempt is left out.`));
+  return { summary: summaryOf(campaign, attempts, damaged), attempts };
+}
+
+export function summaryOf(campaign: Campaign, attempts: Attempt[], damaged: string[] = []): Summary {
   const [outline, ledger] = [campaign.outline(), campaign.ledger()];
   const cells = cellsOf(pairsOf(outline), outline.repeats, attempts);
   const total = (field: keyof Summary['totals']): number => cells.reduce((sum, cell) => sum + cell[field], 0);
@@ -55,6 +60,7 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[] = campaign.att
     name: outline.name,
     state: ledger.endedAt === null ? 'running' : (ledger.halt?.state ?? 'finished'),
     reason: reasonOf(ledger, campaign.id),
+    cause: ledger.halt?.cause ?? null,
     notice: outline.notice,
     started_at: utcSeconds(ledger.startedAt),
     tests: outline.tests,
@@ -74,6 +80,7 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[] = campaign.att
     total_cost_usd: dollarsOf(attempts.flatMap(({ costUsd, workersCostUsd }) => [costUsd, workersCostUsd])),
     unpriced_tokens: unpriced,
     warnings: [
+      ...damaged,
       ...(outline.warnings ?? []),
       ...unfairnessOf(outline.arms, attempts),
       ...(unpriced > 0 ? [unpricedWarning(unpriced)] : []),
@@ -98,13 +105,13 @@ function summaryLines({ cells, comparisons, warnings, reason, notice }: Summary)
 
 export function answerWithSummary(execution: Execution, more?: Rejudged): Answer {
   const campaign = Campaign.of(execution);
-  const summary = summaryOf(campaign);
+  const { summary } = readCampaign(campaign);
   execution.saveNotes(summaryLines(summary));
   const value = { ...summary, directory: campaign.folder, ...more } satisfies ResultOf<'campaign run'>;
   return { value, outcome: summary.state };
 }
 
 export async function summarize(execution: Execution): Promise<Answer> {
-  closeLedger(execution);
+  closeLedger(Campaign.of(execution));
   return answerWithSummary(execution);
 }

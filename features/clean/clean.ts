@@ -1,11 +1,14 @@
 // Old test projects, and our state about them.
+
 import { lstatSync, rmdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
+import type { Result } from '../../domain/executions/execution.js';
+import { resultSchema } from '../../domain/executions/execution.js';
 import type { Cleaning } from '../../domain/results/executions.js';
 import { Execution } from '../../engine/executions/execution.js';
-import { readRecord } from '../../system/files/json.js';
+import { readIntact, readRecord } from '../../system/files/json.js';
 import { exists, isInside, modifiedAt, namesIn } from '../../system/files/paths.js';
 import { allProcesses, workingDirectoryOf } from '../../system/processes/proc.js';
 import { buildsFolder } from '../campaign/builds.js';
@@ -15,12 +18,17 @@ import { sealFolder, sealName } from '../dogfood/seal.js';
 /** File systems date a directory by a clock that lags a little. */
 const SLACK_MS = 2000;
 
+const resultOf = (execution: Execution): Result | null => readIntact(execution.file('result.json'), resultSchema);
+
+/** One whose result is lost is dated by the last change in its folder. */
+const endOf = (execution: Execution): number => resultOf(execution)?.endedAt ?? modifiedAt(execution.folder) ?? 0;
+
 /** The directory that an execution made. One of that name that was born at another time is somebody else's. */
 function madeBy(execution: Execution): { path: string; isSame: boolean } | [] {
   const path = readRecord(execution.file('project.json'), z.object({ project: z.string() }))?.project;
   const stat = path === undefined ? undefined : lstatSync(path, { throwIfNoEntry: false });
   if (path === undefined || stat === undefined) return [];
-  const [from, to] = [execution.record.createdAt - SLACK_MS, (execution.result()?.endedAt ?? Date.now()) + SLACK_MS];
+  const [from, to] = [execution.record.createdAt - SLACK_MS, (resultOf(execution)?.endedAt ?? Date.now()) + SLACK_MS];
   return { path, isSame: stat.isDirectory() && stat.birthtimeMs >= from && stat.birthtimeMs <= to };
 }
 
@@ -29,7 +37,7 @@ const campaignOf = (execution: Execution): string[] =>
 
 export function findOld(home: string, before: number): Cleaning {
   const all = Execution.readable(home, Execution.allIds(home));
-  const isOld = (execution: Execution): boolean => !execution.isOpen && (execution.result()?.endedAt ?? 0) < before;
+  const isOld = (execution: Execution): boolean => !execution.isOpen && endOf(execution) < before;
   const recent = all.filter((execution) => !isOld(execution));
   const inUse = [
     ...recent

@@ -9,18 +9,18 @@ import { wakeSignsOf } from '../../domain/claude/live-events.js';
 import { sumKnown } from '../../domain/claude/spending.js';
 import { type Worker, workerLabel, workersCostOf } from '../../domain/concorde/workers.js';
 import { logName } from '../../domain/owners/judge.js';
-import { costOfCase } from '../../domain/owners/outcome.js';
-import { type Round, type Session, spendingIn } from '../../domain/session/session.js';
+import { costOfCase, digestOf } from '../../domain/owners/outcome.js';
+import { type Round, reviewsOf, type Session, spendingIn } from '../../domain/session/session.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readText } from '../../system/files/json.js';
-import { isDirectory } from '../../system/files/paths.js';
+import { isDirectory, namesIn } from '../../system/files/paths.js';
 import { findFacts } from '../owners/case.js';
 import { evidenceIn } from '../owners/record.js';
 import { sessionPlanOf } from '../session/plan.js';
 import { findSession, roundJob } from '../session/state.js';
 import { workIn } from '../work/runs.js';
 
-type SessionEvidence = Pick<Attempt, 'costUsd' | 'isCostComplete' | 'timeline' | 'transcripts'>;
+type SessionEvidence = Pick<Attempt, 'costUsd' | 'isCostComplete' | 'didWork' | 'timeline' | 'transcripts'>;
 
 export interface Evidence extends SessionEvidence {
   workers: Worker[];
@@ -58,6 +58,7 @@ function sessionEvidence(execution: Execution, session: Session): SessionEvidenc
   return {
     costUsd: total.cost_usd,
     isCostComplete: complete,
+    didWork: reviewsOf(session).some(({ actions }) => actions > 0),
     timeline: session.rounds.flatMap((round, index) => roundSpans(round, session.rounds[index - 1], name)),
     transcripts: [{ name, logs: [...earlier, ...logs] }],
   };
@@ -67,7 +68,9 @@ function ownEvidence(execution: Execution): SessionEvidence | [] {
   const session = findSession(execution);
   if (session) return sessionEvidence(execution, session);
   const facts = findFacts(execution);
-  if (facts === null) return [];
+  // Claude Code has run, and the record of that is gone.
+  if (facts === null)
+    return namesIn(execution.file('jobs')).some((name) => /^(round|claude)-\d/.test(name)) ? UNKNOWN : [];
   const events = evidenceIn(facts.directory);
   const transcripts = facts.sessions.map(
     (name): TranscriptFiles => ({ name, logs: [{ file: join(facts.directory, logName(name)), message: null }] }),
@@ -86,7 +89,8 @@ function ownEvidence(execution: Execution): SessionEvidence | [] {
       ),
   );
   const isCostComplete = facts.ended?.error === null && facts.takes.length === 1;
-  return { costUsd: costOfCase(facts, events), isCostComplete, timeline, transcripts };
+  const didWork = facts.sessions.some((name) => digestOf(events.eventsOf(name)).actions > 0);
+  return { costUsd: costOfCase(facts, events), isCostComplete, didWork, timeline, transcripts };
 }
 
 function runSpans(runStore: string, from: number, to: number): Span[] {
@@ -131,7 +135,11 @@ const UNKNOWN: SessionEvidence = { costUsd: null, isCostComplete: false, timelin
 
 export function evidenceOf(execution: Execution, endedAt: number): Evidence {
   const all = execution.family();
-  const parts = all.flatMap((one) => unlessDamaged(() => ownEvidence(one), UNKNOWN));
+  const hasUnreadable = all.some((one) => one.parts().length < namesIn(one.file('parts')).length);
+  const parts = [
+    ...all.flatMap((one) => unlessDamaged(() => ownEvidence(one), UNKNOWN)),
+    ...(hasUnreadable ? [UNKNOWN] : []),
+  ];
   const { createdAt } = execution.record;
   const project = all.map((one) => one.project).find((path) => path !== null && isDirectory(path));
   const runs = project ? unlessDamaged(() => runSpans(runStoreOf(project), createdAt, endedAt), []) : [];
@@ -140,6 +148,7 @@ export function evidenceOf(execution: Execution, endedAt: number): Evidence {
   return {
     costUsd: sumKnown(parts.map(({ costUsd }) => costUsd)),
     isCostComplete: parts.every(({ isCostComplete }) => isCostComplete),
+    didWork: parts.some(({ didWork }) => didWork),
     workers,
     workersCostUsd: workersCostOf(workers),
     timeline: [...agents.flatMap(({ timeline }) => timeline), ...runs].sort((a, b) => a.from - b.from),

@@ -1,4 +1,5 @@
 // A program of a grade: the set-up, or the tests. Its output goes straight to files, so its size costs us nothing.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync, openSync } from 'node:fs';
@@ -8,6 +9,7 @@ import type { Environment } from '../../domain/common/secrets.js';
 import type { Argv } from '../../domain/protocol/job.js';
 import { JOB_MARKER } from '../../domain/protocol/job.js';
 import { couldNotStart } from '../../system/processes/failure.js';
+import { FreezeWatch, setAwakeTimeout } from '../../system/processes/freezes.js';
 import { allProcesses, familiesOf, variableOf } from '../../system/processes/proc.js';
 import { stopProcesses } from '../../system/processes/stop.js';
 
@@ -51,16 +53,20 @@ export async function runProgram({ argv, cwd, env, timeoutSeconds, doneFile, ...
 
   let stopped: ProgramEnd['stopped'] = null;
   let busyAt = performance.now();
-  const giveUpAt = busyAt + timeoutSeconds * 1000;
+  let isOverdue = false;
+  const freezes = new FreezeWatch();
+  const clearDeadline = setAwakeTimeout(() => (isOverdue = true), timeoutSeconds * 1000, freezes);
   const look = setInterval(() => {
     const isDone = doneFile !== undefined && existsSync(doneFile);
     if (!isDone) busyAt = performance.now();
-    if (stopped || (isDone ? performance.now() - busyAt < LINGER_MS : busyAt < giveUpAt)) return;
+    if (stopped || (isDone ? performance.now() - busyAt < LINGER_MS : !isOverdue)) return;
     stopped = isDone ? 'lingering' : 'timeout';
     void endEverything(pid, env[JOB_MARKER]);
   }, LOOK_MS);
   const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
   clearInterval(look);
+  clearDeadline();
+  freezes.stop();
   await endEverything(pid, env[JOB_MARKER]);
   return { status: code ?? -constants.signals[signal], stopped };
 }

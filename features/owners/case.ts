@@ -8,7 +8,7 @@ import { type Evidence, judgeCase } from '../../domain/owners/judge.js';
 import type { CaseRecord } from '../../domain/owners/record-schema.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readRecord, writeRecord } from '../../system/files/json.js';
-import { isDirectory } from '../../system/files/paths.js';
+import { isDirectory, namesIn } from '../../system/files/paths.js';
 import { evidenceIn, FACTS_FILE, RECORD_FILE } from './record.js';
 
 export const findFacts = (execution: Execution): Facts | null => readRecord(execution.file(FACTS_FILE), factsSchema);
@@ -59,4 +59,9 @@ export class Case {
     }
     return record;
   }
+}
+
+export function filesOfCase(execution: Execution): string[] {
+  const directory = findFacts(execution)?.directory;
+  return directory === undefined ? [] : namesIn(directory).map((name) => join(directory, name));
 }

@@ -7,16 +7,24 @@ import { errorLogName, logName } from '../../domain/owners/judge.js';
 import { digestOf } from '../../domain/owners/outcome.js';
 import type { OwnersPhase } from '../../domain/protocol/protocol.js';
 import { isLockedOut } from '../../domain/session/outcome.js';
+import { freezesOf } from '../../engine/executions/freezes.js';
 import { hasClosedInbox, isPosted, postMessage } from '../../engine/jobs/inbox.js';
 import type { Job } from '../../engine/jobs/job.js';
 import { jobOf } from '../../engine/jobs/start.js';
-import { readExcerpt } from '../../system/files/paths.js';
+import { modifiedAt, readExcerpt } from '../../system/files/paths.js';
 import { monotonicSeconds } from '../../system/processes/clock.js';
+import type { Freeze } from '../../system/processes/freezes.js';
+import { frozenMs } from '../../system/processes/freezes.js';
 import { self } from '../../system/processes/proc.js';
 import type { Case } from './case.js';
 
 /** Something of ours failed, so what was being played says nothing of Concorde. */
 export class VoidPhase extends Error {}
+
+export const FROZEN = 'the machine stood still';
+
+/** A busy machine may stall for a few seconds, and a phase costs money. */
+const isLong = ({ from, to }: Freeze): boolean => to - from >= 10_000;
 
 /** Some file systems keep only whole seconds. */
 const FILE_TIME_SLACK = 2;
@@ -83,6 +91,7 @@ export class Phase {
     }));
     for (const { session, job, state } of states) {
       if (state.state === 'unstarted') continue;
+      if (job.freezes().some(isLong)) throw new VoidPhase(FROZEN);
       const { timeout } = this.ownersCase.request;
       if (timeout !== undefined && job.stopReason() === 'deadline')
         throw new E2eError('live_timeout', `${session} was stopped at --timeout, after ${timeout} seconds.`, {
@@ -110,6 +119,12 @@ export class Phase {
         extras,
       );
     }
+  }
+
+  /** By the worker's own record. After a freeze, a limit may seem used up before a keeper has told of that. */
+  get wasFrozen(): boolean {
+    const beganAt = modifiedAt(this.job(this.sessions[0] ?? '').file('keeper.json')) ?? Date.now();
+    return frozenMs(freezesOf(this.ownersCase.execution.home).filter(isLong), beganAt) > 0;
   }
 
   /** The number that a session's next inbox message gets. */

@@ -4,8 +4,10 @@ import { launchClaude } from '../../adapters/claude/launch.js';
 import { LIVE_BRIEF, READY_PROMPT } from '../../adapters/concorde/owners-briefs.js';
 import type { ErrorBody } from '../../domain/common/errors.js';
 import { errorLogName } from '../../domain/owners/judge.js';
-import { costOfCase } from '../../domain/owners/outcome.js';
+import { costOfCase, digestOf } from '../../domain/owners/outcome.js';
 import { found, type Poll, type TakeInput } from '../../domain/protocol/protocol.js';
+import { afterReset } from '../../domain/session/pauses.js';
+import { noteUsageLimit } from '../../engine/executions/delays.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { postMessage } from '../../engine/jobs/inbox.js';
 import { cancelAllJobs, startJob } from '../../engine/jobs/start.js';
@@ -122,4 +124,9 @@ export function onOwnersFailure(execution: Execution, error: ErrorBody): void {
   error.record = ownersCase.file(RECORD_FILE);
   const { outcome, cost_usd } = recordEnd(ownersCase, error);
   Object.assign(error, { outcome, cost_usd });
+  // A case cannot wait, as its timing would be lost. In a campaign, the next trials can.
+  for (const session of ownersCase.facts.sessions) {
+    const until = afterReset(digestOf(ownersCase.evidence.eventsOf(session)).limitResetsAt, Date.now());
+    if (until !== null) noteUsageLimit(execution, until);
+  }
 }

@@ -7,7 +7,7 @@ import { hasClosedInbox } from '../../engine/jobs/inbox.js';
 import { retryLostJob } from '../../engine/jobs/retry.js';
 import type { Watch } from '../../engine/jobs/watcher.js';
 import { Case } from './case.js';
-import { Phase, VoidPhase } from './phase.js';
+import { FROZEN, Phase, VoidPhase } from './phase.js';
 
 /** What a step still waits for. */
 export interface Wait {
@@ -62,8 +62,10 @@ export async function takeStep(step: Step, phase: Phase, watch: Watch): Promise<
     });
     return { pending: true, withinMs: (wait.until - phase.now()) * 1000 };
   } catch (error) {
-    if (!(error instanceof VoidPhase)) throw error;
-    declareVoid(phase, error.message);
+    const isLate = error instanceof E2eError && error.body.code === 'live_timeout';
+    if (error instanceof VoidPhase) declareVoid(phase, error.message);
+    else if (isLate && phase.wasFrozen) declareVoid(phase, FROZEN);
+    else throw error;
     return found('void');
   }
 }

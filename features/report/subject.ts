@@ -1,7 +1,9 @@
 // What `report` is given: a campaign, an execution, or a directory that a command left.
+
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import type { Attempt, TranscriptFiles } from '../../domain/campaign/attempt.js';
+import { STILL_RUNNING } from '../../domain/campaign/no-result.js';
 import { amountOf, sumKnown } from '../../domain/claude/spending.js';
 import type { Answer } from '../../domain/common/answer.js';
 import { E2eError } from '../../domain/common/errors.js';
@@ -11,13 +13,12 @@ import { EXECUTION_ID } from '../../domain/executions/execution.js';
 import type { Command } from '../../domain/executions/request.js';
 import { verdictOfAnswer } from '../../domain/executions/verdict.js';
 import { accountOf } from '../../domain/verdicts/account.js';
-import { noVerdict } from '../../domain/verdicts/checks.js';
 import { Execution } from '../../engine/executions/execution.js';
 import type { ReportInput } from '../../report/model.js';
 import { readText } from '../../system/files/json.js';
 import { exists, namesIn, realPath } from '../../system/files/paths.js';
 import { findCampaign } from '../campaign/find.js';
-import { summaryOf } from '../campaign/summary.js';
+import { readCampaign } from '../campaign/summary.js';
 import { EVALUATION } from '../dogfood/directory.js';
 import { evidenceOf, workerEvidence } from '../evidence/evidence.js';
 import { RECORD_FILE } from '../owners/record.js';
@@ -29,9 +30,7 @@ function executionAttempt(execution: Execution): Attempt {
   const { request, createdAt } = execution.record;
   const result = execution.result();
   const endedAt = result?.endedAt ?? Date.now();
-  const verdict = result
-    ? verdictOfAnswer(request.command, result.answer)
-    : noVerdict('running', 'It has not ended yet.');
+  const verdict = result ? verdictOfAnswer(request.command, result.answer) : STILL_RUNNING;
   const place = { host: hostname(), directory: execution.project };
   return {
     ...SINGLE,
@@ -140,11 +139,10 @@ export function reportSubject(home: string, name: string, environment: Environme
       attempts: [attempt],
     };
   }
-  const attempts = campaign.attempts();
+  const { summary, attempts } = readCampaign(campaign);
   for (const log of attempts.flatMap(({ transcripts }) => transcripts).flatMap(({ logs }) => logs))
     log.file = campaign.file(log.file);
   for (const worker of attempts.flatMap(({ workers }) => workers ?? []))
     worker.transcript &&= campaign.file(worker.transcript);
-  const summary = summaryOf(campaign, attempts);
   return { title: summary.name, notice: summary.notice, summary, attempts };
 }

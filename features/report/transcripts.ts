@@ -1,4 +1,5 @@
 // Reads a transcript's logs. One that cannot be read becomes a note in the transcript.
+
 import { statSync } from 'node:fs';
 import { digestLog } from '../../adapters/claude/log.js';
 import type { TranscriptFiles } from '../../domain/campaign/attempt.js';
@@ -6,6 +7,7 @@ import { RoundDigest } from '../../domain/claude/round-digest.js';
 import { carriesTotals, type Meter, spendingOf } from '../../domain/claude/spending.js';
 import { E2eError, errnoOf, messageOf } from '../../domain/common/errors.js';
 import type { JsonObject } from '../../domain/common/json.js';
+import type { Redactor } from '../../domain/common/secrets.js';
 import {
   type Conversation,
   type Entry,
@@ -18,12 +20,21 @@ import { WorkerSession } from '../../domain/transcripts/worker-session.js';
 
 type Sink = (entry: Entry) => void;
 
-async function readLog(file: string, entriesIn: (line: JsonObject) => Entry[], each: Sink): Promise<void> {
+async function readLog(
+  file: string,
+  redact: Redactor,
+  entriesIn: (line: JsonObject) => Entry[],
+  each: Sink,
+): Promise<void> {
   try {
     if (statSync(file).isFile()) {
-      await digestLog(file, (line) => {
-        for (const entry of entriesIn(line)) each(entry);
-      });
+      await digestLog(
+        file,
+        (line) => {
+          for (const entry of entriesIn(line)) each(entry);
+        },
+        redact,
+      );
     } else each(problemEntry(`The log ${file} is not a file.`));
   } catch (error) {
     if (error instanceof E2eError) throw error;
@@ -33,7 +44,7 @@ async function readLog(file: string, entriesIn: (line: JsonObject) => Entry[], e
   }
 }
 
-async function readStream(file: string, each: Sink): Promise<RoundDigest> {
+async function readStream(file: string, redact: Redactor, each: Sink): Promise<RoundDigest> {
   // The reader's own digest does not look inside a live session's lines.
   const digest = new RoundDigest();
   const entriesIn = (line: JsonObject): Entry[] => {
@@ -41,18 +52,18 @@ async function readStream(file: string, each: Sink): Promise<RoundDigest> {
     digest.add(event);
     return entriesOf(event, at);
   };
-  await readLog(file, entriesIn, each);
+  await readLog(file, redact, entriesIn, each);
   if (digest.inTurn) each(problemEntry('The log ends in the middle of a turn.'));
   return digest;
 }
 
-async function readSession({ logs }: TranscriptFiles, each: Sink): Promise<Conversation> {
+async function readSession({ logs }: TranscriptFiles, redact: Redactor, each: Sink): Promise<Conversation> {
   const meters: Meter[] = [];
   let sessionId: string | null = null;
   let version: string | null = null;
   for (const { file, message } of logs) {
-    if (message !== null) each(promptEntry(message));
-    const digest = await readStream(file, each);
+    if (message !== null) each(promptEntry(redact(message)));
+    const digest = await readStream(file, redact, each);
     sessionId = digest.sessionId ?? sessionId;
     version = digest.version ?? version;
     meters.push({ totals: digest.totals, carried: carriesTotals(digest.version), final: !digest.inTurn, saved: true });
@@ -60,11 +71,11 @@ async function readSession({ logs }: TranscriptFiles, each: Sink): Promise<Conve
   return { agent: 'claude-code', sessionId, version, spending: spendingOf(meters) };
 }
 
-async function readWorker({ logs }: TranscriptFiles, each: Sink): Promise<Conversation> {
+async function readWorker({ logs }: TranscriptFiles, redact: Redactor, each: Sink): Promise<Conversation> {
   const session = new WorkerSession();
-  for (const { file } of logs) await readLog(file, (line) => session.add(line), each);
+  for (const { file } of logs) await readLog(file, redact, (line) => session.add(line), each);
   return session.conversation;
 }
 
-export const readTranscript = (files: TranscriptFiles, each: Sink): Promise<Conversation> =>
-  files.worker === undefined ? readSession(files, each) : readWorker(files, each);
+export const readTranscript = (files: TranscriptFiles, redact: Redactor, each: Sink): Promise<Conversation> =>
+  (files.worker === undefined ? readSession : readWorker)(files, redact, each);

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Attempt, TranscriptFiles } from '../../domain/campaign/attempt.js';
+import { alsoMaskingKeys, redactAll } from '../../domain/common/redaction.js';
+import type { Redactor } from '../../domain/common/secrets.js';
 import { sum } from '../../domain/statistics/statistics.js';
 import type { Conversation, Entry } from '../../domain/transcripts/transcript.js';
 import { AtifWriter, atifFileName } from '../../report/atif.js';
@@ -10,7 +12,6 @@ import type { Excerpts } from '../../report/html/trials.js';
 import { renderJunit } from '../../report/junit.js';
 import { renderMarkdown } from '../../report/markdown.js';
 import { type ReportInput, reportOf, workerOf } from '../../report/model.js';
-import { alsoMaskingKeys, type Redact, redactAll } from '../../report/redaction.js';
 import { scriptJson } from '../../report/text.js';
 import { packageFile } from '../../system/files/package.js';
 import { makeFolder, streamFile, writeTarget } from './targets.js';
@@ -38,13 +39,13 @@ function readAssets(): Assets {
 async function readTranscripts(
   given: ReportInput,
   redacted: ReportInput,
-  redact: Redact,
+  redact: Redactor,
   folder?: string,
 ): Promise<Excerpts> {
   const excerptOf = async (files: TranscriptFiles, attempt: Attempt, index: number): Promise<Excerpt> => {
     const excerpt = new Excerpt();
     const read = (atif?: AtifWriter): Promise<Conversation> =>
-      readTranscript(files, (raw: Entry) => {
+      readTranscript(files, redact, (raw: Entry) => {
         const entry = redactAll(raw, redact);
         excerpt.add(entry);
         atif?.add(entry);
@@ -79,7 +80,7 @@ async function readTranscripts(
   return excerpts;
 }
 
-export async function writeReport(input: ReportInput, targets: ReportTargets, redact: Redact): Promise<void> {
+export async function writeReport(input: ReportInput, targets: ReportTargets, redact: Redactor): Promise<void> {
   const mask = alsoMaskingKeys(redact);
   const redacted = redactAll(input, mask);
   const report = reportOf(redacted);

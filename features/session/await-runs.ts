@@ -4,7 +4,9 @@ import { E2eError } from '../../domain/common/errors.js';
 import { found, type Poll } from '../../domain/protocol/protocol.js';
 import { spendingIn } from '../../domain/session/session.js';
 import type { Execution } from '../../engine/executions/execution.js';
+import { freezesOf } from '../../engine/executions/freezes.js';
 import type { Watch } from '../../engine/jobs/watcher.js';
+import { frozenMs } from '../../system/processes/freezes.js';
 import { sessionPlanOf } from './plan.js';
 import { recordFile, saveSession, sessionOf } from './state.js';
 import { observationFailed, readWithRetry } from './unsettled.js';
@@ -37,7 +39,7 @@ export async function awaitRuns(
     return found(null);
   }
 
-  const withinMs = review.endedAt + waitLimit * 1000 - Date.now();
+  const withinMs = review.endedAt + waitLimit * 1000 + frozenMs(freezesOf(execution.home), review.endedAt) - Date.now();
   if (withinMs <= 0) {
     const detail = `The run ${first.id} was still running ${waitLimit} seconds after round ${round.number} ended, and is left running. \`concorde-e2e watch\` shows it; --wait-limit allows longer.`;
     throw new E2eError('wait_exceeded', detail, {

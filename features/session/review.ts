@@ -4,9 +4,9 @@ import { OVERFLOW } from '../../domain/claude/failures.js';
 import type { JobEnd } from '../../domain/protocol/job.js';
 import type { Brief } from '../../domain/session/brief.js';
 import { type Conditions, roundOutcome, type Stop } from '../../domain/session/outcome.js';
+import { pauseAfter } from '../../domain/session/pauses.js';
 import {
   dollarsSpent,
-  pauseAfter,
   type Review,
   type Round,
   roundsBefore,
@@ -15,6 +15,7 @@ import {
 } from '../../domain/session/session.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { modifiedAt, readExcerpt } from '../../system/files/paths.js';
+import { frozenMs } from '../../system/processes/freezes.js';
 import { finishFollowing } from './follower.js';
 import { meterOf } from './meter.js';
 import { sessionPlanOf } from './plan.js';
@@ -39,12 +40,12 @@ export const conditionsOf = ({ tools, mcpServers }: Brief): Conditions => ({
 /** What an ended round did, from its log and its exit record. */
 export async function reviewRound(execution: Execution, session: Session, round: Round, end: JobEnd): Promise<Review> {
   const job = roundJob(execution, round);
-  const { digest, brokenLine } = await finishFollowing(job.marker, round.log);
+  const { digest, brokenLine } = await finishFollowing(job, round.log, execution.redactor());
   const exit = end.state === 'exited' ? end.exit : null;
   const startedAt = exit?.startedAt ?? modifiedAt(job.file('keeper.json')) ?? session.startedAt;
   const endedAt = exit?.endedAt ?? modifiedAt(round.log) ?? startedAt;
   const meter = meterOf(digest, round.resumes, exit?.status ?? null);
-  const stderr = readExcerpt(errorLogOf(round));
+  const stderr = readExcerpt(errorLogOf(round), execution.redactor());
   const { maxCost, retries } = sessionPlanOf(execution).limits;
   // Inside a workflow, Claude Code stops at its cap and still reports success.
   const isSpent = maxCost !== null && (dollarsSpent(session, meter) >= maxCost || reachedBudget(digest, stderr));
@@ -66,7 +67,7 @@ export async function reviewRound(execution: Execution, session: Session, round:
     ...ending,
     lost: exit === null ? 'process' : notFound ? 'conversation' : null,
     endedAt,
-    seconds: Math.max(0, endedAt - startedAt) / 1000,
+    seconds: Math.max(0, endedAt - startedAt - frozenMs(job.freezes(), startedAt, endedAt)) / 1000,
     sessionId: digest.sessionId,
     result: digest.result,
     resultIsError: digest.resultIsError,
@@ -75,6 +76,6 @@ export async function reviewRound(execution: Execution, session: Session, round:
     outcome,
     meter,
     used: digest.used,
-    pauseSeconds: mayGoOn ? pauseAfter(session, outcome, retries) : undefined,
+    ...(mayGoOn && pauseAfter(session, outcome, retries, { resetsAt: digest.limitResetsAt, endedAt })),
   });
 }

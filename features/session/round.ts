@@ -2,6 +2,7 @@ import { launchClaude } from '../../adapters/claude/launch.js';
 import { RUNNER_FILES } from '../../adapters/concorde/run-store.js';
 import { mentionOf } from '../../domain/case/peeks.js';
 import { WITHHELD } from '../../domain/common/secrets.js';
+import type { StopReason } from '../../domain/protocol/job.js';
 import { found, type Poll } from '../../domain/protocol/protocol.js';
 import type { Limits } from '../../domain/session/limits.js';
 import {
@@ -14,7 +15,10 @@ import {
   wasInterrupted,
 } from '../../domain/session/session.js';
 import type { RoundFacts } from '../../domain/session/wake-loop.js';
+import { waitForLimit } from '../../domain/session/wake-loop.js';
+import { noteUsageLimit } from '../../engine/executions/delays.js';
 import type { Execution } from '../../engine/executions/execution.js';
+import { freezesOf } from '../../engine/executions/freezes.js';
 import { type JobPlan, pollJob } from '../../engine/jobs/start.js';
 import { stopJob } from '../../engine/jobs/stop.js';
 import type { Watch } from '../../engine/jobs/watcher.js';
@@ -98,12 +102,10 @@ export async function playRound(
         costUsd,
       });
     }
-    const follower = followerOf(job.marker, round.log);
+    const follower = followerOf(job, round.log, execution.redactor());
+    const stopDue = (): StopReason | null => follower.stopDue(limits, conditions, freezesOf(execution.home));
     const conditions = conditionsOf(sessionPlanOf(execution).brief('first'));
-    const due =
-      job.state().state === 'running'
-        ? await follower.reader.catchUp().then(() => follower.stopDue(limits, conditions))
-        : null;
+    const due = job.state().state === 'running' ? await follower.reader.catchUp().then(stopDue) : null;
     if (due) await stopJob(job, due);
     const spotStarters = starterSpotter(execution, session.store);
     const end = await pollJob(
@@ -113,7 +115,7 @@ export async function playRound(
       watch,
       () => {
         spotStarters();
-        return follower.stopDue(limits, conditions) !== null;
+        return stopDue() !== null;
       },
     );
     if (end === null) return { pending: true };
@@ -128,11 +130,12 @@ export async function playRound(
       saveSession(execution, session);
     }
   }
-  const { pauseSeconds, outcome } = round.review;
+  const { pauseSeconds, resumesAt, outcome } = round.review;
+  if (resumesAt !== undefined) noteUsageLimit(execution, resumesAt);
   if (pauseSeconds !== undefined && round === session.rounds.at(-1))
     execution.report({
-      step: `Wait ${pauseSeconds} s. ${outcome?.detail.slice(0, 100)}`,
+      step: resumesAt ? waitForLimit(resumesAt) : `Wait ${pauseSeconds} s. ${outcome?.detail.slice(0, 100)}`,
       costUsd: spendingIn(session).total.cost_usd,
     });
-  return found(roundFacts(session, round.review, round.unsettled.length));
+  return found(roundFacts(session, round.review, round.unsettled.length, Date.now()));
 }

@@ -1,5 +1,6 @@
 // The runs that Concorde started during an execution, and their workers.
 
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { runStoreOf } from '../../adapters/concorde/project.js';
 import { peekRun, runFolders } from '../../adapters/concorde/run-store.js';
@@ -65,3 +66,10 @@ export function withWork(execution: Execution, answer: Answer): Answer {
     ? { error: { ...answer.error, ...work } }
     : { ...answer, value: { ...answer.value, ...work } };
 }
+
+/** What Concorde and its workers wrote in the runs that have ended. */
+export const filesOfRuns = (execution: Execution): string[] =>
+  runsIn(execution)
+    .filter(({ state }) => state !== 'running')
+    .flatMap(({ folder }) => readdirSync(folder, { recursive: true, withFileTypes: true }))
+    .flatMap((entry) => (entry.isFile() ? join(entry.parentPath, entry.name) : []));

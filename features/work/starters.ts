@@ -1,17 +1,18 @@
 // Who started a run can be told only while its runner lives, so runs are looked at as they appear, and the answer kept.
+
 import * as z from 'zod';
 import { peekRun, runFolders, runLockOf } from '../../adapters/concorde/run-store.js';
 import type { Starter } from '../../domain/concorde/runs.js';
 import { JOB_MARKER } from '../../domain/protocol/job.js';
 import type { Execution } from '../../engine/executions/execution.js';
-import { readRecord, writeRecord } from '../../system/files/json.js';
+import { readIntact, writeRecord } from '../../system/files/json.js';
 import { realPath } from '../../system/files/paths.js';
 import { lineageOf, openFilesOf, variableOf } from '../../system/processes/proc.js';
 
 const startersSchema = z.record(z.string(), z.enum(['session', 'other']));
 
 export const knownStarters = (execution: Execution): Record<string, Starter> =>
-  readRecord(execution.file('starters.json'), startersSchema) ?? {};
+  readIntact(execution.file('starters.json'), startersSchema) ?? {};
 
 function starterOf(execution: Execution, lockFile: string, hostPid: number): Starter {
   const isOurs = lineageOf(hostPid).some(({ pid }) => variableOf(pid, JOB_MARKER)?.startsWith(`${execution.id}/`));

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import type * as z from 'zod';
-import { E2eError, errnoOf, messageOf } from '../../domain/common/errors.js';
+import { E2eError, errnoOf, isDamaged, messageOf } from '../../domain/common/errors.js';
 import { pretty } from '../../domain/common/json.js';
 import { type ReplaceOptions, replaceFile } from './replace.js';
 import { decodeText } from './text.js';
@@ -34,6 +34,27 @@ export function readRecord<T>(file: string, schema?: z.ZodType<T>): T | null {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   throw invalid(parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'top'}: ${message}`).join('; '));
+}
+
+/** For a record that we can do without: one that is damaged counts as missing. */
+export function readIntact<T>(file: string, schema?: z.ZodType<T>): T | null {
+  try {
+    return readRecord(file, schema);
+  } catch (error) {
+    if (isDamaged(error)) return null;
+    throw error;
+  }
+}
+
+/** Why a record cannot be read, or null. */
+export function damageIn(read: () => unknown): string | null {
+  try {
+    read();
+    return null;
+  } catch (error) {
+    if (isDamaged(error)) return error.message;
+    throw error;
+  }
 }
 
 export function writeRecord(file: string, value: unknown, options?: ReplaceOptions): void {

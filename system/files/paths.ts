@@ -82,15 +82,21 @@ export function existingProject(path: string): string {
   throw new E2eError('no_project', `"${path}" is no directory. Give the path of a project, as \`prepare\` prints it.`);
 }
 
-/** The end of a log of any size, as errors quote it. */
-export function readExcerpt(file: string): string {
+const MAX_TAIL_BYTES = 1 << 20;
+
+/** The text of a file's last bytes, up to a megabyte. */
+export function readTail(file: string, bytes: number): string {
   const descriptor = unlessMissing(() => openSync(file, 'r'), null);
   if (descriptor === null) return '';
   try {
-    const buffer = Buffer.alloc(EXCERPT_LENGTH * 4);
+    const buffer = Buffer.alloc(Math.min(bytes, MAX_TAIL_BYTES));
     const from = Math.max(0, fstatSync(descriptor).size - buffer.length);
-    return excerpt(buffer.toString('utf8', 0, readSync(descriptor, buffer, 0, buffer.length, from)));
+    return buffer.toString('utf8', 0, readSync(descriptor, buffer, 0, buffer.length, from));
   } finally {
     closeSync(descriptor);
   }
 }
+
+/** The end of a log of any size, as errors quote it. */
+export const readExcerpt = (file: string, redact = (text: string): string => text): string =>
+  excerpt(redact(readTail(file, EXCERPT_LENGTH * 8)));

@@ -1,5 +1,6 @@
 // Takes credentials out of a program's output, which may be of any size and need not be text.
-import { renameSync, rmSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { chmodSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import type { Redactor } from '../../domain/common/secrets.js';
 
@@ -8,7 +9,7 @@ const PIECE_BYTES = 1 << 20;
 /** A file in pieces, none of which ends within a credential. Each is good only until the next. */
 async function* piecesOf(file: string, secrets: Buffer[]): AsyncGenerator<Buffer> {
   const longest = Math.max(0, ...secrets.map(({ length }) => length));
-  const buffer = Buffer.allocUnsafe(PIECE_BYTES + 2 * longest);
+  const buffer = Buffer.allocUnsafe(Math.min(PIECE_BYTES, statSync(file).size + 1) + 2 * longest);
   const handle = await open(file);
   try {
     for (let at = 0, isLast = false; !isLast; ) {
@@ -33,7 +34,7 @@ const secretsOf = ({ values }: Redactor): Buffer[] => values.map((value) => Buff
 /** Joins files into a new one, with a line end between each two. Every byte but a credential's stays as it is. */
 export async function joinScrubbed(sources: string[], target: string, redact: Redactor): Promise<void> {
   const secrets = secretsOf(redact);
-  const draft = `${target}.draft`;
+  const draft = `${target}.${randomUUID()}.draft`;
   const output = await open(draft, 'w');
   try {
     for (const [index, source] of sources.entries()) {
@@ -50,8 +51,14 @@ export async function joinScrubbed(sources: string[], target: string, redact: Re
   }
 }
 
+/** The file keeps its mode, and its time, by which a run is dated. */
 export async function scrubFile(file: string, redact: Redactor): Promise<void> {
   const secrets = secretsOf(redact);
-  for await (const piece of piecesOf(file, secrets))
-    if (secrets.some((secret) => piece.includes(secret))) return joinScrubbed([file], file, redact);
+  for await (const piece of piecesOf(file, secrets)) {
+    if (!secrets.some((secret) => piece.includes(secret))) continue;
+    const { mode, atimeMs, mtimeMs } = statSync(file);
+    await joinScrubbed([file], file, redact);
+    chmodSync(file, mode);
+    return utimesSync(file, atimeMs / 1000, mtimeMs / 1000);
+  }
 }

@@ -60,6 +60,17 @@ export function variableOf(pid: number, name: string): string | null {
   return entries?.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1) ?? null;
 }
 
+export const argumentsOf = (pid: number): string[] =>
+  attempt(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8'))?.split('\0') ?? [];
+
+/** Whether the process has the exclusive flock(2) on a file, which is given by its real path. */
+export const holdsFlock = (pid: number, file: string): boolean =>
+  (attempt(() => readdirSync(`/proc/${pid}/fd`)) ?? []).some(
+    (descriptor) =>
+      attempt(() => readlinkSync(`/proc/${pid}/fd/${descriptor}`)) === file &&
+      /^lock:.* FLOCK .* WRITE /m.test(attempt(() => readFileSync(`/proc/${pid}/fdinfo/${descriptor}`, 'utf8')) ?? ''),
+  );
+
 export const workingDirectoryOf = (pid: number): string | null => attempt(() => readlinkSync(`/proc/${pid}/cwd`));
 
 export const openFilesOf = (pid: number): string[] =>

@@ -21,6 +21,5 @@ export function buildEarlier(stage, commit) {
     stdio: 'pipe',
   });
   execFileSync(process.execPath, ['scripts/build.js'], { cwd: root });
-  write(join(root, 'dist/build.json'), { id: commit, at: 0 });
   return join(root, 'dist/cli.cjs');
 }

@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 
 /**
  * Stands before the scripted model. `fault` gets each request's number, whether an agent sent it, and its body. It
- * answers with an HTTP status, `cut`, `stall`, another body to pass on, or nothing to let the request through.
+ * answers with an HTTP status, one with headers as `{ status, headers }`, `cut`, `stall`, another body to pass on, or nothing to let the request through.
  */
 export async function withFaultyApi(stage, fault, use) {
   let requests = 0;
@@ -12,10 +12,11 @@ export async function withFaultyApi(stage, fault, use) {
     const body = await text(request).catch(() => '');
     const agent = request.headers['x-claude-code-agent-id'];
     const choice = fault(++requests, agent !== undefined, body);
-    if (typeof choice === 'number') {
-      const error = { type: 'api_error', message: `Fault ${choice}` };
+    if (typeof choice === 'number' || choice?.status) {
+      const { status = choice, headers } = choice;
+      const error = { type: 'api_error', message: `Fault ${status}` };
       return response
-        .writeHead(choice, { 'content-type': 'application/json' })
+        .writeHead(status, { 'content-type': 'application/json', ...headers })
         .end(JSON.stringify({ type: 'error', error }));
     }
     const headers = agent ? { 'x-claude-code-agent-id': agent } : {};

@@ -2,6 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from '@jest/globals';
+import { redactorFor } from '../../domain/common/secrets.js';
 import { writeReport } from '../../features/report/write.js';
 import { writeLog } from './report-inputs.js';
 
@@ -13,7 +14,7 @@ export function useScratch() {
   const fresh = () => join(folder, String(++made));
   const read = (file) => readFileSync(file, 'utf8');
 
-  async function render(input, redact = (text) => text) {
+  async function render(input, redact = redactorFor()) {
     const out = fresh();
     const targets = Object.fromEntries(['junit', 'markdown', 'atif'].map((name) => [name, join(out, name, name)]));
     const page = join(out, 'report.html');

@@ -24,7 +24,11 @@ const FIRST_RELEASE = '081196e';
 
   async function takeOver() {
     const { worker } = await stage.runtime();
-    expect((await stage.ok(['runtime', 'start'])).worker.pid).not.toBe(worker.pid);
+    const ours = (await stage.ok(['runtime', 'start'])).worker;
+    expect(ours.pid).not.toBe(worker.pid);
+    // It was built after this one, and takes nothing back.
+    const again = execFileSync(process.execPath, [earlier, 'runtime', 'start'], { env: stage.env });
+    expect(JSON.parse(again).worker).toEqual(ours);
   }
 
   test('an owners case passes, with the same sessions', async () => {

@@ -1,7 +1,7 @@
-import { rmSync, statSync } from 'node:fs';
+import { cpSync, rmSync, statSync } from 'node:fs';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { until } from '../../support/processes.js';
-import { Stage } from '../../support/stage.js';
+import { readJson, Stage, write } from '../../support/stage.js';
 
 // A bare `resume` chooses among all the executions of a home.
 let stage: Stage;
@@ -45,4 +45,18 @@ test('--detach returns at once; resume takes the only pending command, lists sev
   rmSync(first.project, { recursive: true });
   expect(await stage.ok(['resume', id])).toEqual(record);
   expect(await stage.ok(['cancel', id])).toMatchObject({ state: 'completed', outcome: 'idle', printed: true });
+});
+
+test('status --limit gives the newest, also of those that began in one second', async () => {
+  const { execution } = await stage.ok(['session', 'start', stage.repository(), '--prompt', 'Hello.']);
+  const record = readJson(stage.executionFile(execution, 'execution.json'));
+  const ids = ['run-20200101-000000-00000c', 'trust-20200101-000001-00000b', 'run-20200101-000001-00000a'];
+  for (const [index, id] of ids.entries()) {
+    cpSync(stage.executionFile(execution), stage.executionFile(id), { recursive: true });
+    write(stage.executionFile(id, 'execution.json'), { ...record, id, createdAt: index + 1 });
+  }
+  const { executions } = await stage.ok(['status']);
+  expect(executions.map(({ id }) => id)).toEqual([execution, ...ids.toReversed()]);
+  for (const limit of [1, 2, 3, 9])
+    expect((await stage.ok(['status', '--limit', String(limit)])).executions).toEqual(executions.slice(0, limit));
 });

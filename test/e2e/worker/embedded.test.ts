@@ -1,12 +1,11 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { promisify } from 'node:util';
 import { expect, test } from '@jest/globals';
 import { slowTest } from '../../support/chaos.js';
 import { isRunning, killNow, processesOf, until } from '../../support/processes.js';
-import { commandPrompt, ROOT, write } from '../../support/stage.js';
+import { commandPrompt, write } from '../../support/stage.js';
 import { useStage } from '../../support/use-stage.js';
 
 const stage = useStage();
@@ -88,24 +87,6 @@ test("work in flight outlives the loss of Temporal's database", async () => {
   gate.open();
   expect((await stage.ok(['resume', id])).end).toBe('idle');
   expect(claude.starts()).toHaveLength(1);
-});
-
-test('a newer build replaces the worker and takes over its work; an older one leaves it alone', async () => {
-  const newer = stage.fresh('build');
-  for (const part of ['dist', 'package.json']) cpSync(`${ROOT}/${part}`, `${newer}/${part}`, { recursive: true });
-  symlinkSync(`${ROOT}/node_modules`, `${newer}/node_modules`);
-  write(`${newer}/dist/build.json`, { id: 'newer', at: Date.now() });
-  const { gate, session } = await heldSession();
-  const before = await stage.runtime();
-  const after = JSON.parse(
-    (await promisify(execFile)(process.execPath, [`${newer}/dist/cli.cjs`, 'runtime', 'start'], { env: stage.env }))
-      .stdout,
-  );
-  expect(after.server).toEqual(before.server);
-  expect([isRunning(before.worker.pid), isRunning(after.worker.pid)]).toEqual([false, true]);
-  gate.open();
-  expect((await session.done).json).toMatchObject({ end: 'idle', rounds: [{ exit: 0 }] });
-  expect(await stage.ok(['runtime', 'start'])).toEqual(after);
 });
 
 test('a port that was taken is left for a free one, or, if the user insists on it, is an error', async () => {

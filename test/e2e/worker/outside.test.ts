@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { TestWorkflowEnvironment } from '@temporalio/testing';
-import { commandPrompt } from '../../support/stage.js';
+import { commandPrompt, readLines } from '../../support/stage.js';
 import { useStage } from '../../support/use-stage.js';
 
 const stage = useStage();
@@ -24,7 +24,14 @@ test('a service that lacks the namespace is an error that names it, and nothing 
 
 test('only a worker starts, the workflow is on the service, and no other service is taken up meanwhile', async () => {
   const gate = stage.gate('turn');
-  const args = ['session', 'start', stage.repository(), '--prompt', commandPrompt([gate.command]), '--detach'];
+  const args = [
+    'session',
+    'start',
+    stage.repository(),
+    '--prompt',
+    commandPrompt(['env | grep -c ^TEMPORAL_ >seen', gate.command]),
+    '--detach',
+  ];
   const { id, ui } = await stage.ok(args, { ...env, CONCORDE_E2E_TEMPORAL: stage.fresh() });
   expect(ui).toBe(`http://127.0.0.1:8233/namespaces/team/workflows/${id}`);
   expect(await stage.runtime()).toMatchObject({
@@ -36,6 +43,7 @@ test('only a worker starts, the workflow is on the service, and no other service
 
   gate.open();
   expect((await stage.ok(['resume', id], env)).end).toBe('idle');
+  expect(readLines(`${args[2]}/seen`)).toEqual(['0']);
   expect(await service.client.workflow.getHandle(id).result()).toEqual({ outcome: 'idle' });
   expect((await stage.ok(['runtime', 'start'])).server.pid).toEqual(expect.any(Number));
 });

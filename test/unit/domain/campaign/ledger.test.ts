@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { trialAt } from '../../../../domain/campaign/campaign.js';
 import { decide, hasWork, newLedger, reopened, settle, take } from '../../../../domain/campaign/ledger.js';
+import { rebuiltLedger } from '../../../../domain/campaign/rebuild.js';
 
 const outlineOf = (tests, more = {}) => ({
   tests: tests.map((name) => ({ name, type: 'session' })),
@@ -109,4 +110,60 @@ test.each([
   take(ledger, 'lane', { ...entry, ...share, slot: null });
   settle(ledger, 'lane', { ...PASSED, workers, workersCostUsd: workers[0].cost_usd }, outline);
   expect(ledger.chargedUsd).toBe(charged);
+});
+
+test.each([
+  ['nothing if it had done nothing', {}, 0],
+  ['its cap if it had called a tool', { didWork: true }, 10],
+  ['its cap if an earlier round had cost something', { costUsd: 1 }, 10],
+])('a session that was locked out is charged %s', (_, more, charged) => {
+  const [ledger, outline] = [newLedger('id', 0), outlineOf(['one'], WITH_WORKERS)];
+  const { take: entry, ...share } = decide(ledger, outline, { dollars: 100, seconds: null }, 0);
+  take(ledger, 'lane', { ...entry, ...share, slot: null });
+  settle(ledger, 'lane', { ...SILENT, cause: 'authentication', ...more }, outline);
+  expect(ledger.chargedUsd).toBe(charged);
+});
+
+test('without a cap, an unknown cost is taken for that of the dearest session', () => {
+  const ledger = newLedger('id', 0);
+  play(ledger, outlineOf(['one'], { retries: 0 }), null, (_name, { trial }) => (trial === 1 ? PASSED : SILENT));
+  expect(ledger.chargedUsd).toBe(4);
+});
+
+const SERVED = { ...PASSED, workers: [{ ...ENDED, error: null }] };
+const REFUSED = { ...CUT, cause: 'api_unavailable', workers: [{ ...ENDED, error: { code: 'pi_failed' } }] };
+
+test('a provider that takes 5 at once halves the concurrency, which comes back when it takes all', () => {
+  const [ledger, peaks] = [newLedger('id', 0), []];
+  const outline = outlineOf(['one'], { ...WITH_WORKERS, repeats: 300, concurrency: 16, retries: 0 });
+  play(ledger, outline, null, (_name, { trial, peak }) => {
+    peaks.push(peak);
+    return trial <= 100 && peak > 5 ? REFUSED : SERVED;
+  });
+  expect([ledger.halt, ledger.counts, ledger.throttle]).toEqual([null, { passed: 300, failed: 0, unjudged: 0 }, null]);
+  expect([peaks[0], Math.min(...peaks) <= 4, peaks.at(-1)]).toEqual([16, true, 16]);
+  expect(peaks.length - 300).toBeLessThan(100);
+});
+
+test('a provider that refuses everyone still pauses the campaign', () => {
+  const ledger = newLedger('id', 0);
+  const attempts = play(ledger, outlineOf(['one'], WITH_WORKERS), null, () => REFUSED).length;
+  expect([ledger.halt.cause, attempts]).toEqual(['api_unavailable', 4 + 2 + 5]);
+});
+
+test('a ledger that is made anew charges an unknown cost its cap, and leaves trials without a verdict to do', () => {
+  const attempts = [
+    { ...PASSED, trial: 1 },
+    { ...SILENT, trial: 3, capUsd: 7 },
+  ].map((one) => ({ attempt: 1, startedAt: 0, endedAt: 1, ...one }));
+  expect(rebuiltLedger(outlineOf(['one']), attempts, 'id', 2)).toMatchObject({
+    chargedUsd: 8,
+    next: 4,
+    again: [
+      { trial: 2, attempt: 1 },
+      { trial: 3, attempt: 2 },
+    ],
+    counts: { passed: 1, unjudged: 0 },
+    halt: { state: 'stopped' },
+  });
 });

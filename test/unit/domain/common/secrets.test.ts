@@ -24,3 +24,16 @@ test("a provider's words are masked wherever a worker or an error chain quotes t
   const said = (key) => ({ transient_error: key, error: { attempts: [key], unhandled: { explanation: key } } });
   expect(redactJson(said('Abc-123456'), redactorFor({ A_KEY: 'Abc-123456' }))).toEqual(said('[A_KEY]'));
 });
+
+const KEY = 'sk-test-key-Zq9xK7wLeak42aBcD3fGh5jKlMn0pQr8';
+
+test('a key that another program has cut at either end is masked', () => {
+  const redact = redactorFor({ A_KEY: KEY });
+  for (let kept = 12; kept < KEY.length; kept += 1)
+    expect(redact(`a ${KEY.slice(0, kept)}… b …${KEY.slice(-kept)} c`)).toBe('a [A_KEY]… b …[A_KEY] c');
+});
+
+test('another key that begins alike, and the first words of a header, are no pieces', () => {
+  const text = 'sk-test-key-another1 Authorization: none';
+  expect(redactorFor({ A_KEY: KEY, MY_HEADERS: 'Authorization: Bearer Abc-123456' })(text)).toBe(text);
+});

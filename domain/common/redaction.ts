@@ -1,4 +1,5 @@
-import { isObject } from '../domain/common/json.js';
+import { isObject } from './json.js';
+import type { Redactor } from './secrets.js';
 
 export type Redact = (text: string) => string;
 
@@ -6,10 +7,10 @@ const ANTHROPIC_KEY = /sk-ant-[\w-]+/g;
 const MAX_DEPTH = 100;
 
 /** A session may print a key that our environment never held. */
-export const alsoMaskingKeys =
-  (redact: Redact): Redact =>
-  (text) =>
-    redact(text).replace(ANTHROPIC_KEY, '[API key]');
+export function alsoMaskingKeys(redact: Redactor): Redactor {
+  const masked = (text: string): string => redact(redact.whole(text).replace(ANTHROPIC_KEY, '[API key]'));
+  return Object.assign(masked, { values: [...redact.values, 'sk-ant-'], whole: redact.whole });
+}
 
 /** A copy of JSON data with every string redacted, the names of its fields included. */
 export function redactAll<T>(data: T, redact: Redact): T {

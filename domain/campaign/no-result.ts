@@ -1,0 +1,14 @@
+// The verdicts of work that has no result to judge.
+import { noVerdict } from '../verdicts/checks.js';
+import type { TrialVerdict } from '../verdicts/verdict.js';
+import { HOST_LOST } from './ledger.js';
+
+export const STILL_RUNNING = noVerdict('running', 'It has not ended yet.');
+
+export const CAMPAIGN_REMOVED = noVerdict('no_campaign', 'Its campaign was removed.');
+
+/** `host` is null for a trial that ran beside its campaign. */
+export const verdictOfSilence = (host: string | null): TrialVerdict =>
+  host === null
+    ? noVerdict('process_lost', 'The trial gave no result.')
+    : noVerdict(HOST_LOST, `The host ${host} gave no result.`);
