@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
 import type { ClientConfigTLS } from '@temporalio/envconfig';
 import { E2eError, messageOf } from '../domain/common/errors.js';
-import type { Environment } from '../domain/common/secrets.js';
+import { type Environment, usesOutsideService } from '../domain/common/secrets.js';
 
 export const EMBEDDED = 'embedded';
 
@@ -14,9 +14,6 @@ export interface Service {
   /** Null for the embedded server, whose ports are chosen when it starts. */
   outside: { address: string; ui: string | null; settingsDigest: string } | null;
 }
-
-const namesOutside = (environment: Environment): boolean =>
-  Boolean(environment.TEMPORAL_ADDRESS || environment.TEMPORAL_PROFILE || environment.TEMPORAL_CONFIG_FILE);
 
 /** Temporal's parser would take "True" or "yes" for no, and connect in the clear. */
 function tlsSwitch(value: string): string {
@@ -30,7 +27,7 @@ const normalized = (name: string, value: string): string =>
 
 /** The only variables of a caller that reach the worker: those that it needs to connect to an outside service. */
 export function connectionSettings(environment: Environment): Environment {
-  if (!namesOutside(environment)) return {};
+  if (!usesOutsideService(environment)) return {};
   const wanted = /^(TEMPORAL_.*|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|HOME|XDG_CONFIG_HOME)$/;
   return Object.fromEntries(
     Object.entries(environment)
@@ -48,7 +45,7 @@ function requireWholePair({ disabled, clientCert, clientKey }: ClientConfigTLS =
 }
 
 export async function findService(environment: Environment): Promise<Service> {
-  if (!namesOutside(environment)) return { name: EMBEDDED, namespace: 'default', outside: null };
+  if (!usesOutsideService(environment)) return { name: EMBEDDED, namespace: 'default', outside: null };
   const { loadClientConfigProfile, loadClientConnectConfig } = await import('@temporalio/envconfig');
   try {
     const options = { overrideEnvVars: connectionSettings(environment) };
