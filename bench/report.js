@@ -24,8 +24,9 @@ const inPackage = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url)
 async function loadWriter() {
   // Inside the package, so that the bundle finds the page's files.
   const outfile = inPackage(`dist/bench-report-${process.pid}.mjs`);
+  const exports = ['features/report/write.ts', 'domain/common/secrets.ts'].map((file) => `export * from './${file}';`);
   await build({
-    entryPoints: [inPackage('features/report/write.ts')],
+    stdin: { contents: exports.join('\n'), resolveDir: inPackage('') },
     bundle: true,
     platform: 'node',
     format: 'esm',
@@ -59,8 +60,12 @@ const painted = (page) => page.evaluate(() => new Promise((done) => requestAnima
 export async function reportOpens(stage) {
   const folder = stage.fresh('report');
   mkdirSync(folder, { recursive: true });
-  const [input, html, { writeReport }] = [largeCampaign(folder), join(folder, 'report.html'), await loadWriter()];
-  const writing = await seconds(() => writeReport(input, { html }, (text) => text));
+  const [input, html, { writeReport, redactorFor }] = [
+    largeCampaign(folder),
+    join(folder, 'report.html'),
+    await loadWriter(),
+  ];
+  const writing = await seconds(() => writeReport(input, { html }, redactorFor()));
   const browser = await launchBrowser();
   const [opening, searching] = [[], []];
   try {

@@ -29,8 +29,9 @@ slowTest(
     const refusing = fastPi(stage, { error: { status: 429, message: 'Too many.' } });
     // It serves nobody until two trials have come, and then refuses those two.
     const provider = `#!/bin/sh
-case $PWD in */test-[12].1/*)
-  touch "$SEEN/$(echo "$PWD" | grep -o 'test-[12].1')"
+worktree=$(readlink /proc/$PPID/cwd)
+case $worktree in */test-[12].1/*)
+  touch "$SEEN/$(echo "$worktree" | grep -o 'test-[12].1')"
   until [ -e "$SEEN/test-1.1" ] && [ -e "$SEEN/test-2.1" ]; do sleep 0.1; done
   exec "$REFUSING" "$@";;
 esac
