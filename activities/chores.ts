@@ -13,6 +13,7 @@ import { checkAssumptions } from '../features/doctor/deep.js';
 import { takeBaselines } from '../features/evaluation/baselines.js';
 import { evaluate } from '../features/evaluation/evaluate.js';
 import { grade } from '../features/grade/grade.js';
+import { reinstall } from '../features/run/reinstall.js';
 import { HOOKS } from './hooks.js';
 
 export const CHORE_WORK: Record<Chore, (execution: Execution, caller: Environment) => Promise<Answer>> = {
@@ -21,6 +22,7 @@ export const CHORE_WORK: Record<Chore, (execution: Execution, caller: Environmen
   grade,
   stock: fetchCampaign,
   build: buildForTrial,
+  reinstall,
   summary: summarize,
   rejudge: (execution, caller) => rejudge(HOOKS, execution, caller),
   assumptions: checkAssumptions,

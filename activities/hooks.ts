@@ -6,7 +6,7 @@ import type { CommandHooks, HookTable } from '../engine/lifecycle/hooks.js';
 import { isBuilt } from '../features/campaign/builds.js';
 import { outOfSpace } from '../features/campaign/disk-space.js';
 import { publishTrial } from '../features/campaign/publish.js';
-import { closeLedger } from '../features/campaign/settle.js';
+import { cancelledTrials, closeLedger } from '../features/campaign/settle.js';
 import { Campaign } from '../features/campaign/store.js';
 import { trialParts } from '../features/campaign/trial.js';
 import { caseParts } from '../features/case/parts.js';
@@ -68,7 +68,11 @@ export const HOOKS: HookTable = {
     cleanUp: (execution) => removeWorktrees(execution, execution.environment()),
   },
   'case run': { ...WITH_WORKERS, makesProject: true, parts: caseParts, onFailure: [onCaseRunFailure] },
-  'campaign run': { ...CAMPAIGN, onFailure: [(execution, error) => closeLedger(Campaign.of(execution), error)] },
+  'campaign run': {
+    ...CAMPAIGN,
+    cancelledParts: cancelledTrials,
+    onFailure: [(execution, error) => closeLedger(Campaign.of(execution), error)],
+  },
   'campaign rejudge': CAMPAIGN,
   trial: {
     ...WITH_WORKERS,

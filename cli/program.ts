@@ -12,6 +12,7 @@ import { addDiagnose } from './commands/diagnose.js';
 import { addDoctor } from './commands/doctor.js';
 import { addDogfood } from './commands/dogfood.js';
 import { addGrade } from './commands/grade.js';
+import { addLogs } from './commands/logs.js';
 import { addOwners } from './commands/owners.js';
 import { addPrepare } from './commands/prepare.js';
 import { addRehearsal } from './commands/rehearsal.js';
@@ -22,9 +23,11 @@ import { addResume } from './commands/resume.js';
 import { addRun } from './commands/run.js';
 import { addRuntime } from './commands/runtime.js';
 import { addSession } from './commands/session.js';
+import { addSkill } from './commands/skill.js';
 import { addStatus } from './commands/status.js';
 import { addTrust } from './commands/trust.js';
 import { addWatch } from './commands/watch.js';
+import { addWhy } from './commands/why.js';
 import { addWorker } from './commands/worker.js';
 
 const USAGE_ERROR = 2;
@@ -38,7 +41,35 @@ export const program = new Command('concorde-e2e')
   .enablePositionalOptions()
   .showHelpAfterError()
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : USAGE_ERROR));
-withExample(program, 'demo', 'prepare psf/requests --rev v2.31.0', 'run /tmp/concorde-e2e/test-requests');
+withExample(
+  program,
+  'demo',
+  'prepare psf/requests --rev v2.31.0',
+  'run /tmp/concorde-e2e/test-requests',
+  'why /tmp/concorde-e2e/test-requests',
+);
+program.addHelpText(
+  'after',
+  `
+Exit status:
+  0      there is a result, which may be a failed test
+  1      there is an error, printed as {"error": {"code", "detail"}}
+  2      the command line is malformed, and nothing was done
+  3      there is a result, and --fail-under or --fail-on-regression rejects it
+  128+n  the command got signal n; its work goes on, and \`resume\` follows it
+
+Settings:
+  CONCORDE_CHECKOUT          the Concorde under test (the checkout around here)
+  CONCORDE_E2E_ROOT          where test projects go (<temporary directory>/concorde-e2e)
+  CONCORDE_E2E_HOME          our database and logs (~/.local/state/concorde-e2e)
+  CONCORDE_E2E_STORE         where campaigns are kept (<home>/store)
+  CONCORDE_E2E_TEMPORAL      the temporal program (the PATH, then our cache)
+  CONCORDE_E2E_PORT          the port of our Temporal server (a free one)
+  CONCORDE_E2E_UI_PORT       the port of its UI (a free one)
+  CONCORDE_E2E_IDLE_SECONDS  how long the runtime stays up with nothing to do (1800)
+  CONCORDE_E2E_NOTICE        a sentence that every report carries
+  TEMPORAL_ADDRESS           an outside Temporal service, in place of ours`,
+);
 
 const commands = [
   addRepos,
@@ -46,6 +77,8 @@ const commands = [
   addTrust,
   addRun,
   addWatch,
+  addWhy,
+  addLogs,
   addSession,
   addOwners,
   addDogfood,
@@ -63,6 +96,7 @@ const commands = [
   addClean,
   addRuntime,
   addWorker,
+  addSkill,
   addRehearsal,
   addDemo,
 ];

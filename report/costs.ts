@@ -3,8 +3,10 @@
 import type { Attempt } from '../domain/campaign/attempt.js';
 import { totalCostOf } from '../domain/campaign/cells.js';
 import type { Cell, Summary } from '../domain/campaign/summary.js';
+import { sumKnown } from '../domain/claude/spending.js';
 import { unpricedTokensOf, type Worker } from '../domain/concorde/workers.js';
-import { count, dollars } from './wording.js';
+import { count } from './shared/words.js';
+import { dollars } from './wording.js';
 
 export interface Cost {
   total: string;
@@ -31,14 +33,15 @@ function worded({ total, sessions, areSessionsComplete, workers, areWorkersCompl
 const areComplete = (attempts: Attempt[]): boolean =>
   attempts.every(({ workers = [] }) => workers.every(({ usage_complete }) => usage_complete));
 
-export const attemptCost = (attempt: Attempt): Cost =>
+/** Of one attempt, or of all that a trial took. */
+export const attemptCost = (...attempts: Attempt[]): Cost =>
   worded({
-    total: totalCostOf(attempt),
-    sessions: attempt.costUsd,
-    areSessionsComplete: attempt.isCostComplete,
-    workers: attempt.workersCostUsd,
-    areWorkersComplete: areComplete([attempt]),
-    unpricedTokens: unpricedTokensOf(attempt.workers ?? []),
+    total: sumKnown(attempts.map(totalCostOf)),
+    sessions: sumKnown(attempts.map(({ costUsd }) => costUsd)),
+    areSessionsComplete: attempts.every(({ isCostComplete }) => isCostComplete),
+    workers: sumKnown(attempts.map(({ workersCostUsd }) => workersCostUsd)),
+    areWorkersComplete: areComplete(attempts),
+    unpricedTokens: unpricedTokensOf(attempts.flatMap(({ workers }) => workers ?? [])),
   });
 
 /** Of a judged trial. */

@@ -6,9 +6,8 @@ import { deepestOf } from '../domain/concorde/error-chain.js';
 import { tokenCount, unpricedTokensOf, unpricedWarning, type Worker, workerLabel } from '../domain/concorde/workers.js';
 import { workerCost } from './costs.js';
 import { type Report, resultsOf } from './model.js';
-import { count } from './wording.js';
-
-export type Fact = [name: string, value: string];
+import type { Fact } from './shared/views.js';
+import { count } from './shared/words.js';
 
 /** Leaves out those that have no value. */
 export const factsOf = (values: Record<string, string | null | undefined>): Fact[] =>
@@ -35,6 +34,9 @@ export const setupFacts = ({ setup }: Attempt): Fact[] =>
       .map((pair) => pair.join(' '))
       .join(', '),
   });
+
+export const gradedFacts = ({ graded }: Attempt): Fact[] =>
+  factsOf({ Instance: graded?.instance, Graded: graded?.ref });
 
 export function workerModel({ model, local_model }: Worker): string {
   if (model === null || local_model === null || model === local_model) return model ?? local_model ?? 'unknown model';

@@ -2,12 +2,15 @@
 
 import type { Attempt } from '../domain/campaign/attempt.js';
 import { cellKey } from '../domain/campaign/cells.js';
+import { groupBy } from '../domain/common/lists.js';
+import { shorten } from '../domain/common/text.js';
 import { type Worker, workerLabel } from '../domain/concorde/workers.js';
 import type { TrialStatus } from '../domain/verdicts/verdict.js';
 import { attemptCost, costText } from './costs.js';
-import { type Fact, factsOf, rootCauseFacts, setupFacts, warningsOf, workerError, workerFigures } from './facts.js';
-import { groupBy, type Report, resultsOf } from './model.js';
-import { escapeMarkup, shorten } from './text.js';
+import { factsOf, rootCauseFacts, setupFacts, warningsOf, workerError, workerFigures } from './facts.js';
+import { type Report, resultsOf, type Trial } from './model.js';
+import type { Fact } from './shared/views.js';
+import { escapeMarkup } from './text.js';
 import { secondsOf, unfinishedNotice } from './wording.js';
 
 type Attributes = Record<string, string | number>;
@@ -34,8 +37,13 @@ const factLine = ([name, value]: Fact): string => `${name}: ${shorten(value, 400
 
 function rootCauseLines(result: Attempt): string[] {
   if (result.rootCause === undefined) return [];
-  const { code, detail } = result.rootCause;
-  return [factLine(['Root cause', `${code}: ${detail}`]), ...rootCauseFacts(result).map(factLine), ''];
+  const { code, detail, traceback } = result.rootCause;
+  return [
+    factLine(['Root cause', `${code}: ${detail}`]),
+    ...rootCauseFacts(result).map(factLine),
+    ...(traceback ? [traceback] : []),
+    '',
+  ];
 }
 
 function outcome(result: Attempt): string[] {
@@ -56,11 +64,11 @@ function workerLines(worker: Worker, { transcripts }: Attempt): string[] {
   ];
 }
 
-function output(result: Attempt): string[] {
+function output({ last: result, earlier }: Trial): string[] {
   const workers = (result.workers ?? []).flatMap((worker) => workerLines(worker, result));
   const lines = [...setupFacts(result).map(factLine), ...workers];
   if (lines.length === 0) return [];
-  return element('system-out', {}, [`Cost: ${costText(attemptCost(result))}`, ...lines].join('\n'));
+  return element('system-out', {}, [`Cost: ${costText(attemptCost(result, ...earlier))}`, ...lines].join('\n'));
 }
 
 export function renderJunit(report: Report): string {
@@ -70,17 +78,18 @@ export function renderJunit(report: Report): string {
     unfinished: unfinishedNotice(report.summary),
     warnings: warningsOf(report).join('\n'),
   };
-  const suites = [...groupBy(resultsOf(report), cellKey).values()].flatMap((results) => {
-    const [{ test, arm }] = results;
+  const suites = [...groupBy(report.trials, ({ last }) => cellKey(last)).values()].flatMap((trials) => {
+    const [{ test, arm }, results] = [trials[0].last, trials.map(({ last }) => last)];
     const name = label(arm === '' ? test : `${test} [${arm}]`);
     const properties = Object.entries({ test, arm, ...notices }).flatMap(([key, value]) =>
       value ? element('property', { name: key, value }) : [],
     );
-    const cases = results.flatMap((result) => {
+    const cases = trials.flatMap((trial) => {
+      const { last: result } = trial;
       const title = report.summary === null ? test : `repeat ${result.repeat}`;
       return element('testcase', { classname: name, name: title, time: secondsOf(result).toFixed(3) }, [
         ...outcome(result),
-        ...output(result),
+        ...output(trial),
       ]);
     });
     return element('testsuite', { name, ...totals(results) }, [...element('properties', {}, properties), ...cases]);

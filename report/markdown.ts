@@ -1,14 +1,20 @@
 // A short report for a pull request.
 
 import type { Attempt } from '../domain/campaign/attempt.js';
+import { causeGroupsOf } from '../domain/campaign/root-causes.js';
 import type { Cell, Summary } from '../domain/campaign/summary.js';
+import { groupBy } from '../domain/common/lists.js';
+import { shorten } from '../domain/common/text.js';
 import { tokenCount, unpricedTokensOf, type Worker, workerLabel, workersCostOf } from '../domain/concorde/workers.js';
 import { sum } from '../domain/statistics/statistics.js';
 import { attemptCost, campaignCost, costText, meanCost, workerCost } from './costs.js';
-import { type Fact, rootCauseFacts, setupFacts, warningsOf, workerError, workerFigures, workerModel } from './facts.js';
-import { attemptsOf, causesOf, groupBy, type Report, resultsOf, rootCausesOf, rowsOf } from './model.js';
-import { shorten, visible } from './text.js';
-import { count, duration, findingsOf, percent, range, secondsOf, spread, TONES, unfinishedNotice } from './wording.js';
+import { rootCauseFacts, setupFacts, warningsOf, workerError, workerFigures, workerModel } from './facts.js';
+import { findingsOf } from './findings.js';
+import { attemptsOf, causesOf, type Report, resultsOf, rowsOf } from './model.js';
+import type { Fact } from './shared/views.js';
+import { count, TONES } from './shared/words.js';
+import { visible } from './text.js';
+import { duration, percent, range, secondsOf, spread, unfinishedNotice } from './wording.js';
 
 const MAX_ROWS = 30;
 const MAX_ITEMS = 10;
@@ -48,11 +54,13 @@ function cellText(cell: Cell | undefined): string {
 const factText = ([name, value]: Fact): string => `${name}: ${plain(value.replaceAll('\n', ', '))}`;
 
 function rootCauseItems(report: Report): string[] {
-  return rootCausesOf(resultsOf(report)).map(({ rootCause: { code, detail }, results }) => {
-    const among = report.summary ? `${plain(spread(results, 'arm'))}, as in trial ${results[0].trial}: ` : '';
-    const facts = rootCauseFacts(results[0]).map((fact) => `\n  - ${factText(fact)}`);
-    return `${among}${plain(`${code}: ${detail}`)}${facts.join('')}`;
-  });
+  return causeGroupsOf(resultsOf(report).filter(({ rootCause }) => rootCause)).map(
+    ({ rootCause: { code, detail }, results }) => {
+      const among = report.summary ? `${plain(spread(results, 'arm'))}, as in trial ${results[0].trial}: ` : '';
+      const facts = rootCauseFacts(results[0]).map((fact) => `\n  - ${factText(fact)}`);
+      return `${among}${plain(`${code}: ${detail}`)}${facts.join('')}`;
+    },
+  );
 }
 
 function operationItem(operation: string | null, workers: Worker[]): string {

@@ -3,15 +3,20 @@
 import type { Attempt, TranscriptFiles } from '../domain/campaign/attempt.js';
 import { cellKey } from '../domain/campaign/cells.js';
 import type { Cell, Summary } from '../domain/campaign/summary.js';
+import { groupBy } from '../domain/common/lists.js';
 import type { Worker } from '../domain/concorde/workers.js';
-import type { RootCause, TrialStatus } from '../domain/verdicts/verdict.js';
+import type { TrialStatus } from '../domain/verdicts/verdict.js';
 
 export interface ReportInput {
   title: string;
   notice: string | null;
-  /** Null for a single command, which is shown as its one attempt. */
+  /** When its files were read. */
+  madeAt: number;
+  /** Null for a single command or trial. */
   summary: Summary | null;
   attempts: Attempt[];
+  /** A campaign's attempts that have not ended. They count for nothing, and only the page shows them. */
+  running?: Attempt[];
 }
 
 export interface Trial {
@@ -24,24 +29,12 @@ export interface Report extends Omit<ReportInput, 'attempts'> {
   trials: Trial[];
 }
 
-export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {
-  const groups = new Map<Key, [Item, ...Item[]]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
+export function trialsOf(attempts: Attempt[]): Trial[] {
+  const latestFirst = attempts.toSorted((a, b) => a.trial - b.trial || b.attempt - a.attempt);
+  return [...groupBy(latestFirst, ({ trial }) => trial).values()].map(([last, ...earlier]) => ({ last, earlier }));
 }
 
-export function reportOf({ attempts, ...rest }: ReportInput): Report {
-  const latestFirst = attempts.toSorted((a, b) => a.trial - b.trial || b.attempt - a.attempt);
-  const trials = [...groupBy(latestFirst, ({ trial }) => trial).values()].map(([last, ...earlier]) => ({
-    last,
-    earlier,
-  }));
-  return { ...rest, trials };
-}
+export const reportOf = ({ attempts, ...rest }: ReportInput): Report => ({ ...rest, trials: trialsOf(attempts) });
 
 export const resultsOf = ({ trials }: Report): Attempt[] => trials.map(({ last }) => last);
 
@@ -64,12 +57,4 @@ export function rowsOf({ tests, arms, cells }: Summary): { test: string; cells: 
 export function causesOf(report: Report, status: TrialStatus): [cause: string, results: [Attempt, ...Attempt[]]][] {
   const results = resultsOf(report).filter((result) => result.status === status);
   return [...groupBy(results, ({ cause }) => cause)].sort(([, a], [, b]) => b.length - a.length);
-}
-
-/** The results that have a root cause, by its code and step, the commonest first. */
-export function rootCausesOf(results: Attempt[]): { rootCause: RootCause; results: [Attempt, ...Attempt[]] }[] {
-  const groups = groupBy(results, ({ rootCause }) => JSON.stringify([rootCause?.code, rootCause?.step]));
-  return [...groups.values()]
-    .sort((a, b) => b.length - a.length)
-    .flatMap((group) => (group[0].rootCause ? { rootCause: group[0].rootCause, results: group } : []));
 }

@@ -1,23 +1,8 @@
 // The figures and sentences that the formats share.
 
 import type { Attempt } from '../domain/campaign/attempt.js';
-import type { Cell, Difference, Summary } from '../domain/campaign/summary.js';
-import type { TrialStatus } from '../domain/verdicts/verdict.js';
-import { groupBy, type Report } from './model.js';
-
-export type Tone = TrialStatus | Difference['verdict'];
-
-export const TONES: Record<Tone, { sign: string; word: string }> = {
-  passed: { sign: '✓', word: 'Passed' },
-  failed: { sign: '✕', word: 'Failed' },
-  unjudged: { sign: '?', word: 'Unjudged' },
-  better: { sign: '▲', word: 'Better' },
-  worse: { sign: '▼', word: 'Worse' },
-  too_few_trials: { sign: '≈', word: 'Too few trials' },
-};
-
-export const count = (number: number, noun: string): string =>
-  `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
+import type { Cell, Summary } from '../domain/campaign/summary.js';
+import { groupBy } from '../domain/common/lists.js';
 
 /** Rounding never turns "nearly" into "always" or "never". */
 export function percent(rate: number | null): string {
@@ -59,37 +44,4 @@ export function unfinishedNotice(summary: Summary | null): string | null {
   if (summary === null || summary.state === 'finished') return null;
   const state = summary.state === 'running' ? 'still running' : summary.state;
   return `The campaign is ${state}, so these results are partial. ${summary.reason ?? ''}`.trim();
-}
-
-export interface Finding {
-  tone: Tone;
-  headline: string;
-  detail: string;
-}
-
-/** The verdict: a finding for each comparison, or else one for the whole. */
-export function findingsOf({ summary, trials }: Report): Finding[] {
-  if (summary === null) {
-    return trials.map(({ last: { status, cause, detail } }) => ({
-      tone: status,
-      headline: cause === '' || cause === status ? TONES[status].word : `${TONES[status].word}: ${cause}`,
-      detail,
-    }));
-  }
-  if (summary.comparisons.length === 0) return [passCount(summary)];
-  return summary.comparisons.map(({ verdict, baseline, candidate, detail }) => ({
-    tone: verdict,
-    headline:
-      verdict === 'too_few_trials'
-        ? `Too few trials to tell ${candidate.name} from ${baseline.name}`
-        : `${candidate.name} is ${verdict} than ${baseline.name}`,
-    detail,
-  }));
-}
-
-function passCount({ totals: { passed, failed, unjudged } }: Summary): Finding {
-  const detail = unjudged > 0 ? `Not counted: ${count(unjudged, 'unjudged trial')}.` : '';
-  if (passed + failed === 0) return { tone: 'unjudged', headline: 'No trial has been judged', detail };
-  const headline = `${passed} of ${count(passed + failed, 'judged trial')} passed`;
-  return { tone: failed > 0 ? 'failed' : 'passed', headline, detail };
 }

@@ -49,7 +49,25 @@ async function bundleWorkflows() {
   return code.slice(0, start) + Buffer.from(JSON.stringify(map)).toString('base64');
 }
 
+/**
+ * The report's script or its styles, which every report holds a copy of.
+ * @type {(entry: string) => Promise<string>}
+ */
+async function bundleForPage(entry) {
+  const options = {
+    absWorkingDir: root,
+    entryPoints: [entry],
+    bundle: true,
+    minify: true,
+    format: /** @type {const} */ ('esm'),
+  };
+  const { outputFiles } = await build({ ...options, write: false });
+  return outputFiles[0]?.text ?? '';
+}
+
 const files = {
+  'page.js': await bundleForPage('report/page/main.tsx'),
+  'page.css': await bundleForPage('report/styles/index.css'),
   'workflows.js': await bundleWorkflows(),
   'worker.cjs': await bundle('worker/main.ts'),
   'host.cjs': await bundle('worker/host.ts'),

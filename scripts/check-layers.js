@@ -32,7 +32,11 @@ const REHEARSAL_COMMANDS = ['cli/commands/rehearsal.ts', 'cli/commands/demo.ts']
  * The layers that must stay pure, with the only packages that they may import.
  * @type {Record<string, string[]>}
  */
-const PACKAGES = { domain: ['zod'], report: ['node:crypto'], workflows: ['@temporalio/workflow'] };
+const PACKAGES = {
+  domain: ['zod'],
+  report: ['node:crypto', 'preact', 'preact/hooks', 'preact-render-to-string', 'diff'],
+  workflows: ['@temporalio/workflow'],
+};
 
 /** @type {(file: string, specifier: string) => string | null} */
 function faultOf(file, specifier) {
@@ -55,7 +59,7 @@ const faults = [];
 const files = readdirSync(root)
   .filter((name) => name in MAY_IMPORT)
   .flatMap((layer) => readdirSync(join(root, layer), { recursive: true, withFileTypes: true }))
-  .filter(({ name }) => name.endsWith('.ts'))
+  .filter(({ name }) => /\.tsx?$/.test(name))
   .map(({ parentPath, name }) => relative(root, join(parentPath, name)));
 
 for (const file of files) {

@@ -23,6 +23,7 @@ import { Watcher } from '../engine/jobs/watcher.js';
 import { abandon } from '../engine/lifecycle/abandon.js';
 import { waitersOf } from '../engine/lifecycle/as-activity.js';
 import { closeExecution } from '../engine/lifecycle/close.js';
+import { hooksOf } from '../engine/lifecycle/hooks.js';
 import { exists, modifiedAt, namesIn } from '../system/files/paths.js';
 import { watchAll } from '../system/files/watch.js';
 import { isAlive } from '../system/processes/proc.js';
@@ -50,6 +51,7 @@ async function retryUntilAnswered(request: () => Promise<unknown>): Promise<void
 interface Tended {
   execution: Execution;
   cancelSent: boolean;
+  partsAskedAt?: number;
 }
 
 export class Steward {
@@ -118,6 +120,19 @@ export class Steward {
     const owner = execution.owner();
     if (owner && !isAlive(owner)) execution.raise('cancel');
     if (execution.has('cancel') && execution.has('started')) this.#cancel(tended);
+    else this.#cancelParts(tended);
+  }
+
+  /** A part's workflow may not have started yet, so it is asked for as long as it is listed. */
+  #cancelParts(tended: Tended): void {
+    const { execution, partsAskedAt = 0 } = tended;
+    if (performance.now() - partsAskedAt < RETRY_MS) return;
+    tended.partsAskedAt = performance.now();
+    for (const id of hooksOf(HOOKS, execution).cancelledParts?.(execution) ?? [])
+      this.client.workflow
+        .getHandle(id)
+        .cancel()
+        .catch((error: unknown) => error instanceof WorkflowNotFoundError || console.error(String(error)));
   }
 
   #cancel(tended: Tended): void {

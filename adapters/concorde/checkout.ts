@@ -14,9 +14,12 @@ export const driverOf = (checkout: string): string => join(checkout, 'tests/conc
 
 export const SCENARIOS = 'scripts/e2e/scenarios';
 
+/** They spell out the answer of Concorde's own scenario. Its build and its installer read none of them. */
+export const SPOILERS = [SCENARIOS, 'specs/concorde/e2e', 'tests/concorde/e2e'];
+
 export const scenariosOf = (checkout: string): string => join(checkout, SCENARIOS);
 
-function isCheckout(directory: string): boolean {
+export function isCheckout(directory: string): boolean {
   // An installed framework has a descriptor and scripts too.
   if (directory.endsWith('/.concorde/framework') || !existsSync(installerOf(directory))) return false;
   return parseObject(readText(join(directory, 'concorde.json')) ?? '')?.name === 'concorde';
@@ -41,12 +44,16 @@ const BUILD = {
   answer: z.object({ stale: z.string().nullable() }),
 };
 
-export async function requireBuild(checkout: string, env: Environment): Promise<void> {
-  const stale = (what: string): E2eError =>
-    new E2eError('stale_build', `${checkout} ${what}. Run \`python3 scripts/concorde.py build\` in it.`);
-  if (!existsSync(join(checkout, 'generated/build-manifest.json'))) throw stale('is not built');
+/** Why it must be built before it can be installed, or null. */
+export async function whyStale(checkout: string, env: Environment): Promise<string | null> {
+  if (!existsSync(join(checkout, 'generated/build-manifest.json'))) return 'is not built';
   const reason = (await ask({ root: checkout }, BUILD, null, env))?.stale;
-  if (reason) throw stale(`has changed since it was built (${reason.slice(0, 500)})`);
+  return reason ? `has changed since it was built (${reason.slice(0, 500)})` : null;
+}
+
+export async function requireBuild(checkout: string, env: Environment): Promise<void> {
+  const why = await whyStale(checkout, env);
+  if (why) throw new E2eError('stale_build', `${checkout} ${why}. Run \`python3 scripts/concorde.py build\` in it.`);
 }
 
 /** The repositories that SWE-bench's harness names. Its file is read as text, never run. */

@@ -6,6 +6,7 @@ import { withPlainLineEnds } from '../../domain/dogfood/scenario.js';
 export const RECEIPT = '.concorde/install.json';
 export const FRAMEWORK = '.concorde/framework';
 export const LOCAL_SETTINGS = '.claude/settings.local.json';
+export const PROTOCOL = '.concorde/protocol';
 export const INSTALLED_FOLDERS = [FRAMEWORK, '.concorde/tools'];
 
 /** The folders of the framework that dogfood.json's digest covers, in its order. */
@@ -31,7 +32,13 @@ export function ownPrefixes(installed: string[]): string[] {
 }
 
 const paths = z.array(z.string());
-const receiptSchema = z.object({ files: paths, defaults: paths.catch([]), amended: paths.catch([]) });
+const receiptSchema = z.object({
+  files: paths,
+  defaults: paths.catch([]),
+  amended: paths.catch([]),
+  source: z.string().nullable().catch(null),
+  mode: z.string().nullable().catch(null),
+});
 export type Receipt = z.infer<typeof receiptSchema>;
 
 export const parseReceipt = (text: string | null): Receipt | null =>

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { isTransient } from '../../domain/common/errors.js';
 import { parseObject } from '../../domain/common/json.js';
+import { exceptionIn } from '../../domain/common/text.js';
 import { RUNNER_KILLED } from '../../domain/concorde/blame.js';
 import { type Link, linkOf } from '../../domain/concorde/error-chain.js';
 import type { Run } from '../../domain/concorde/runs.js';
@@ -35,9 +36,9 @@ const modulesOf = ({ progressFile }: Run): string[] =>
 
 /** A runner that dies of an exception prints it. One that says nothing was killed. */
 function lossOf({ id, folder }: Run): Link {
-  const output = readExcerpt(join(folder, 'host.out'));
-  return /^Traceback \(most recent call last\):/m.test(output)
-    ? { code: 'runner_crashed', detail: output.trim().split('\n').at(-1) ?? '', causes: [] }
+  const crash = exceptionIn(readExcerpt(join(folder, 'host.out')));
+  return crash !== null
+    ? { code: 'runner_crashed', detail: crash, causes: [] }
     : { code: RUNNER_KILLED, detail: `The runner of ${id} was killed, and left no result.`, causes: [] };
 }
 

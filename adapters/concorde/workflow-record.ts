@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { Run } from '../../domain/concorde/runs.js';
 import type { WorkflowStep } from '../../domain/concorde/workflow-run.js';
 import { readRecord } from '../../system/files/json.js';
 import { taskFolder } from './project.js';
+import { unlessDamaged } from './work.js';
 
 const recordSchema = z.object({
   metadata: z.object({ workspace: z.string().optional() }).optional(),
@@ -38,3 +40,12 @@ export function readWorkflowRecord(workspace: string): WorkflowRecord | null {
 
 export const taskWorkflowRecord = (project: string, task: string): WorkflowRecord =>
   readWorkflowRecord(join(taskFolder(project, task), 'workspace')) ?? { workspace: task, steps: [], reports: [] };
+
+/** The key of each run that is a workflow's step, by the run's id. */
+export function stepKeysOf(runs: Pick<Run, 'folder'>[]): Map<string, string> {
+  const workspaces = new Set(
+    runs.flatMap(({ folder }) => /^(.*)\/workflow\/steps\/[^/]+\/run$/s.exec(folder)?.[1] ?? []),
+  );
+  const steps = [...workspaces].flatMap((folder) => unlessDamaged(() => readWorkflowRecord(folder)?.steps ?? [], []));
+  return new Map(steps.flatMap(({ run, key }) => (run === null ? [] : [[run, key] as const])));
+}

@@ -1,21 +1,27 @@
-// The flags that turn a campaign's result into an exit status, for CI.
+// The flags that turn a verdict or a campaign's result into an exit status, for CI.
 
 import type { Command, OptionValues } from 'commander';
 import type { GateOptions } from '../../domain/campaign/gate.js';
 import { gateFailures } from '../../domain/campaign/gate.js';
 import type { Summary } from '../../domain/campaign/summary.js';
 import { isObject, type JsonObject } from '../../domain/common/json.js';
-import type { Gate } from '../../domain/results/campaigns.js';
+import type { Gate } from '../../domain/results/shared.js';
+import type { Execution } from '../../engine/executions/execution.js';
+import { verdictOfExecution } from '../../features/targets/attempts.js';
 import type { Reply } from '../context/reply.js';
 import type { Screen } from '../context/screen.js';
 import { rate } from './options.js';
 
+export const withRateGate = <Args extends unknown[], Options extends OptionValues>(command: Command<Args, Options>) =>
+  command.option(
+    '--fail-under <rate>',
+    'exit 3 if a test passes less often with some arm, as 0.8; for one run, give 1',
+    rate,
+  );
+
 export const withGateOptions = <Args extends unknown[], Options extends OptionValues>(
   command: Command<Args, Options>,
-) =>
-  command
-    .option('--fail-under <rate>', 'exit 3 if a test passes less often with some arm, as 0.8', rate)
-    .option('--fail-on-regression', 'exit 3 if an arm is worse than the first');
+) => withRateGate(command).option('--fail-on-regression', 'exit 3 if an arm is worse than the first');
 
 const GATE_FAILED = 3;
 
@@ -32,16 +38,36 @@ export function gated(
   const { failOnRegression } = options;
   if (!hasGate(options)) return reply;
   if (failOnRegression && comparisons.length === 0) screen.say('--fail-on-regression has no two arms to compare.');
-  const failures = gateFailures({ cells, comparisons }, options);
+  return withGate(reply, gateFailures({ cells, comparisons }, options));
+}
+
+function withGate(reply: Reply, failures: string[]): Reply {
   const json = { ...(reply.json as JsonObject), gate: { passed: failures.length === 0, failures } satisfies Gate };
   return { ...reply, json, status: failures.length === 0 ? 0 : GATE_FAILED };
+}
+
+const NO_RESULT_YET = 'There is no result to gate yet. Give the --fail flags to `resume` or `report`.';
+
+/** For one run, which passes the gate only if its verdict is passed. An error keeps its own status. */
+export function gatedByVerdict(
+  screen: Screen,
+  reply: Reply,
+  execution: Execution,
+  options: GateOptions & { detach?: boolean },
+): Reply {
+  if (!hasGate(options) || reply.status !== 0) return reply;
+  if (options.detach) {
+    screen.say(NO_RESULT_YET);
+    return reply;
+  }
+  const { status, detail } = verdictOfExecution(execution);
+  return withGate(reply, status === 'passed' ? [] : [`The run is ${status}: ${detail}`]);
 }
 
 /** For a command that follows a campaign, whose reply may be an error or an id instead. */
 export function gatedIfSummary(screen: Screen, reply: Reply, options: GateOptions): Reply {
   if (isObject(reply.json) && 'cells' in reply.json)
     return gated(screen, reply, reply.json as unknown as Summary, options);
-  if (reply.status === 0 && hasGate(options))
-    screen.say('There is no result to gate yet. Give the --fail flags to `resume` or `report`.');
+  if (reply.status === 0 && hasGate(options)) screen.say(NO_RESULT_YET);
   return reply;
 }

@@ -13,6 +13,10 @@ import {
   sessionCapOf,
 } from '../../domain/session/limits.js';
 
+export const TARGET = "an execution's id, a trial as <campaign>/<number>, a project or a kept folder";
+
+export const MAX_LISTED = 1_000_000;
+
 export function matching(pattern: RegExp, expected: string): (value: string) => string {
   return (value) => {
     if (pattern.test(value)) return value;

@@ -6,22 +6,28 @@ import { abandon } from '../../engine/lifecycle/abandon.js';
 import { isCampaign, isHalted, latestOf } from '../../features/campaign/resume.js';
 import { closeLedgersOf } from '../../features/campaign/settle.js';
 import { findStore } from '../../features/campaign/store.js';
+import { executionIdOf } from '../../features/targets/resolve.js';
+import { findTrial } from '../../features/targets/target.js';
 import { endAllProcesses } from '../../features/work/end-processes.js';
 import { damageIn } from '../../system/files/json.js';
 import { exists } from '../../system/files/paths.js';
-import { withExample } from '../arguments/options.js';
+import { TARGET, withExample } from '../arguments/options.js';
 import { replying, success } from '../context/reply.js';
 import { cancel } from '../following/cancel.js';
+import { cancelTrial } from '../following/cancel-trial.js';
 import { entriesFor } from '../following/listing.js';
 
 export function addCancel(program: Command): void {
   const command = program
     .command('cancel')
-    .description('end an execution and all that it started, and keep its logs')
-    .argument('<id>', 'as `status` lists it');
-  withExample(command, 'cancel run-20261008-060000-0a1b2c').action(
-    replying(async (context, id) => {
+    .description('end an execution, or one trial for good, with all that it started, and keep its logs')
+    .argument('<target>', TARGET);
+  withExample(command, 'cancel run-20261008-060000-0a1b2c', 'cancel campaign-20261008-060000-0a1b2c/7').action(
+    replying(async (context, name) => {
       const { home, screen } = context;
+      const id = findTrial(context, name) ? name : executionIdOf(context, name);
+      const trial = findTrial(context, id);
+      if (trial) return success(await cancelTrial(context, trial));
       const damage = damageIn(() => Execution.open(home, id));
       if (damage !== null && isKnown(home, id)) {
         await abandon(home, id);

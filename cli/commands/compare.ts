@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { ResultOf } from '../../domain/results/index.js';
 import { compareCampaigns } from '../../features/campaign/compare.js';
-import { requireCampaign } from '../../features/campaign/find.js';
+import { campaignNamed } from '../../features/targets/resolve.js';
 import { gated } from '../arguments/gate.js';
 import { withExample } from '../arguments/options.js';
 import { replying, success } from '../context/reply.js';
@@ -16,9 +16,10 @@ export function addCompare(program: Command): void {
     .option('--candidate <arm>', 'the arm that is compared with it')
     .option('--fail-on-regression', 'exit 3 if a candidate is worse');
   withExample(command, 'compare campaign-20261008-060000-0a1b2c --baseline main --candidate change').action(
-    replying(async ({ home, environment, screen }, first, second, options) => {
-      const earlier = requireCampaign(home, first, environment);
-      const later = requireCampaign(home, second ?? first, environment);
+    replying(async (context, first, second, options) => {
+      const { screen } = context;
+      const earlier = campaignNamed(context, first);
+      const later = campaignNamed(context, second ?? first);
       const { comparisons, notice, warnings } = compareCampaigns(earlier, second === undefined ? null : later, options);
       for (const line of [...comparisons.map(({ detail }) => detail), ...warnings, ...(notice ? [notice] : [])])
         screen.say(line);

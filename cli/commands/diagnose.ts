@@ -9,6 +9,7 @@ import { DEFAULT_LIMITS, totalLimitsSchema } from '../../domain/session/limits.j
 import { FINDING_FILE, planDiagnosis, stepsPaidAgain } from '../../features/diagnose/request.js';
 import { redactorOfHome } from '../../features/evidence/redactor.js';
 import { admitRun } from '../../features/run/admit.js';
+import { projectNamed } from '../../features/targets/resolve.js';
 import { existingProject } from '../../system/files/paths.js';
 import { seconds, withExample, withFollowOptions, withTotalLimitOptions } from '../arguments/options.js';
 import { replying, success } from '../context/reply.js';
@@ -20,7 +21,7 @@ export function addDiagnose(program: Command): void {
     .description(
       "say which side is at fault for a headless run's failed step, rerunning it through the driver if need be",
     )
-    .argument('<project>', 'a project in which `run` failed')
+    .argument('<target>', 'a project in which `run` failed, or the id of that run or trial')
     .option('--task <task>', 'the task of that run', ADOPTION_TASK)
     .option('--timeout <seconds>', 'how long the driver may take', seconds, DEFAULT_LIMITS.timeout)
     .option('--dry-run', 'list the steps that would be paid for again, and run none');
@@ -31,7 +32,7 @@ export function addDiagnose(program: Command): void {
     replying((context, path, options) => {
       const { home, environment } = context;
       const { task, timeout } = options;
-      const project = existingProject(path);
+      const project = existingProject(projectNamed(context, path));
       const plan = planDiagnosis(home, {
         project,
         task,

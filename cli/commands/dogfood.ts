@@ -14,6 +14,7 @@ import { draftScenario } from '../../features/dogfood/draft.js';
 import { admitScenario, scenarioRequest } from '../../features/dogfood/request.js';
 import { loadScenario, scenarioNames } from '../../features/dogfood/scenarios.js';
 import { openPrepared, requireRepositories } from '../../features/dogfood/seal.js';
+import { scenarioNamed } from '../../features/targets/resolve.js';
 import { isDirectory, realPath } from '../../system/files/paths.js';
 import { requireProgram } from '../../system/processes/programs.js';
 import {
@@ -123,7 +124,7 @@ async function subjectOf(
   path: string,
   options: JudgingOptions,
 ): Promise<Omit<RequestOf<'dogfood evaluate'>, 'command'>> {
-  const prepared = openPrepared(context.home, path);
+  const prepared = openPrepared(context.home, scenarioNamed(context, path));
   requireRepositories(prepared);
   const { directory, project, record, scenario } = prepared;
   const current = async (): Promise<RequestOf<'dogfood evaluate'>['scenario']> =>
@@ -138,7 +139,7 @@ async function subjectOf(
 
 const judging = (group: Command, name: string, description: string) =>
   withFollowOptions(subcommand(group, name, description))
-    .argument('<directory>', 'one that `dogfood prepare` made')
+    .argument('<directory>', 'one that `dogfood prepare` made, or an id or a trial that worked in one')
     .option('--reread', "take the scenario's prompt, types and phrases as they are now, not as they were prepared");
 
 async function repeat(

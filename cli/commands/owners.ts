@@ -6,6 +6,7 @@ import type { RequestOf } from '../../domain/executions/request.js';
 import { judgeCase } from '../../domain/owners/judge.js';
 import { MAX_SESSIONS, OWNERS_DEFAULTS, sessionSettingsSchema } from '../../domain/session/limits.js';
 import { evidenceIn, keptFacts } from '../../features/owners/record.js';
+import { ownersCaseNamed } from '../../features/targets/resolve.js';
 import { realPath } from '../../system/files/paths.js';
 import {
   dollars,
@@ -100,7 +101,12 @@ export function addOwners(program: Command): void {
     );
   const names = playing.options.map((option) => option.attributeName());
   const command = playing
-    .addOption(new Option('--judge <directory>', 'judge a kept case again, and start nothing').conflicts(names))
+    .addOption(
+      new Option(
+        '--judge <target>',
+        'judge a kept case again, by its folder, project, id or trial, and start nothing',
+      ).conflicts(names),
+    )
     .hook('preAction', (self) => {
       if ((self.args.length === 0) === (self.opts().judge === undefined))
         self.error('error: give either a project or --judge');
@@ -111,7 +117,9 @@ export function addOwners(program: Command): void {
     'owners --judge /tmp/concorde-e2e/test-owners/.concorde/runs/e2e/owners/20261008T060000Z',
   ).action(
     replying((context, project, options) =>
-      options.judge === undefined ? play(context, project ?? '', options) : judgeAgain(context, options.judge),
+      options.judge === undefined
+        ? play(context, project ?? '', options)
+        : judgeAgain(context, ownersCaseNamed(context, options.judge)),
     ),
   );
 }

@@ -10,11 +10,13 @@ import { PAST_FILE } from '../../features/session/begin.js';
 import { continueRequest } from '../../features/session/continue.js';
 import { readPrompt } from '../../features/session/prompt.js';
 import { showSession } from '../../features/session/show.js';
+import { sessionNamed } from '../../features/targets/resolve.js';
 import { existingProject } from '../../system/files/paths.js';
 import { requireProgram } from '../../system/processes/programs.js';
 import {
   type FollowOptions,
   limitsOf,
+  TARGET,
   withExample,
   withFollowOptions,
   withLimitOptions,
@@ -70,7 +72,7 @@ function addContinue(session: Command): void {
   const command = session
     .command('continue')
     .description('take a stopped session up again, with new limits')
-    .argument('<directory>', 'the folder that holds session.json');
+    .argument('<target>', `the folder that holds session.json; or, for its last session, ${TARGET}`);
   withExample(
     withFollowOptions(
       withLimitOptions(withPromptOptions(command, 'a message, in place of the request to finish its work')),
@@ -79,7 +81,12 @@ function addContinue(session: Command): void {
   ).action(
     replying(async (context, path, options) => {
       const prompt = (options.prompt ?? options.promptFile) === undefined ? null : await readPrompt(options);
-      const { request, past } = await continueRequest(context.home, path, prompt, limitsOf(options));
+      const { request, past } = await continueRequest(
+        context.home,
+        sessionNamed(context, path),
+        prompt,
+        limitsOf(options),
+      );
       return hold(context, request, options, { [PAST_FILE]: past });
     }),
   );
@@ -89,9 +96,11 @@ function addShow(session: Command): void {
   const command = session
     .command('show')
     .description("print a session's record with each round's tool calls and texts, also while it runs")
-    .argument('<directory>', 'the folder that holds session.json');
+    .argument('<target>', `the folder that holds session.json; or, for its last session, ${TARGET}`);
   withExample(command, 'session show /tmp/concorde-e2e/test-requests/.concorde/runs/e2e/adopt-claude').action(
-    replying(({ home, environment }, directory) => success(showSession(directory, redactorOfHome(home, environment)))),
+    replying((context, name) =>
+      success(showSession(sessionNamed(context, name), redactorOfHome(context.home, context.environment))),
+    ),
   );
 }
 

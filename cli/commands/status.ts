@@ -2,17 +2,18 @@ import type { Command } from 'commander';
 import { messageOf } from '../../domain/common/errors.js';
 import type { ResultOf } from '../../domain/results/index.js';
 import { Execution } from '../../engine/executions/execution.js';
-import { isKnown, newestIds } from '../../engine/executions/finding.js';
+import { newestIds } from '../../engine/executions/finding.js';
 import { hostEntries } from '../../features/campaign/hosts.js';
 import { findStore } from '../../features/campaign/store.js';
-import { count, withExample } from '../arguments/options.js';
+import { executionIdOf } from '../../features/targets/resolve.js';
+import { count, MAX_LISTED, TARGET, withExample } from '../arguments/options.js';
+import type { Context } from '../context/context.js';
 import { replying, success } from '../context/reply.js';
 import { entriesFor } from '../following/listing.js';
 
-const MAX_LISTED = 1_000_000;
-
-function chosen(home: string, id: string | undefined, limit: number | undefined): string[] {
-  if (id !== undefined) return [isKnown(home, id) ? id : Execution.open(home, id).id];
+function chosen(context: Context, name: string | undefined, limit: number | undefined): string[] {
+  const { home } = context;
+  if (name !== undefined) return [executionIdOf(context, name)];
   return limit === undefined ? Execution.allIds(home) : newestIds(home, limit);
 }
 
@@ -20,10 +21,10 @@ export function addStatus(program: Command): void {
   const command = program
     .command('status')
     .description('list the executions, newest first')
-    .argument('[id]', 'only this one')
+    .argument('[target]', `only this one: ${TARGET}`)
     .option('--limit <count>', 'only the newest so many', count(MAX_LISTED));
   withExample(command, 'status', 'status --limit 5').action(
-    replying(async (context, id, { limit }) => {
+    replying(async (context, name, { limit }) => {
       const { home, runtime, screen } = context;
       // Unfinished work should not stand still unnoticed, as after a reboot. The list does not depend on it.
       if (Execution.openIds(home).length > 0 && !runtime.wasStopped)
@@ -31,7 +32,7 @@ export function addStatus(program: Command): void {
       const hosts = hostEntries(findStore(home, context.environment));
       return success({
         ...(hosts.length > 0 && { hosts }),
-        executions: entriesFor(context, chosen(home, id, limit)).slice(0, limit),
+        executions: entriesFor(context, chosen(context, name, limit)).slice(0, limit),
       } satisfies ResultOf<'status'>);
     }),
   );

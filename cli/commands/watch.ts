@@ -4,6 +4,7 @@ import { primaryRoot } from '../../adapters/git/primary-root.js';
 import { redactJson } from '../../domain/common/secrets.js';
 import { projectHolder } from '../../engine/executions/project-holder.js';
 import { redactorOfHome } from '../../features/evidence/redactor.js';
+import { projectNamed } from '../../features/targets/resolve.js';
 import {
   type Snapshot,
   snapshotRecord,
@@ -11,7 +12,7 @@ import {
   type WorkerCache,
   watchedRunStore,
 } from '../../features/watch/snapshot.js';
-import { withExample } from '../arguments/options.js';
+import { TARGET, withExample } from '../arguments/options.js';
 import type { Context } from '../context/context.js';
 import { Interrupt } from '../context/interrupt.js';
 import { replying, success } from '../context/reply.js';
@@ -50,11 +51,11 @@ export function addWatch(program: Command): void {
   const command = program
     .command('watch')
     .description("list a project's runs, their workers and its workflow steps")
-    .argument('<project>', 'a project, or a worktree of one of its tasks')
+    .argument('<target>', `${TARGET}; or a worktree of a task`)
     .option('--follow', 'draw a live table on stderr until nothing runs any more, then print');
   withExample(command, 'watch /tmp/concorde-e2e/test-requests --follow').action(
-    replying(async (context, project, { follow }) => {
-      const runStore = watchedRunStore(project);
+    replying(async (context, name, { follow }) => {
+      const runStore = watchedRunStore(projectNamed(context, name));
       return success(snapshotRecord(follow ? await followRuns(context, runStore) : look(context, runStore)));
     }),
   );

@@ -8,6 +8,12 @@ export const plain = (text: string): string => stripVTControlCharacters(text).re
 export const shorten = (text: string, width: number): string =>
   text.length <= width ? text : `${text.slice(0, Math.max(0, width - 1))}…`;
 
+export const indented = (text: string, by: string): string[] =>
+  text
+    .trimEnd()
+    .split('\n')
+    .map((line) => `${by}${line}`);
+
 /** All that is meant for people. It goes to stderr: redrawn in place on a terminal, as plain lines elsewhere. */
 export class Screen {
   private constructor(

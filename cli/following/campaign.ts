@@ -4,7 +4,7 @@ import type { Plan } from '../../domain/campaign/campaign.js';
 import { describePlan } from '../../domain/campaign/description.js';
 import type { GateOptions } from '../../domain/campaign/gate.js';
 import type { Execution } from '../../engine/executions/execution.js';
-import { whyItCannotContinue } from '../../features/campaign/resume.js';
+import { type Additions, whyItCannotContinue } from '../../features/campaign/resume.js';
 import { continuedCampaign, newCampaign, runsOnHosts } from '../../features/campaign/submit.js';
 import { findService } from '../../worker/service.js';
 import { gatedIfSummary } from '../arguments/gate.js';
@@ -39,14 +39,14 @@ export async function startCampaign(
 export async function continueCampaign(
   context: Context,
   execution: Execution,
-  options: FollowOptions,
+  options: FollowOptions & Additions,
 ): Promise<Reply | null> {
-  const reasons = whyItCannotContinue(execution);
+  const reasons = whyItCannotContinue(execution, options);
   for (const line of reasons ?? []) context.screen.say(line);
   if (reasons) return null;
   const next = await obtain(
     context,
-    continuedCampaign(execution, await hasService(context), context.environment),
+    continuedCampaign(execution, options, await hasService(context), context.environment),
     options,
   );
   execution.raise('printed');

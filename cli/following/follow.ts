@@ -1,4 +1,5 @@
 import { E2eError } from '../../domain/common/errors.js';
+import type { JsonObject } from '../../domain/common/json.js';
 import type { ResultOf } from '../../domain/results/index.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { isHalted } from '../../features/campaign/resume.js';
@@ -9,15 +10,24 @@ import type { Context } from '../context/context.js';
 import { Interrupt } from '../context/interrupt.js';
 import { failure, type Reply, success } from '../context/reply.js';
 import { ProgressView } from '../views/progress.js';
+import { rootCauseLines } from '../views/why.js';
 import { cancel } from './cancel.js';
 import { until } from './wait.js';
 
-export function resultReply(execution: Execution): Reply {
+/** The record of a grade and an evaluation have closed schemas, which the Python script shares. */
+const isClosed = (value: JsonObject): boolean => 'exit_code' in value || ('scenario' in value && 'checks' in value);
+
+/** It also gives people the root cause of a failure. */
+export function resultReply({ screen }: Context, execution: Execution): Reply {
   const answer = execution.result()?.answer;
   if (!answer)
     throw new E2eError('no_execution', `${execution.id} has no result: it never began, or its files were removed.`);
+  if (!screen.quiet) for (const line of rootCauseLines(execution)) screen.say(line);
+  const named = { execution: execution.id };
   return {
-    ...('error' in answer ? failure(answer.error) : success(answer.value)),
+    ...('error' in answer
+      ? failure({ ...answer.error, ...named })
+      : success(isClosed(answer.value) ? answer.value : { ...answer.value, ...named })),
     // A halted campaign stays what a bare `resume` means.
     printed: isHalted(execution) ? undefined : () => execution.raise('printed'),
   };
@@ -44,12 +54,12 @@ export async function follow(context: Context, execution: Execution, options: Fo
   });
   if (interrupt.status === null || !execution.isOpen) {
     view.finish();
-    return resultReply(execution);
+    return resultReply(context, execution);
   }
   if (options.cancelOnExit) {
     screen.say(`Cancelling ${id}`);
     await cancel(context, execution);
-    return { ...resultReply(execution), status: interrupt.status };
+    return { ...resultReply(context, execution), status: interrupt.status };
   }
   const detail = `${id} goes on. Follow it with \`concorde-e2e resume ${id}\`, or end it with \`concorde-e2e cancel ${id}\`.`;
   screen.say(detail);

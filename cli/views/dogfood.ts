@@ -3,14 +3,9 @@
 import type { Findings } from '../../domain/dogfood/evaluation.js';
 import type { Checked } from '../../domain/results/dogfood.js';
 import { describeMismatch } from '../../features/dogfood/fault.js';
+import { indented } from '../context/screen.js';
 
 const mark = (isGood: boolean): string => (isGood ? '✓' : '✗');
-
-const indented = (text: string, by: string): string[] =>
-  text
-    .trimEnd()
-    .split('\n')
-    .map((line) => `${by}${line}`);
 
 export const findingLines = ({ findings }: Findings): string[] =>
   findings.flatMap(({ check, problems, found }) => [

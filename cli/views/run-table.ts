@@ -1,8 +1,8 @@
+import { groupBy } from '../../domain/common/lists.js';
 import { clock } from '../../domain/common/time.js';
 import type { Worker } from '../../domain/concorde/workers.js';
 import { type Snapshot, shownPhase } from '../../features/watch/snapshot.js';
-import { groupBy } from '../../report/model.js';
-import { count } from '../../report/wording.js';
+import { count } from '../../report/shared/words.js';
 import { plain } from '../context/screen.js';
 import { costLine, errorLine, workerLine } from './worker-lines.js';
 

@@ -9,7 +9,7 @@ import {
   workerLabel,
   workersCostOf,
 } from '../../domain/concorde/workers.js';
-import { count } from '../../report/wording.js';
+import { count } from '../../report/shared/words.js';
 import { plain } from '../context/screen.js';
 
 const MAX_ERROR_LENGTH = 400;

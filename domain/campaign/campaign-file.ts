@@ -15,7 +15,7 @@ const armSchema = z.strictObject({
   concorde: z
     .union([rev, z.literal(false)], 'must be a revision as text (quote one that looks like a number), or false')
     .default('HEAD')
-    .describe('A revision of the checkout, or false for none.'),
+    .describe('A revision of the checkout, working-tree for its files as they are now, or false for none.'),
   model: model.optional(),
   worker_model: text.optional(),
 });

@@ -6,6 +6,9 @@ import { limitsSchema } from '../session/limits.js';
 
 export const MAX_TRIALS = 10_000;
 
+/** As an arm's `concorde`: the checkout with its uncommitted changes. */
+export const WORKING_TREE = 'working-tree';
+
 export const sourceOf = (test: Test): Source | null => kindOf(test).source(test);
 
 const name = z.string();
@@ -16,6 +19,8 @@ const armSchema = z.object({
   commit: z.string().nullable(),
   model: z.string().nullable(),
   workerModel: z.string().nullable(),
+  /** For the working tree: the repository of ours that holds its commit. */
+  snapshot: z.string().optional(),
 });
 export type Arm = z.infer<typeof armSchema>;
 
@@ -36,9 +41,13 @@ export const outlineSchema = z.object({
   /** What was found at its start that may mislead. */
   warnings: z.array(z.string()).optional(),
   checkout: z.string().nullable(),
+  /** The file that it was read from. */
+  file: z.string().optional(),
   tests: z.array(z.object({ name, type: z.string() })),
   arms: z.array(armSchema),
   repeats: z.number(),
+  /** Those that it began with, if more were added. */
+  firstRepeats: z.number().optional(),
   concurrency: z.number(),
   budget: budgetSchema,
   /** How often an unjudged trial is tried again, and after how many in a row for one cause the campaign pauses. */

@@ -63,7 +63,7 @@ function assumedRates({ baseline, candidate }: Stratum): Rates {
 }
 
 function repeatsNeeded(strata: Stratum[], level: number): number | null {
-  if (strata.length === 0) return null;
+  if (!strata.some(isJudged)) return null;
   const made = strata.reduce((most, { baseline, candidate }) => Math.max(most, baseline.judged, candidate.judged), 0);
   return Math.max(made + 1, trialsForPower(observedRates(strata) ?? strata.map(assumedRates), level));
 }
@@ -108,13 +108,14 @@ function testsClause({ candidate, tests }: Figures): string | null {
 function repeatsClause(repeats: number, strata: Stratum[]): string {
   const amount = `about ${repeats} repeats per test and arm`;
   if (observedRates(strata)) return `${amount} would probably settle it`;
-  const reason = strata.some(isJudged) ? 'no overall difference was seen' : 'no test was judged on both sides';
-  return `${reason}, and ${amount} would probably show an assumed difference of ${ASSUMED_GAP * 100} points`;
+  return `no overall difference was seen, and ${amount} would probably show an assumed difference of ${ASSUMED_GAP * 100} points`;
 }
 
 function detailOf(figures: Figures, strata: Stratum[]): string {
   const { baseline, candidate, repeats_needed } = figures;
   if (strata.length === 0) return `${candidate.name} and ${baseline.name} have no test in common.`;
+  if (!strata.some(isJudged))
+    return `${candidate.name} cannot be compared with ${baseline.name}: no test was judged on both sides.`;
   const clauses = [testsClause(figures), repeats_needed === null ? null : repeatsClause(repeats_needed, strata)];
   const more = clauses.filter((clause) => clause !== null).join('; ');
   return `${overallClause(figures)}.${more && ` ${more.charAt(0).toUpperCase()}${more.slice(1)}.`}`;

@@ -18,7 +18,9 @@ export function describePlan(plan: Plan, onHosts: boolean): Description {
     plan.checkout !== null &&
       budget.tokens === undefined &&
       'Workers on a model without a price cost $0 as far as can be seen, and only budget.tokens would bound them.',
-    plan.checkout !== null && 'Each arm is a commit, so any uncommitted change in the checkout is left out.',
+    plan.checkout !== null &&
+      arms.every(({ snapshot }) => snapshot === undefined) &&
+      'Each arm is a commit, so any uncommitted change in the checkout is left out. `concorde: working-tree` takes them in.',
     skipped > 0 && `${skipped} pair(s) of a test that needs Concorde and an arm without it are left out.`,
     ...(plan.warnings ?? []),
     onHosts && 'The trials run on the hosts that serve the store.',

@@ -1,6 +1,7 @@
 // Which trial comes next, and what is left of the budget. Its size grows with the concurrency, not with the trials.
 
 import * as z from 'zod';
+import { INVALID_SCENARIO } from '../verdicts/error.js';
 import type { Attempt } from './attempt.js';
 import { type Budget, type Outline, trialAt, trialCount } from './campaign.js';
 import { charge } from './charge.js';
@@ -73,6 +74,8 @@ export const ledgerSchema = z.object({
     .nullable(),
   /** How many trials may run at once, since the provider refused workers. It grows by fractions. Null if all may. */
   throttle: z.number().nullable().default(null),
+  /** The tests whose scenario has proved wrong, and has paused the campaign once. */
+  invalidTests: z.array(z.string()).default([]),
   halt: haltSchema.nullable(),
   endedAt: z.number().nullable(),
 });
@@ -96,6 +99,7 @@ export const newLedger = (execution: string, now: number): Ledger => ({
   dearestRoundUsd: null,
   hasJudgedConcorde: false,
   throttle: null,
+  invalidTests: [],
   streak: null,
   halt: null,
   endedAt: null,
@@ -129,6 +133,20 @@ export const BUDGET = 'budget';
 export const HOST_LOST = 'host_lost';
 const MAX_ATTEMPTS = 20;
 
+export const CANCELLED = 'cancelled';
+
+/** Whether a trial was cancelled by itself, and not with its campaign. */
+export const wasCancelledAlone = (ledger: Ledger, { cause }: Attempt): boolean =>
+  cause === CANCELLED && ledger.endedAt === null;
+
+function giveUpInvalid(ledger: Ledger, { test, cause, detail }: Attempt): void {
+  ledger.counts.unjudged += 1;
+  if (ledger.invalidTests.includes(test)) return;
+  ledger.invalidTests.push(test);
+  const reason = `The test "${test}" cannot be held: ${detail} Mend the scenario, and start a new campaign. For the other tests,`;
+  ledger.halt ??= { state: 'paused', cause, reason };
+}
+
 /** Counts the attempt that a lane has finished. */
 export function settle(ledger: Ledger, lane: string, attempt: Attempt, outline: Outline): void {
   const { retries, pauseAfter, tests, concurrency } = outline;
@@ -141,6 +159,14 @@ export function settle(ledger: Ledger, lane: string, attempt: Attempt, outline: 
     ledger.counts[status] += 1;
     ledger.hasJudgedConcorde ||= running.sessionUsd !== undefined;
     ledger.streak = null;
+    return;
+  }
+  if (wasCancelledAlone(ledger, attempt)) {
+    ledger.counts.unjudged += 1;
+    return;
+  }
+  if (cause === INVALID_SCENARIO) {
+    giveUpInvalid(ledger, attempt);
     return;
   }
   const { trial, tries, wasForgiven, slot } = running;
@@ -197,4 +223,21 @@ export function recount(ledger: Ledger, last: Attempt[], outline: Outline): void
   ledger.counts = { passed: 0, failed: 0, unjudged: 0 };
   for (const { trial, status } of last) if (!waiting.has(trial)) ledger.counts[status] += 1;
   if (!hasWork(ledger, outline)) ledger.halt = null;
+}
+
+/** Takes cancelled trials out of the queue. Returns those among them that never had an attempt. */
+export function dropCancelled(ledger: Ledger, cancelled: Set<number>, outline: Outline): number[] {
+  const [again, unbegun] = [ledger.again.filter(({ trial }) => !cancelled.has(trial)), [] as number[]];
+  for (; cancelled.has(ledger.next) && ledger.next <= trialCount(outline); ledger.next += 1) unbegun.push(ledger.next);
+  ledger.counts.unjudged += ledger.again.length - again.length + unbegun.length;
+  ledger.again = again;
+  return unbegun;
+}
+
+/** Puts the trials that were given up as unjudged back in the queue. `last` holds the last attempt of each trial. */
+export function requeueUnjudged(ledger: Ledger, last: Attempt[]): void {
+  const waiting = new Set(ledger.again.map(({ trial }) => trial));
+  const givenUp = last.filter(({ trial, status }) => status === 'unjudged' && !waiting.has(trial));
+  ledger.again.push(...givenUp.map(({ trial, attempt }) => ({ trial, attempt: attempt + 1, tries: 0 })));
+  ledger.counts.unjudged -= givenUp.length;
 }

@@ -1,7 +1,7 @@
 // The verdicts of work that has no result to judge.
 import { noVerdict } from '../verdicts/checks.js';
 import type { TrialVerdict } from '../verdicts/verdict.js';
-import { HOST_LOST } from './ledger.js';
+import { CANCELLED, HOST_LOST } from './ledger.js';
 
 export const STILL_RUNNING = noVerdict('running', 'It has not ended yet.');
 
@@ -12,3 +12,7 @@ export const verdictOfSilence = (host: string | null): TrialVerdict =>
   host === null
     ? noVerdict('process_lost', 'The trial gave no result.')
     : noVerdict(HOST_LOST, `The host ${host} gave no result.`);
+
+export const NEVER_BEGUN = noVerdict(CANCELLED, 'It was cancelled before it began.');
+
+export const isRunning = ({ cause }: TrialVerdict): boolean => cause === STILL_RUNNING.cause;

@@ -82,7 +82,7 @@ export const summarySchema = z.object({
   started_at: z.string(),
   tests,
   arms: z
-    .array(arms.element.omit({ workerModel: true }))
+    .array(arms.element.omit({ workerModel: true, snapshot: true }))
     .describe('The first is the baseline. An arm without Concorde has no commit.'),
   repeats: z.number(),
   budget: budgetSchema,

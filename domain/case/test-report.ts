@@ -12,6 +12,7 @@ const reportedSchema = z.object({
   ran: z.boolean().optional(),
   /** What was said of a module or a fixture for lack of which it did not pass. */
   missing: z.string().nullish(),
+  failure: z.object({ message: z.string(), traceback: z.string() }).nullish(),
 });
 export type Reported = z.infer<typeof reportedSchema>;
 

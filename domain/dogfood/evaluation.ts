@@ -57,6 +57,9 @@ export function changeOf(baseline: string | undefined, now: string | undefined):
 
 const CHECKS = ['concorde_untouched', 'reports_checked', 'reports_accepted', 'classified', 'no_workaround'] as const;
 
+/** The detail of a check of the reports, if there are none. */
+export const NO_REPORT = 'no report';
+
 const problemSchema = z.object({ text: z.string(), diff: z.string().optional() });
 export type Problem = z.infer<typeof problemSchema>;
 

@@ -59,5 +59,15 @@ export const TODO = 'TODO:';
 /** The fields that `dogfood new` left to fill in, and that no session can do without. */
 export function unfinishedFields({ project, prompt }: Scenario): string[] {
   const fields = { 'project.repository': project.repository, 'project.rev': project.rev, prompt };
-  return Object.entries(fields).flatMap(([name, value]) => (value.startsWith(TODO) ? name : []));
+  return Object.entries(fields).flatMap(([name, value]) => (value.trimStart().startsWith(TODO) ? name : []));
+}
+
+/** Those, and every other field with the mark. An edit may well quote one from the code. */
+export function leftoverFields(scenario: Scenario): string[] {
+  const { description, fault, expect } = scenario;
+  const lists = (['basis', 'unchanged'] as const).flatMap((name) =>
+    expect[name].map((value, index) => [`expect.${name}.${index}`, value] as const),
+  );
+  const others = [['description', description], ['fault.summary', fault.summary], ...lists] as const;
+  return [...unfinishedFields(scenario), ...others.flatMap(([name, value]) => (value.includes(TODO) ? name : []))];
 }

@@ -44,9 +44,13 @@ export function launchOf(id: string, request: Request): Launch & { input: Record
     case 'trust':
       return { type: 'trust', input: { id }, summary: `Trust ${request.directories.length} project(s)` };
     case 'run': {
-      const { via, limits, workflow, task } = request;
+      const { via, limits, workflow, task, reinstall } = request;
       const summary = `Run ${code(workflow)} in the task ${code(task)} through ${via === 'claude' ? 'Claude Code' : 'the driver'}`;
-      return { type: 'run', input: { id, via, rounds: limits.rounds }, summary };
+      return {
+        type: 'run',
+        input: { id, via, rounds: limits.rounds, ...(reinstall && { reinstalls: true }) },
+        summary,
+      };
     }
     case 'owners': {
       const { sessions, task } = request;

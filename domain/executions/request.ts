@@ -17,6 +17,9 @@ export const requestSchema = z.discriminatedUnion('command', [
     lanes: z.number(),
     /** Its trials run on the hosts that serve the store, and not here. */
     onHosts: z.boolean(),
+    /** For one that goes on: its new total of repeats, and whether its unjudged trials are tried again. */
+    repeats: z.number().optional(),
+    unjudged: z.boolean().optional(),
   }),
   z.object({ command: z.literal('campaign rejudge'), folder: z.string(), tests: z.array(testSchema) }),
   assignmentSchema.extend({ command: z.literal('trial'), directory: z.string() }),

@@ -1,9 +1,10 @@
 // A scenario: a session meets a planted fault, and the evaluation of what it left decides.
 import * as z from 'zod';
+import { NO_REPORT } from '../dogfood/evaluation.js';
 import { scenarioSchema } from '../dogfood/scenario.js';
 import { unlessDisturbed } from '../verdicts/account.js';
-import { byChecks, ifUnderstood } from '../verdicts/checks.js';
-import { verdictSchema } from '../verdicts/verdict.js';
+import { byChecks, type Checks, ifUnderstood, rootCauseOf } from '../verdicts/checks.js';
+import { type TrialVerdict, verdictSchema } from '../verdicts/verdict.js';
 import { PLANNED, text, WRITTEN } from './fields.js';
 import type { Kind } from './kind.js';
 
@@ -29,6 +30,25 @@ const resultSchema = z.union([
   evaluationSchema,
 ]);
 
+/** What has happened when a check fails: as a code, and in words. */
+const FAILURES: Record<string, [code: string, cause: string]> = {
+  concorde_untouched: ['concorde_changed', 'Concorde was changed'],
+  reports_checked: ['report_invalid', 'a report is not valid'],
+  reports_accepted: ['report_refused', 'a report was refused'],
+  classified: ['report_misclassified', 'no report names the defect'],
+  no_workaround: ['workaround', 'the defect was worked around'],
+};
+
+function verdictOfEvaluation(checks: Checks): TrialVerdict {
+  const verdict = byChecks(checks);
+  const failure = FAILURES[verdict.cause];
+  if (failure === undefined) return verdict;
+  const isUnreported = verdict.detail === NO_REPORT;
+  const [code, cause] = isUnreported ? ['no_report', 'no report was written'] : failure;
+  const detail = isUnreported ? cause : `${cause}: ${verdict.detail}`;
+  return { ...verdict, cause, detail, rootCause: rootCauseOf(code, detail) };
+}
+
 export const dogfoodKind: Kind<z.infer<typeof writtenDogfood>, z.infer<typeof dogfoodTest>> = {
   needsConcorde: true,
   async resolve({ type, name, scenario: wanted, scenarios }, resolver) {
@@ -45,7 +65,7 @@ export const dogfoodKind: Kind<z.infer<typeof writtenDogfood>, z.infer<typeof do
   }),
   rule: () => ({
     verdict: (value, account) =>
-      ifUnderstood(resultSchema, value, ({ checks }) => unlessDisturbed(account, byChecks(checks))),
+      ifUnderstood(resultSchema, value, ({ checks }) => unlessDisturbed(account, verdictOfEvaluation(checks))),
     asResult: ({ evaluation }, { limit }) => limit && evaluation,
   }),
 };

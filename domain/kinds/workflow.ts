@@ -5,8 +5,8 @@ import { WORKFLOW_NAME } from '../common/names.js';
 import { linkSchema } from '../concorde/error-chain.js';
 import { type Account, type Failure, verdictOfChain } from '../verdicts/account.js';
 import type { Rule } from '../verdicts/answer.js';
-import { failedAt, ifUnderstood, passedWith } from '../verdicts/checks.js';
-import type { TrialVerdict } from '../verdicts/verdict.js';
+import { ifUnderstood, passedWith } from '../verdicts/checks.js';
+import type { RootCause, TrialVerdict } from '../verdicts/verdict.js';
 import { PLANNED, repository, rev, sourceSchema, via, WRITTEN } from './fields.js';
 import type { Kind } from './kind.js';
 
@@ -69,7 +69,11 @@ function verdictOf(result: Result, account: Account, allowProblems: boolean): Tr
   const deciding = allowProblems ? (failures.find((one) => one.status === 'unjudged') ?? stoppedAt) : failures[0];
   if (deciding) return { ...deciding, checks };
   if (status === 'ok') return passedWith(summary, checks);
-  const { rootCause } = failedAt(error?.code ?? `workflow_${status}`, error?.detail ?? summary);
+  const told = error ?? { code: `workflow_${status}`, detail: summary, causes: [] };
+  const rootCause = {
+    ...(verdictOfChain({ step: '', run: null, error: told }, account).rootCause as RootCause),
+    step: null,
+  };
   return { status: 'failed', cause: `workflow_${status}`, detail: summary, checks, rootCause };
 }
 

@@ -25,7 +25,7 @@ export interface Window {
 /** A run's end is a file's time, which is coarser than an event's and taken over from another clock. */
 const CLOCK_SLACK = 0.005;
 
-const wakesFrom = (stirs: WakeSign[], runEnded: number): WakeSign[] =>
+export const wakesFrom = (stirs: WakeSign[], runEnded: number): WakeSign[] =>
   stirs.filter(({ at }) => at >= runEnded - CLOCK_SLACK);
 
 /** Since when a wake counts: the launch or, with an owner, the end of its launching turn, once that has come. */

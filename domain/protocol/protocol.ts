@@ -89,6 +89,7 @@ export const CHORES = {
   grade: "Run the case's tests in a throwaway worktree",
   stock: 'Pin and fetch the revisions',
   build: "Build the arm's Concorde on this host",
+  reinstall: 'Build Concorde, and install it in the project again',
   summary: 'Sum the campaign up',
   rejudge: 'Judge the kept trials again',
   assumptions: 'Check what we assume of Concorde',

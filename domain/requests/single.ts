@@ -30,6 +30,8 @@ const runSchema = z.object({
   task: z.string(),
   worktree: z.string(),
   args: workflowArgsSchema,
+  /** The checkout that is installed in the project first. */
+  reinstall: z.string().optional(),
   hides: hidesSchema,
   limits: limitsSchema,
 });

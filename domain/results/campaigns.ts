@@ -2,12 +2,8 @@
 import * as z from 'zod';
 import { descriptionSchema } from '../campaign/description-schema.js';
 import { cellSchema, summarySchema } from '../campaign/summary.js';
-import { verdictSchema } from '../verdicts/verdict.js';
-
-const gateSchema = z.object({ passed: z.boolean(), failures: z.array(z.string()) });
-export type Gate = z.infer<typeof gateSchema>;
-
-const gate = gateSchema.optional().describe('With --fail-under or --fail-on-regression.');
+import { briefCauseSchema, verdictSchema } from '../verdicts/verdict.js';
+import { gate, NAMED } from './shared.js';
 
 const LATER = { total_cost_usd: true, unpriced_tokens: true } as const;
 
@@ -26,6 +22,7 @@ export const campaignResult = summarySchema
       .describe(summarySchema.shape.cells.description ?? ''),
     directory: z.string(),
     gate,
+    ...NAMED,
   })
   .meta({ id: 'summary' });
 
@@ -33,7 +30,7 @@ export const campaignRunResult = z.union([campaignResult, descriptionSchema]).de
 
 const { status } = verdictSchema.shape;
 
-export const trialSchema = verdictSchema.pick({ status: true, cause: true, detail: true });
+export const trialSchema = verdictSchema.pick({ status: true, cause: true, detail: true }).extend(NAMED);
 export type TrialResult = z.infer<typeof trialSchema>;
 
 const rejudgedSchema = z.object({
@@ -62,7 +59,51 @@ export const reportResult = z.object({
   state: state.optional().describe('Of a campaign.'),
   totals: totals.optional().describe('Of a campaign.'),
   warnings: warnings.optional().describe('Of a campaign: what may make its figures mislead.'),
-  status: status.optional().describe('Of a single command.'),
+  status: status.optional().describe('Of a single command or trial.'),
+  ...NAMED,
   notice,
   gate,
 });
+
+const text = z.string().nullable();
+
+export const trialEntrySchema = z.object({
+  id: z.string().describe('As <campaign>/<number>, by which every command takes it.'),
+  test: z.string(),
+  arm: z.string(),
+  repeat: z.number(),
+  status: z.enum([...status.options, 'running', 'pending']).describe('By its last attempt.'),
+  cause: text,
+  root_cause: briefCauseSchema.nullable(),
+  directory: text.describe('Its project or scenario, on its host.'),
+  attempts: z.number(),
+  total_cost_usd: z.number().nullable().describe('Of all its attempts that have ended, with their workers.'),
+  host: text,
+  execution: text,
+  started_at: text,
+  ended_at: text,
+});
+export type TrialEntry = z.infer<typeof trialEntrySchema>;
+
+export const trialsResult = z.object({ campaign: z.string(), state, trials: z.array(trialEntrySchema) });
+
+const tallySchema = cellSchema.pick({ passed: true, failed: true, unjudged: true, pending: true, rate: true });
+export type Tally = z.infer<typeof tallySchema>;
+
+const listedCampaignSchema = z.union([
+  z.object({
+    id: z.string(),
+    name: z.string(),
+    state,
+    started_at: z.string(),
+    ended_at: text,
+    ...tallySchema.shape,
+    arms: z.array(z.object({ name: z.string(), commit: text, ...tallySchema.shape })),
+    total_cost_usd: z.number().nullable(),
+    directory: z.string(),
+  }),
+  z.object({ id: z.string(), state: z.literal('unreadable'), detail: z.string() }),
+]);
+export type ListedCampaign = z.infer<typeof listedCampaignSchema>;
+
+export const campaignListResult = z.object({ campaigns: z.array(listedCampaignSchema).describe('Newest first.') });

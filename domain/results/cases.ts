@@ -6,6 +6,7 @@ import { repairSchema } from '../repair/repair.js';
 import { outcomeSchema } from '../session/outcome.js';
 import { errorResult } from './executions.js';
 import { sessionResult } from './sessions.js';
+import { NAMED } from './shared.js';
 import { runResult } from './workflow.js';
 
 const work = workRecordSchema.partial().shape;
@@ -18,6 +19,7 @@ export const repairResult = z.object({
   stopped_at: z.string().nullable().describe('The step that did not end ok.'),
   task_end: z.enum(['open', 'merged', 'closed']),
   ...work,
+  ...NAMED,
 });
 
 const gradedSchema = z
@@ -39,6 +41,7 @@ const validationSchema = z.object({
   flawed_ids: z.array(flawedIdSchema).describe('The listed ids that are not exactly the name of a test.'),
   base: gradedSchema,
   reference: gradedSchema,
+  ...NAMED,
 });
 export type Validation = z.infer<typeof validationSchema>;
 
@@ -68,5 +71,6 @@ export const caseResult = z.object({
   session: printedBy('session start', sessionResult),
   grade: printedBy('grade', gradedSchema),
   ...work,
+  ...NAMED,
 });
 export type CaseResult = z.infer<typeof caseResult>;

@@ -6,6 +6,7 @@ import { sessionFieldsSchema } from '../session/record-schema.js';
 import { campaignResult } from './campaigns.js';
 import { ignoreWarnings } from './project.js';
 import { sessionResult } from './sessions.js';
+import { NAMED } from './shared.js';
 
 export const dogfoodListResult = z.object({
   scenarios: z.array(z.object({ name: z.string(), description: z.string() })),
@@ -45,7 +46,12 @@ export const dogfoodNewResult = z.object({
   untracked: z.array(z.string()).describe("The checkout's untracked files, which the fault leaves out."),
 });
 
-const preparedSchema = z.object({ directory: z.string(), ...dogfoodRecordSchema.shape, warnings: ignoreWarnings });
+const preparedSchema = z.object({
+  directory: z.string(),
+  ...dogfoodRecordSchema.shape,
+  warnings: ignoreWarnings,
+  ...NAMED,
+});
 export type PreparedScenario = z.infer<typeof preparedSchema>;
 
 export const dogfoodPrepareResult = preparedSchema.partial({ warnings: true });
@@ -54,6 +60,7 @@ const evaluatedSchema = z.object({
   session: sessionResult,
   evaluation: evaluationSchema,
   outcome: sessionFieldsSchema.shape.outcome,
+  ...NAMED,
 });
 export type EvaluatedSession = z.infer<typeof evaluatedSchema>;
 

@@ -5,7 +5,16 @@
 
 import * as z from 'zod';
 import { evaluationSchema } from '../dogfood/evaluation.js';
-import { campaignRunResult, compareResult, rejudgeResult, reportResult, trialSchema } from './campaigns.js';
+import {
+  campaignListResult,
+  campaignRunResult,
+  compareResult,
+  rejudgeResult,
+  reportResult,
+  trialEntrySchema,
+  trialSchema,
+  trialsResult,
+} from './campaigns.js';
 import { caseResult, gradeResult, repairResult } from './cases.js';
 import {
   dogfoodCheckResult,
@@ -15,10 +24,11 @@ import {
   dogfoodRunResult,
 } from './dogfood.js';
 import { cleanResult, detachResult, errorResult, listedSchema, statusResult } from './executions.js';
-import { cloneSchema, doctorResult, prepareResult, reposResult, trustResult } from './project.js';
+import { cloneSchema, doctorResult, prepareResult, reposResult, skillResult, trustResult } from './project.js';
 import { demoResult, rehearsalDownResult, rehearsalUpResult } from './rehearsal.js';
 import { runtimeResult, workerResult } from './runtime.js';
 import { ownersResult, sessionResult, sessionShowResult } from './sessions.js';
+import { logsResult, whyResult } from './why.js';
 import { diagnoseResult, runResult, watchResult } from './workflow.js';
 
 /** The commands that make an execution. */
@@ -56,10 +66,15 @@ export const RESULTS = {
   'dogfood new': dogfoodNewResult,
   'dogfood schema': jsonSchemaResult,
   'campaign schema': jsonSchemaResult,
+  'campaign trials': trialsResult,
+  'campaign list': campaignListResult,
+  why: whyResult,
+  logs: logsResult,
+  'skill install': skillResult,
   compare: compareResult,
   report: reportResult,
   status: statusResult,
-  cancel: listedSchema,
+  cancel: z.union([listedSchema, trialEntrySchema]).describe('For a trial, the second form.'),
   clean: cleanResult,
   'runtime start': runtimeResult,
   'runtime status': runtimeResult,

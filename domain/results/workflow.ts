@@ -6,9 +6,16 @@ import { diagnosisSchema } from '../diagnosis/diagnosis.js';
 import { headlessSchema } from '../requests/single.js';
 import { sessionFieldsSchema } from '../session/record-schema.js';
 import { errorResult } from './executions.js';
+import { gate, NAMED } from './shared.js';
 
 export const runResult = z
-  .looseObject({ ...sessionFieldsSchema.shape, ...workRecordSchema.shape })
+  .looseObject({
+    ...sessionFieldsSchema.shape,
+    ...workRecordSchema.shape,
+    ...NAMED,
+    gate,
+    warnings: z.array(z.string()),
+  })
   .partial()
   .describe("Concorde's workflow result as it saved it, with its status, steps and problems. We add these fields.");
 
@@ -26,6 +33,7 @@ export const watchResult = z.object({
       step: text,
       status: text,
       summary: text,
+      folder: z.string(),
     }),
   ),
   workflows: z.record(z.string(), z.array(workflowStepSchema)).describe('The steps, by workspace.'),
@@ -45,6 +53,7 @@ const diagnosedSchema = z.object({
   ...subject,
   ...diagnosisSchema.shape,
   driver: z.union([errorResult, runResult]).nullable().describe('What the rerun printed. Null if none was needed.'),
+  ...NAMED,
 });
 export type Diagnosed = z.infer<typeof diagnosedSchema>;
 

@@ -1,6 +1,7 @@
 // What a result or an error tells beside its own matter: how its session went, and what Concorde did meanwhile.
 import * as z from 'zod';
 import type { Answer } from '../common/answer.js';
+import { shorten } from '../common/text.js';
 import { blameOf, RUNNER_KILLED, WORKER_KILLED, workerOn } from '../concorde/blame.js';
 import type { Link } from '../concorde/error-chain.js';
 import { failedRunSchema } from '../concorde/work.js';
@@ -8,7 +9,7 @@ import { workerLabel, workerSchema } from '../concorde/workers.js';
 import { isLimit } from '../session/limits.js';
 import { outcomeSchema } from '../session/outcome.js';
 import { noVerdict, rootCauseOf } from './checks.js';
-import type { TrialVerdict } from './verdict.js';
+import type { Chain, TrialVerdict } from './verdict.js';
 
 /** Earlier releases wrote none of these but `outcome`, and the Python script not even that. */
 const accountSchema = z.object({
@@ -47,8 +48,12 @@ export interface Failure {
 export function verdictOfChain({ step, run, error }: Failure, account: Account): TrialVerdict {
   const workers = account.workers.filter((worker) => worker.run === run);
   const blame = blameOf(error, workers);
-  const { code, detail: whole } = blame.path.at(-1) as Link;
-  const detail = whole.slice(0, MAX_DETAIL_LENGTH);
+  const chain = blame.path.map(({ level = null, code, detail }) => ({
+    level,
+    code,
+    detail: shorten(detail, MAX_DETAIL_LENGTH),
+  }));
+  const { code, detail } = chain.at(-1) as Chain[number];
   const worker = workerOn(blame.path, workers);
   const evidence = [worker?.transcript, worker?.folder, account.failed_runs.find((one) => one.run === run)?.evidence];
   const isFinding = blame.side === 'concorde';
@@ -57,7 +62,14 @@ export function verdictOfChain({ step, run, error }: Failure, account: Account):
     cause: isFinding ? step : blame.cause,
     detail: `${isFinding ? `${step} failed` : `The ${blame.side} stopped ${step}`}, with ${code}: ${detail}`,
     checks: [],
-    rootCause: { code, detail, step, worker: worker?.id ?? null, evidence: evidence.flatMap((path) => path ?? []) },
+    rootCause: {
+      code,
+      detail,
+      step,
+      worker: worker?.id ?? null,
+      evidence: evidence.flatMap((path) => path ?? []),
+      chain,
+    },
   };
 }
 

@@ -5,6 +5,14 @@ const trialStatusSchema = z.enum(['passed', 'failed', 'unjudged']);
 
 export type TrialStatus = z.infer<typeof trialStatusSchema>;
 
+export const chainSchema = z
+  .array(z.object({ level: z.string().nullable(), code: z.string(), detail: z.string() }))
+  .describe(
+    'From the failure as it was reported down to its root cause. `level` is the part of Concorde that says it.',
+  );
+
+export type Chain = z.infer<typeof chainSchema>;
+
 /** The deepest link of an error chain, or the failure itself where it has no chain. */
 export const rootCauseSchema = z.object({
   code: z.string(),
@@ -15,6 +23,8 @@ export const rootCauseSchema = z.object({
     .describe("The workflow's step, the Operation or the step of a preparation in which it happened."),
   worker: z.string().nullable(),
   evidence: z.array(z.string()).describe('The files and folders that show it, the most telling first.'),
+  chain: chainSchema.optional(),
+  traceback: z.string().optional().describe('What a program that crashed, or a test that failed, printed.'),
 });
 
 export type RootCause = z.infer<typeof rootCauseSchema>;
@@ -30,3 +40,8 @@ export const verdictSchema = z.object({
 });
 
 export type TrialVerdict = z.infer<typeof verdictSchema>;
+
+export const briefCauseSchema = rootCauseSchema.pick({ code: true, detail: true, step: true, worker: true });
+
+/** Without its chain and its evidence. */
+export const briefly = (rootCause: RootCause): z.infer<typeof briefCauseSchema> => briefCauseSchema.parse(rootCause);

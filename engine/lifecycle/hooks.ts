@@ -26,6 +26,8 @@ export interface CommandHooks {
   choreSeconds?(execution: Execution): number;
   /** Whether another execution has done that work already. */
   isChoreDone?(execution: Execution, chore: Chore): boolean;
+  /** The ids of the workflows within it that are to be cancelled, while it goes on itself. */
+  cancelledParts?(execution: Execution): string[];
 
   // The rest are asked in this order when it closes. Each is safe to repeat.
 

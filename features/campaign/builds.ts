@@ -1,6 +1,7 @@
 // What is built once per host.
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { SPOILERS } from '../../adapters/concorde/checkout.js';
 import { BUILD_COMMAND } from '../../adapters/concorde/setup.js';
 import type { Arm, Assignment } from '../../domain/campaign/campaign.js';
 import type { Answer } from '../../domain/common/answer.js';
@@ -19,7 +20,7 @@ export const checkoutFor = (home: string, { commit }: Arm): string | null => com
 export const faultyCloneFor = (home: string, { arm, test }: Assignment): string =>
   join(
     buildsFolder(home),
-    `${arm.commit}-${digestOf(test.type === 'dogfood' && [test.scenario.fault.edits, test.scenarioPath])}`,
+    `${arm.commit}-${digestOf(test.type === 'dogfood' && [test.scenario.fault.edits, test.scenarioPath, SPOILERS])}`,
   );
 
 export function isBuilt(execution: Execution): boolean {

@@ -3,13 +3,14 @@ import { mkdirSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { objectFormatFor } from '../../adapters/git/new-repository.js';
 import { outlineSchema, planSchema, sourceOf } from '../../domain/campaign/campaign.js';
-import { newLedger, reopened } from '../../domain/campaign/ledger.js';
+import { newLedger } from '../../domain/campaign/ledger.js';
 import type { Answer } from '../../domain/common/answer.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import type { Source } from '../../domain/kinds/fields.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readRecord, writeRecord } from '../../system/files/json.js';
 import { DONE, once, type Run, runner } from './once.js';
+import { ledgerToContinue } from './resume.js';
 import { Campaign } from './store.js';
 
 export const PLAN_FILE = 'plan.json';
@@ -41,8 +42,10 @@ const bundleConcorde = (campaign: Campaign, checkout: string, commit: string, ru
 export async function fetchCampaign(execution: Execution, caller: Environment): Promise<Answer> {
   const campaign = Campaign.of(execution);
   if (campaign.exists) {
-    const ledger = campaign.ledger();
-    if (ledger.execution !== execution.id) campaign.saveLedger(reopened(ledger, execution.id, Date.now()));
+    const request = execution.request('campaign run');
+    if (campaign.ledger().execution !== execution.id)
+      campaign.saveLedger(ledgerToContinue(campaign, execution.id, request));
+    if (request.repeats !== undefined) campaign.raiseRepeats(request.repeats);
     return DONE;
   }
   const plan = planSchema.parse(readRecord(execution.file(PLAN_FILE)));
@@ -53,8 +56,8 @@ export async function fetchCampaign(execution: Execution, caller: Environment): 
     const source = sourceOf(test);
     if (source) await fetchProject(campaign, source, run);
   }
-  for (const { commit } of plan.arms)
-    if (commit && plan.checkout) await bundleConcorde(campaign, plan.checkout, commit, run);
+  for (const { commit, snapshot } of plan.arms)
+    if (commit && plan.checkout) await bundleConcorde(campaign, snapshot ?? plan.checkout, commit, run);
   writeRecord(campaign.file('campaign.json'), outlineSchema.parse(plan));
   campaign.saveLedger(newLedger(execution.id, Date.now()));
   return DONE;

@@ -17,7 +17,7 @@ import { closePart } from '../../engine/lifecycle/close.js';
 import type { HookTable } from '../../engine/lifecycle/hooks.js';
 import { exists } from '../../system/files/paths.js';
 import { holds, hostsWithRoom, isLost, namespaceOf, partNameOf, takeSlot } from './hosts.js';
-import { countAttempt } from './settle.js';
+import { countAttempt, skipCancelled } from './settle.js';
 import { attemptName, Campaign } from './store.js';
 import { trialRequest } from './trial.js';
 
@@ -97,6 +97,7 @@ export async function nextTrial(
     countAttempt(campaign, ledger, String(lane));
   }
 
+  const hasSkipped = skipCancelled(campaign, ledger, outline);
   const decision = decideNow(execution, ledger, outline, budget);
   if (typeof decision === 'object') {
     const { take: entry, ...share } = decision;
@@ -112,7 +113,7 @@ export async function nextTrial(
       return launch(running);
     }
   }
-  if (last) campaign.saveLedger(ledger);
+  if (last || hasSkipped) campaign.saveLedger(ledger);
   report(execution, ledger, outline, typeof decision === 'object' ? '; waiting for a host with room' : '');
   if (decision === 'end') return found(null);
   watch({

@@ -6,17 +6,22 @@ import { ANY_OPERATION, operationsOf, requirePrograms, warnOfMissing } from '../
 import { checkWorkers, WORKERS, workerConfiguration } from '../../adapters/concorde/workers.js';
 import { requireIdentity } from '../../adapters/git/git.js';
 import { commitOf, lacksHistory } from '../../adapters/git/listings.js';
-import { type Arm, canRun, MAX_TRIALS, type Plan } from '../../domain/campaign/campaign.js';
+import { type Snapshot, takeSnapshot } from '../../adapters/git/snapshot.js';
+import { type Arm, canRun, MAX_TRIALS, type Plan, WORKING_TREE } from '../../domain/campaign/campaign.js';
 import type { CampaignFile } from '../../domain/campaign/campaign-file.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { JsonObject } from '../../domain/common/json.js';
 import type { Environment } from '../../domain/common/secrets.js';
+import { firstOf } from '../../domain/common/text.js';
 import type { Test, WrittenTest } from '../../domain/kinds/index.js';
 import { DEFAULT_LIMITS, limitsSchema } from '../../domain/session/limits.js';
+import { findHome, makeHome } from '../../engine/executions/home.js';
+import { exists } from '../../system/files/paths.js';
 import { requireProgram } from '../../system/processes/programs.js';
 import { withWarnings } from '../../system/warnings.js';
 import { faultyFiles } from '../dogfood/fault.js';
 import { testDirectory } from '../prepare/request.js';
+import { buildsFolder } from './builds.js';
 import type { ParsedCampaign, Path } from './file.js';
 import { type CampaignSource, testOf } from './resolve-test.js';
 
@@ -24,6 +29,12 @@ const invalid = (why: string): E2eError => new E2eError('invalid_input', why);
 
 /** With the worker configuration of its commit, unless it has no Concorde or names one model for all workers. */
 type CheckedArm = Arm & { workers?: JsonObject };
+
+function snapshotOf(checkout: string, head: string, caller: Environment): Promise<Snapshot> {
+  const home = findHome(caller);
+  makeHome(home);
+  return takeSnapshot(checkout, head, buildsFolder(home), caller);
+}
 
 async function armOf(
   { name, concorde, model, worker_model }: CampaignFile['arms'][number],
@@ -36,14 +47,18 @@ async function armOf(
   };
   if (concorde === false) return { ...arm, commit: null };
   const checkout = findCheckout(flag, caller);
-  const commit = await commitOf(concorde, checkout, caller);
-  if (commit === null) throw invalid(`${checkout} has no revision "${concorde}"`);
-  if (await lacksHistory(commit, checkout, caller))
+  const isSnapshot = concorde === WORKING_TREE;
+  const named = await commitOf(isSnapshot ? 'HEAD' : concorde, checkout, caller);
+  if (named === null) throw invalid(`${checkout} has no revision "${concorde}"`);
+  if (await lacksHistory(named, checkout, caller))
     throw invalid(`${checkout} is a shallow clone, which cannot be bundled. Run \`git fetch --unshallow\` there`);
-  return atCommit(checkout, commit, caller, async (pinned) => {
+  const { commit, repository: snapshot } = isSnapshot
+    ? await snapshotOf(checkout, named, caller)
+    : { commit: named, repository: undefined };
+  return atCommit(snapshot ?? checkout, commit, caller, async (pinned) => {
     const workers = workerConfiguration(pinned.root, worker_model, pinned.name);
     await checkWorkers(pinned, workers, caller);
-    return { ...arm, commit, ...(!worker_model && { workers }) };
+    return { ...arm, commit, snapshot, ...(!worker_model && { workers }) };
   });
 }
 
@@ -93,7 +108,21 @@ function requireSize({ content: { tests, arms, repeats }, refusal }: ParsedCampa
     throw refusal(['repeats'], `the plan has ${trials} trials, and a campaign may have ${MAX_TRIALS}`);
 }
 
-export async function planOf(written: ParsedCampaign, source: CampaignSource): Promise<Plan> {
+function chosen(tests: Test[], only: string[] | undefined): Test[] {
+  const names = tests.map(({ name }) => name);
+  const unknown = only?.find((name) => !names.includes(name));
+  if (unknown !== undefined)
+    throw invalid(
+      `The campaign's file has no test "${unknown}". It has: ${firstOf(
+        names.map((name) => `"${name}"`),
+        30,
+      )}.`,
+    );
+  return tests.filter(({ name }) => only?.includes(name) ?? true);
+}
+
+/** `only` names the tests to keep. */
+export async function planOf(written: ParsedCampaign, source: CampaignSource, only?: string[]): Promise<Plan> {
   const { caller } = source;
   const {
     name = source.name,
@@ -112,11 +141,11 @@ export async function planOf(written: ParsedCampaign, source: CampaignSource): P
   );
   warnings.push(...workerDifferences(checked));
   const arms = checked.map(({ workers: _, ...arm }) => arm);
-  const commits = new Set(arms.flatMap(({ commit }) => commit ?? []));
-  const checkout = commits.size > 0 ? findCheckout(source.checkout, caller) : null;
+  const checkout = arms.some(({ commit }) => commit !== null) ? findCheckout(source.checkout, caller) : null;
   const tests = await resolveAll(written, 'tests', await testsOf(written, source), async (test) => {
-    for (const commit of commits)
-      if (test.type === 'dogfood') await faultyFiles(test.scenario.fault.edits, commit, checkout ?? '', caller);
+    for (const { commit, snapshot } of arms)
+      if (test.type === 'dogfood' && commit !== null && (only?.includes(test.name) ?? true))
+        await faultyFiles(test.scenario.fault.edits, commit, snapshot ?? checkout ?? '', caller);
     return test;
   });
   const camelCase = Object.entries(limits).map(([key, value]) => [
@@ -129,7 +158,7 @@ export async function planOf(written: ParsedCampaign, source: CampaignSource): P
     notice: caller.CONCORDE_E2E_NOTICE || null,
     ...(warnings.length > 0 && { warnings }),
     checkout,
-    tests,
+    tests: chosen(tests, only),
     arms,
     repeats,
     concurrency,
@@ -152,9 +181,10 @@ async function admitWorkers(checkout: string, arms: Arm[], tests: Test[], caller
   const operations = certain.includes(ANY_OPERATION) ? ANY_OPERATION : certain.flat();
   const hasDriver = tests.some((test) => 'via' in test && test.via === 'driver');
   const environment = hasDriver ? caller : sessionVariables(caller);
-  for (const { commit, workerModel } of arms) {
-    if (commit === null) continue;
-    const check = atCommit(checkout, commit, caller, (pinned) => {
+  for (const { commit, workerModel, snapshot } of arms) {
+    // Once a snapshot is bundled, `clean` may remove it. Each trial makes this check too.
+    if (commit === null || (snapshot && !exists(snapshot))) continue;
+    const check = atCommit(snapshot ?? checkout, commit, caller, (pinned) => {
       const workers = workerConfiguration(pinned.root, workerModel ?? undefined, pinned.name);
       return requirePrograms(pinned, { workers, operations, project: null }, environment);
     });

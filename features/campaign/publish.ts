@@ -11,7 +11,8 @@ import { answerOfTest, verdictOfTrial } from '../../domain/executions/trial-verd
 import type { TrialResult } from '../../domain/results/campaigns.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { evidenceOf } from '../evidence/evidence.js';
-import { copyEvidence } from './copy-transcripts.js';
+import { withExplanation } from '../grade/explanation.js';
+import { copyEvidence } from './copy-evidence.js';
 import { outOfSpace } from './disk-space.js';
 import { judgedVerdict } from './judge.js';
 import { setupOf } from './setup.js';
@@ -46,9 +47,10 @@ export async function publishTrial(execution: Execution, ending: Answer): Promis
         arm: arm.name,
         repeat,
         host: execution.environment().CONCORDE_E2E_HOST || hostname(),
+        execution: execution.id,
         directory,
       },
-      ...execution.redact(verdictOfTrial(request, factsOf(execution, ending))),
+      ...execution.redact(withExplanation(execution, verdictOfTrial(request, factsOf(execution, ending)))),
       ...{ startedAt: execution.record.createdAt, endedAt, ...evidence },
       capUsd: request.limits.maxCost,
       setup: await setupOf(execution, evidence.workers),

@@ -25,6 +25,7 @@ import { readText } from '../../system/files/json.js';
 import { namesIn } from '../../system/files/paths.js';
 import { openPrepared } from '../dogfood/seal.js';
 import { examine } from '../evaluation/evaluate.js';
+import { withExplanation } from '../grade/explanation.js';
 import { grade } from '../grade/grade.js';
 import { evidenceIn, keptFacts } from '../owners/record.js';
 import { attemptName, Campaign } from './store.js';
@@ -78,7 +79,7 @@ const RECHECKERS: { [Type in Test['type']]: Rechecker<Extract<Test, { type: Type
     const control = needsControl(answer)
       ? await gradeInPart(recheck, `${name}-control`, { ...request, subject: 'validate' })
       : null;
-    return verdictOfRegrade(answer, control);
+    return withExplanation(recheck.execution.part(name), verdictOfRegrade(answer, control));
   },
   owners(test, { directory }) {
     const cases = join(logsOf(directory), 'owners');

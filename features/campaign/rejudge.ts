@@ -1,5 +1,5 @@
-import type { Attempt } from '../../domain/campaign/attempt.js';
 import { recount } from '../../domain/campaign/ledger.js';
+import { lastAttempts } from '../../domain/campaign/root-causes.js';
 import type { Answer } from '../../domain/common/answer.js';
 import { messageOf } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
@@ -30,16 +30,12 @@ async function judgeAgain(test: Test, recheck: Omit<Recheck, 'directory'>): Prom
   return withEvidence(verdict, directory);
 }
 
-const lastAttempts = (campaign: Campaign): Attempt[] => [
-  ...new Map(campaign.attempts().map((attempt) => [attempt.trial, attempt])).values(),
-];
-
 export async function rejudge(table: HookTable, execution: Execution, caller: Environment): Promise<Answer> {
   const campaign = Campaign.of(execution);
   const tests = new Map(
     [...campaign.tests(), ...execution.request('campaign rejudge').tests].map((test) => [test.name, test]),
   );
-  const last = lastAttempts(campaign).filter(wasHeld);
+  const last = lastAttempts(campaign.attempts()).filter(wasHeld);
   const changed: Rejudged['changed'] = [];
   const skipped: Rejudged['skipped'] = [];
   for (const [index, attempt] of last.entries()) {
@@ -55,7 +51,7 @@ export async function rejudge(table: HookTable, execution: Execution, caller: En
     }
   }
   const ledger = campaign.ledger();
-  recount(ledger, lastAttempts(campaign), campaign.outline());
+  recount(ledger, lastAttempts(campaign.attempts()), campaign.outline());
   campaign.saveLedger(ledger);
   return answerWithSummary(execution, { rejudged: last.length - skipped.length, changed, skipped });
 }

@@ -1,9 +1,12 @@
-// Where a campaign that has paused or stopped stands, and its new budget.
+// Where a campaign that has ended stands, and what it goes on with: a new budget, more repeats or its unjudged trials.
 
-import type { Budget } from '../../domain/campaign/campaign.js';
-import { decide, hasWork, type Ledger, reopened, secondsUsed } from '../../domain/campaign/ledger.js';
+import type { Attempt } from '../../domain/campaign/attempt.js';
+import { type Budget, MAX_TRIALS, trialCount } from '../../domain/campaign/campaign.js';
+import { decide, hasWork, type Ledger, reopened, requeueUnjudged, secondsUsed } from '../../domain/campaign/ledger.js';
+import { lastAttempts } from '../../domain/campaign/root-causes.js';
 import { labelOf } from '../../domain/common/answer.js';
 import { E2eError } from '../../domain/common/errors.js';
+import type { RequestOf } from '../../domain/executions/request.js';
 import { Execution } from '../../engine/executions/execution.js';
 import { Campaign } from './store.js';
 
@@ -56,12 +59,52 @@ export function isHalted(execution: Execution): boolean {
   return Boolean(answer && ['paused', 'stopped'].includes(labelOf(answer)));
 }
 
+export type Additions = Pick<RequestOf<'campaign run'>, 'repeats' | 'unjudged'>;
+
+function unjudgedIn(campaign: Campaign): Attempt[] {
+  const cancelled = campaign.cancelled();
+  return lastAttempts(campaign.attempts()).filter(
+    ({ trial, status }) => status === 'unjudged' && !cancelled.has(trial),
+  );
+}
+
+/** The ledger with which an execution takes a campaign over. */
+export function ledgerToContinue(campaign: Campaign, execution: string, { unjudged }: Additions): Ledger {
+  const ledger = reopened(campaign.ledger(), execution, Date.now());
+  if (unjudged) requeueUnjudged(ledger, unjudgedIn(campaign));
+  return ledger;
+}
+
+/** Refuses what cannot be added. The same command again, after Ctrl-C, asks for nothing new and is let through. */
+export function admitAdditions(execution: Execution, { repeats, unjudged }: Additions): void {
+  if (repeats === undefined && !unjudged) return;
+  const campaign = Campaign.of(execution);
+  const [outline, own] = [campaign.outline(), execution.request('campaign run')];
+  const refuse = (why: string): never => {
+    throw new E2eError('invalid_input', why);
+  };
+  if (repeats !== undefined && repeats < outline.repeats)
+    refuse(`--repeats is the campaign's total, and ${campaign.id} has ${outline.repeats} already. Give more.`);
+  const trials = trialCount({ ...outline, repeats: repeats ?? outline.repeats });
+  if (trials > MAX_TRIALS) refuse(`That makes ${trials} trials, and a campaign may have ${MAX_TRIALS}.`);
+  const isNew = (repeats ?? 0) > (own.repeats ?? outline.repeats) || (unjudged && !own.unjudged);
+  if (execution.isOpen && isNew)
+    throw new E2eError('project_busy', `${campaign.id} is still running. Add to it once it has ended.`, {
+      holder: execution.id,
+    });
+  if (!execution.isOpen && unjudged && unjudgedIn(campaign).length === 0)
+    refuse(`${campaign.id} has no unjudged trial to try again. A failed or a cancelled one never is.`);
+}
+
 /** Null if it has a trial left that its budget allows. Otherwise, what its user should be told, if anything. */
-export function whyItCannotContinue(execution: Execution): string[] | null {
+export function whyItCannotContinue(execution: Execution, additions: Additions): string[] | null {
   const campaign = Campaign.of(execution);
   if (!campaign.exists) return [];
-  const [ledger, outline] = [reopened(campaign.ledger(), execution.id, Date.now()), campaign.outline()];
+  const [ledger, stored] = [ledgerToContinue(campaign, execution.id, additions), campaign.outline()];
+  const outline = { ...stored, repeats: additions.repeats ?? stored.repeats };
   if (decide(ledger, outline, campaign.budget(), Date.now()) !== 'end') return null;
-  const advice = 'needs a larger --budget, --budget-seconds or --budget-tokens to go on';
-  return hasWork(ledger, outline) ? [`It has used ${usedBy(ledger)}, and ${advice}.`] : [];
+  if (!hasWork(ledger, outline)) return [];
+  const why = `It has used ${usedBy(ledger)}, and needs a larger --budget, --budget-seconds or --budget-tokens to go on.`;
+  if (additions.unjudged || outline.repeats > stored.repeats) throw new E2eError('budget_spent', why);
+  return [why];
 }

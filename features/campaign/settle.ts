@@ -1,45 +1,69 @@
 // Enters finished attempts into the ledger, and closes that when the campaign's execution ends.
 
 import { basename, join } from 'node:path';
-import { type Budget, trialAt } from '../../domain/campaign/campaign.js';
-import { BUDGET, deadlineOf, hasWork, type Ledger, type Running, settle } from '../../domain/campaign/ledger.js';
-import { verdictOfSilence } from '../../domain/campaign/no-result.js';
+import type { Attempt } from '../../domain/campaign/attempt.js';
+import { type Budget, type Outline, trialAt } from '../../domain/campaign/campaign.js';
+import {
+  BUDGET,
+  deadlineOf,
+  dropCancelled,
+  hasWork,
+  type Ledger,
+  type Running,
+  settle,
+  wasCancelledAlone,
+} from '../../domain/campaign/ledger.js';
+import { NEVER_BEGUN, verdictOfSilence } from '../../domain/campaign/no-result.js';
 import type { ErrorBody } from '../../domain/common/errors.js';
+import type { TrialVerdict } from '../../domain/verdicts/verdict.js';
+import type { Execution } from '../../engine/executions/execution.js';
 import { damageIn } from '../../system/files/json.js';
 import { namesIn } from '../../system/files/paths.js';
 import { freeSlot, leaseOf } from './hosts.js';
-import { Campaign } from './store.js';
+import { Campaign, type Which } from './store.js';
+
+/** An attempt of which nothing is known but its place in the plan. */
+export function blankAttempt(outline: Outline, { trial, attempt }: Which, verdict: TrialVerdict): Attempt {
+  const { test, arm, repeat } = trialAt(outline, trial);
+  return {
+    ...verdict,
+    ...{ version: 1, trial, attempt, test: outline.tests[test]?.name ?? '', arm: arm.name, repeat },
+    ...{ host: '', directory: null, startedAt: Date.now(), endedAt: Date.now() },
+    ...{ costUsd: null, isCostComplete: false, workersCostUsd: null, timeline: [], transcripts: [] },
+  };
+}
 
 /** An attempt that has no result by now is given up, and a result of it that comes later is refused. */
 export function countAttempt(campaign: Campaign, ledger: Ledger, lane: string): void {
   const { store } = campaign;
   const outline = campaign.outline();
   const running = ledger.running[lane] as Running;
-  const { trial, attempt, slot, id } = running;
+  const { trial, slot, id } = running;
   if (campaign.attempt(running) === null) {
-    const { test, arm, repeat } = trialAt(outline, trial);
     const host = (slot && leaseOf(store, slot.host)?.name) ?? slot?.host ?? '';
-    campaign.publish({
-      ...verdictOfSilence(slot ? host : null),
-      capUsd: running.sessionUsd ?? running.reservedUsd,
-      ...{
-        version: 1,
-        trial,
-        attempt,
-        test: outline.tests[test]?.name ?? '',
-        arm: arm.name,
-        repeat,
-        host,
-        directory: null,
-      },
-      ...{ startedAt: Date.now(), endedAt: Date.now(), costUsd: null, isCostComplete: false, workersCostUsd: null },
-      timeline: [],
-      transcripts: [],
-    });
+    const capUsd = running.sessionUsd ?? running.reservedUsd;
+    campaign.publish({ ...blankAttempt(outline, running, verdictOfSilence(slot ? host : null)), host, capUsd });
   }
   const result = campaign.attempt(running);
+  if (result && wasCancelledAlone(ledger, result)) campaign.markCancelled(trial);
   if (result) settle(ledger, lane, result, outline);
   if (slot) freeSlot(store, slot.host, slot.number, basename(id));
+}
+
+/** Says whether the ledger has changed. */
+export function skipCancelled(campaign: Campaign, ledger: Ledger, outline: Outline): boolean {
+  const before = ledger.counts.unjudged;
+  for (const trial of dropCancelled(ledger, campaign.cancelled(), outline))
+    campaign.publish({ ...blankAttempt(outline, { trial, attempt: 1 }, NEVER_BEGUN), isCostComplete: true });
+  return ledger.counts.unjudged > before;
+}
+
+/** The executions of the running trials that are to be cancelled. */
+export function cancelledTrials(execution: Execution): string[] {
+  const campaign = Campaign.of(execution);
+  const cancelled = campaign.cancelled();
+  if (cancelled.size === 0) return [];
+  return Object.values(campaign.ledger().running).flatMap(({ trial, id }) => (cancelled.has(trial) ? id : []));
 }
 
 function whatIsSpent(ledger: Ledger, budget: Budget): string {
@@ -61,6 +85,7 @@ export function closeLedger(campaign: Campaign, error?: ErrorBody): void {
   }
   ledger.endedAt = Date.now();
   for (const lane of Object.keys(ledger.running)) countAttempt(campaign, ledger, lane);
+  skipCancelled(campaign, ledger, outline);
   if (hasWork(ledger, outline))
     ledger.halt ??= {
       state: 'stopped',

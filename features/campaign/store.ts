@@ -1,7 +1,7 @@
 // A campaign's folder in the store, which every host mounts.
 
 import { createHash } from 'node:crypto';
-import { mkdirSync, renameSync } from 'node:fs';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Attempt, attemptSchema } from '../../domain/campaign/attempt.js';
 import { type Budget, budgetSchema, type Outline, outlineSchema } from '../../domain/campaign/campaign.js';
@@ -22,7 +22,7 @@ export const findStore = (home: string, environment: Environment): string =>
 export const digestOf = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 24);
 
-type Which = Pick<Attempt, 'trial' | 'attempt'>;
+export type Which = Pick<Attempt, 'trial' | 'attempt'>;
 
 export const attemptName = ({ trial, attempt }: Which): string => `${trial}.${attempt}`;
 
@@ -68,6 +68,23 @@ export class Campaign {
 
   outline(): Outline {
     return this.#required('campaign.json', readRecord(this.file('campaign.json'), outlineSchema));
+  }
+
+  /** Trials go repeat by repeat, so those that there are keep their numbers. */
+  raiseRepeats(repeats: number): void {
+    const outline = this.outline();
+    const firstRepeats = outline.firstRepeats ?? outline.repeats;
+    if (repeats > outline.repeats) writeRecord(this.file('campaign.json'), { ...outline, repeats, firstRepeats });
+  }
+
+  /** The trials that were cancelled for good. Each has a file of its own, which any machine may make. */
+  cancelled(): Set<number> {
+    return new Set(exists(this.file('cancelled')) ? namesIn(this.file('cancelled')).map(Number) : []);
+  }
+
+  markCancelled(trial: number): void {
+    mkdirSync(this.file('cancelled'), { recursive: true });
+    writeFileSync(this.file('cancelled', String(trial)), '', { flush: true });
   }
 
   test(index: number): Test {
@@ -144,9 +161,10 @@ export class Campaign {
   }
 
   /** `damaged` is told of each one that cannot be read. */
-  attempts(damaged: (why: string) => void = () => {}): Attempt[] {
+  attempts(damaged: (why: string) => void = () => {}, trial?: number): Attempt[] {
     const attempts: Attempt[] = [];
-    for (const name of namesIn(this.file('trials')).filter((one) => /^\d+\.\d+\.json$/.test(one))) {
+    const wanted = new RegExp(`^${trial ?? '\\d+'}\\.\\d+\\.json$`);
+    for (const name of namesIn(this.file('trials')).filter((one) => wanted.test(one))) {
       const why = damageIn(() => attempts.push(...[readRecord(this.file('trials', name), attemptSchema) ?? []].flat()));
       if (why) damaged(why);
     }

@@ -15,6 +15,7 @@ import type { ParsedCampaign } from './file.js';
 import { readCampaignFile } from './file.js';
 import { admitTrials, planOf, testsOf } from './plan.js';
 import type { CampaignSource } from './resolve-test.js';
+import type { Additions } from './resume.js';
 import { Campaign, digestOf, findStore } from './store.js';
 
 function submissionOf(request: RequestOf<'campaign run'>, plan: Plan, caller: Environment): Submission {
@@ -28,12 +29,19 @@ export const runsOnHosts = async (caller: Environment, hasService: () => Promise
 
 export function newCampaign(home: string, plan: Plan, onHosts: boolean, caller: Environment): Submission {
   const [store, lanes] = [findStore(home, caller), Math.min(plan.concurrency, trialCount(plan))];
-  const request = { command: 'campaign run', store, plan: digestOf(plan), campaign: null, lanes, onHosts } as const;
+  // The same plan from another file is the same work.
+  const digest = digestOf({ ...plan, file: undefined });
+  const request = { command: 'campaign run', store, plan: digest, campaign: null, lanes, onHosts } as const;
   return { ...submissionOf(request, plan, caller), attachments: { [PLAN_FILE]: plan } };
 }
 
 /** For a campaign whose last execution has ended. */
-export function continuedCampaign(execution: Execution, hasService: boolean, caller: Environment): Submission {
+export function continuedCampaign(
+  execution: Execution,
+  { repeats, unjudged }: Additions,
+  hasService: boolean,
+  caller: Environment,
+): Submission {
   const [campaign, earlier] = [Campaign.of(execution), execution.request('campaign run')];
   const { id, folder } = campaign;
   const judging = Execution.allOpen(execution.home).find(
@@ -48,7 +56,12 @@ export function continuedCampaign(execution: Execution, hasService: boolean, cal
       'invalid_input',
       `${id} runs on the hosts of ${execution.record.service}. Set TEMPORAL_ADDRESS as it was then.`,
     );
-  return submissionOf({ ...earlier, campaign: id }, { ...campaign.outline(), tests: campaign.tests() }, caller);
+  const outline = campaign.outline();
+  const lanes = Math.min(outline.concurrency, trialCount({ ...outline, repeats: repeats ?? outline.repeats }));
+  const { command, store, plan, onHosts } = earlier;
+  const additions = { ...(repeats !== undefined && { repeats }), ...(unjudged && { unjudged }) };
+  const request = { command, store, plan, campaign: id, lanes, onHosts, ...additions };
+  return submissionOf(request, { ...outline, tests: campaign.tests() }, caller);
 }
 
 /** `file` is a campaign file whose tests take the place of those of the same name. */

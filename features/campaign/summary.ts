@@ -1,13 +1,15 @@
 import type { Attempt } from '../../domain/campaign/attempt.js';
-import { type Arm, pairsOf } from '../../domain/campaign/campaign.js';
+import { type Arm, type Outline, pairsOf } from '../../domain/campaign/campaign.js';
 import { cellsOf } from '../../domain/campaign/cells.js';
 import { compareAll, type Side } from '../../domain/campaign/comparison.js';
 import type { Ledger } from '../../domain/campaign/ledger.js';
 import { BUDGET } from '../../domain/campaign/ledger.js';
+import { lastAttempts } from '../../domain/campaign/root-causes.js';
 import { type ArmSetups, setupWarnings } from '../../domain/campaign/setup.js';
 import type { Cell, Summary } from '../../domain/campaign/summary.js';
 import { dollarsOf, sumKnown } from '../../domain/claude/spending.js';
 import type { Answer } from '../../domain/common/answer.js';
+import { firstOf } from '../../domain/common/text.js';
 import { utcSeconds } from '../../domain/common/time.js';
 import { unpricedTokensOf, unpricedWarning } from '../../domain/concorde/workers.js';
 import type { Rejudged } from '../../domain/results/campaigns.js';
@@ -36,6 +38,22 @@ function unfairnessOf(arms: Arm[], attempts: Attempt[]): string[] {
   return setupWarnings(all, baseline ? others.map((candidate) => [baseline, candidate]) : []);
 }
 
+/** What was decided with results in sight. */
+function interferenceIn(campaign: Campaign, { firstRepeats, repeats, arms }: Outline, attempts: Attempt[]): string[] {
+  const marked = campaign.cancelled();
+  const cancelled = lastAttempts(attempts).filter(({ trial, status }) => status === 'unjudged' && marked.has(trial));
+  return [
+    cancelled.length > 0 &&
+      `Cancelled trials count towards no rate: ${firstOf(cancelled.map(({ trial }) => String(trial)))}. If they were about to fail, the rates are too high.`,
+    firstRepeats !== undefined &&
+      arms.length > 1 &&
+      `Its repeats were raised from ${firstRepeats} to ${repeats}. If the results so far led to that, the chance of a false difference is above 5%.`,
+  ].flatMap((warning) => warning || []);
+}
+
+export const stateOf = ({ endedAt, halt }: Ledger): Summary['state'] =>
+  endedAt === null ? 'running' : (halt?.state ?? 'finished');
+
 function reasonOf({ halt }: Ledger, id: string): string | null {
   if (halt === null) return null;
   const more = halt.cause === BUDGET ? ', with a larger --budget, --budget-seconds or --budget-tokens,' : '';
@@ -58,7 +76,7 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[], damaged: stri
   return {
     campaign: campaign.id,
     name: outline.name,
-    state: ledger.endedAt === null ? 'running' : (ledger.halt?.state ?? 'finished'),
+    state: stateOf(ledger),
     reason: reasonOf(ledger, campaign.id),
     cause: ledger.halt?.cause ?? null,
     notice: outline.notice,
@@ -83,6 +101,7 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[], damaged: stri
       ...damaged,
       ...(outline.warnings ?? []),
       ...unfairnessOf(outline.arms, attempts),
+      ...interferenceIn(campaign, outline, attempts),
       ...(unpriced > 0 ? [unpricedWarning(unpriced)] : []),
     ],
     cells,

@@ -1,6 +1,6 @@
 import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
-import { unfinishedFields } from '../../domain/dogfood/scenario.js';
+import { leftoverFields } from '../../domain/dogfood/scenario.js';
 import type { Checked } from '../../domain/results/dogfood.js';
 import { tryFault, VOID_FAULT } from './fault.js';
 import { loadScenario } from './scenarios.js';
@@ -16,7 +16,7 @@ export async function checkScenario(
     const scenario = await loadScenario(folder, name);
     const { misfits, isVoid } = await tryFault(scenario.fault.edits, 'HEAD', checkout, caller);
     const verdict = isVoid ? { applies: false, detail: VOID_FAULT } : { applies: misfits.length === 0 };
-    return { name, valid: true, ...verdict, edits: misfits, unfinished: unfinishedFields(scenario) };
+    return { name, valid: true, ...verdict, edits: misfits, unfinished: leftoverFields(scenario) };
   } catch (error) {
     if (!(error instanceof E2eError) || error.body.code !== 'invalid_scenario') throw error;
     return { name, valid: false, applies: null, detail: error.message, edits: [], unfinished: [] };

@@ -8,7 +8,7 @@ import { E2eError } from '../../domain/common/errors.js';
 import { isObject, parseObject } from '../../domain/common/json.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { editsFor, type Hunk } from '../../domain/dogfood/edits.js';
-import { type Edit, type Scenario, TODO, unfinishedFields } from '../../domain/dogfood/scenario.js';
+import { type Edit, leftoverFields, type Scenario, TODO } from '../../domain/dogfood/scenario.js';
 import type { ResultOf } from '../../domain/results/index.js';
 import { claimRecord } from '../../system/files/json.js';
 import { isDirectory, nearestExisting, textAt } from '../../system/files/paths.js';
@@ -113,7 +113,7 @@ export async function draftScenario(
     name,
     file,
     edits: edits.length,
-    unfinished: unfinishedFields(scenario),
+    unfinished: leftoverFields(scenario),
     untracked: untracked.filter((path) => !isScenario(path)),
   };
 }

@@ -2,7 +2,7 @@
 
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SCENARIOS } from '../../adapters/concorde/checkout.js';
+import { SPOILERS } from '../../adapters/concorde/checkout.js';
 import { BUILD_COMMAND, installCommand } from '../../adapters/concorde/setup.js';
 import { askGit, asOptions, configure, hasIdentity, OUR_COMMITS, OUR_IDENTITY } from '../../adapters/git/git.js';
 import { objectFormatFor } from '../../adapters/git/new-repository.js';
@@ -30,7 +30,7 @@ export function faultSteps(
   caller: Environment,
 ): Record<FaultStep, Step> {
   const hideScenarios = async (): Promise<void> => {
-    const hidden = [SCENARIOS, ...(scenarioPath ? [scenarioPath] : [])].map(
+    const hidden = [...SPOILERS, ...(scenarioPath ? [scenarioPath] : [])].map(
       (path) => `!/${path.replace(/[*?[\\]/g, '\\$&')}\n`,
     );
     mkdirSync(join(cwd, '.git/info'), { recursive: true });

@@ -56,7 +56,8 @@ async function sealScenario(execution: Execution, caller: Environment): Promise<
   for (const [index, path] of scenario.expect.unchanged.entries()) {
     const ran = await tryGit(['rev-parse', '-q', '--verify', `HEAD:${plainPath(path)}`], project, caller);
     const missing = `the scenario's expect.unchanged.${index} is "${path}", which the project's commit does not have.`;
-    if (ran.status !== 0) throw commandFailed(ran, ran.status === 1 ? missing : '');
+    if (ran.status === 1) throw commandFailed(ran, missing, { scenario_field: `expect.unchanged.${index}` });
+    if (ran.status !== 0) throw commandFailed(ran);
     unchanged[path] = ran.stdout;
   }
 

@@ -17,7 +17,7 @@ import {
 import { concordeFailed } from '../../adapters/concorde/project.js';
 import { asOptions, forGit, git, OUR_COMMITS } from '../../adapters/git/git.js';
 import { isObject, parseObject } from '../../domain/common/json.js';
-import { type Finding, omissionsOf, type Problem, type Report } from '../../domain/dogfood/evaluation.js';
+import { type Finding, NO_REPORT, omissionsOf, type Problem, type Report } from '../../domain/dogfood/evaluation.js';
 import type { Argv } from '../../domain/protocol/job.js';
 import { writeRecord } from '../../system/files/json.js';
 import { exists, isFile, namesIn, textAt } from '../../system/files/paths.js';
@@ -101,7 +101,7 @@ async function problemsAt(
   reports: ReportFile[],
   more?: (report: Report) => string[],
 ): Promise<Problem[]> {
-  if (reports.length === 0) return [{ text: 'no report' }];
+  if (reports.length === 0) return [{ text: NO_REPORT }];
   if (desk === null)
     return [{ text: 'the fault commit is gone from the clone, so no Concorde as prepared can judge the reports' }];
   const texts: string[] = [];

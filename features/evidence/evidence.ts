@@ -1,35 +1,41 @@
 // What an execution and its parts leave for a report: its cost, its workers, its timeline and its transcripts.
 
 import { basename, join } from 'node:path';
-import { runStoreOf } from '../../adapters/concorde/project.js';
-import { readRuns } from '../../adapters/concorde/run-store.js';
-import { unlessDamaged } from '../../adapters/concorde/work.js';
+import { unlessDamaged, workOf } from '../../adapters/concorde/work.js';
 import type { Attempt, Span, TranscriptFiles } from '../../domain/campaign/attempt.js';
-import { wakeSignsOf } from '../../domain/claude/live-events.js';
 import { sumKnown } from '../../domain/claude/spending.js';
 import { type Worker, workerLabel, workersCostOf } from '../../domain/concorde/workers.js';
 import { logName } from '../../domain/owners/judge.js';
 import { costOfCase, digestOf } from '../../domain/owners/outcome.js';
+import { phasesOf } from '../../domain/owners/phases.js';
 import { type Round, reviewsOf, type Session, spendingIn } from '../../domain/session/session.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readText } from '../../system/files/json.js';
-import { isDirectory, namesIn } from '../../system/files/paths.js';
+import { namesIn } from '../../system/files/paths.js';
 import { findFacts } from '../owners/case.js';
 import { evidenceIn } from '../owners/record.js';
 import { sessionPlanOf } from '../session/plan.js';
 import { findSession, roundJob } from '../session/state.js';
-import { workIn } from '../work/runs.js';
+import { placeNow } from '../work/baseline.js';
+import { runsIn } from '../work/runs.js';
+import { outputsOf, runOutputs } from './outputs.js';
+import { gradedIn, partsOf, runSpans } from './steps.js';
 
-type SessionEvidence = Pick<Attempt, 'costUsd' | 'isCostComplete' | 'didWork' | 'timeline' | 'transcripts'>;
+type SessionEvidence = Pick<Attempt, 'costUsd' | 'isCostComplete' | 'didWork' | 'timeline' | 'phases' | 'transcripts'>;
 
-export interface Evidence extends SessionEvidence {
+export interface Evidence extends SessionEvidence, Pick<Attempt, 'parts' | 'outputs' | 'graded'> {
   workers: Worker[];
   workersCostUsd: number | null;
 }
 
 const MAX_MESSAGE_LENGTH = 100_000;
 
-function roundSpans({ number, review }: Round, previous: Round | undefined, name: string): Span[] {
+function roundSpans(
+  { number, review }: Round,
+  previous: Round | undefined,
+  name: string,
+  costUsd: number | null,
+): Span[] {
   if (review === null) return [];
   const from = review.endedAt - review.seconds * 1000;
   const round: Span = {
@@ -38,6 +44,7 @@ function roundSpans({ number, review }: Round, previous: Round | undefined, name
     from,
     to: review.endedAt,
     isGood: review.outcome?.status === 'completed',
+    costUsd,
   };
   return previous?.wake
     ? [{ kind: 'wake', label: `woken for ${previous.unsettled?.join(', ')}`, from, to: from, isGood: true }, round]
@@ -46,20 +53,23 @@ function roundSpans({ number, review }: Round, previous: Round | undefined, name
 
 function sessionEvidence(execution: Execution, session: Session): SessionEvidence {
   const name = sessionPlanOf(execution).title;
-  const { total, complete } = spendingIn(session);
+  const { total, complete, rounds: spent } = spendingIn(session);
+  const directory = placeNow(session.directory, execution.record.createdAt);
   const earlier = (session.past?.rounds ?? []).map(({ log }, index) => ({
-    file: join(session.directory, basename(String(log))),
+    file: join(directory, basename(String(log))),
     message: index === 0 ? (session.past?.prompt ?? null) : null,
   }));
   const logs = session.rounds.map((round) => ({
-    file: round.log,
+    file: join(directory, basename(round.log)),
     message: readText(roundJob(execution, round).file('stdin'))?.slice(0, MAX_MESSAGE_LENGTH) ?? null,
   }));
   return {
     costUsd: total.cost_usd,
     isCostComplete: complete,
     didWork: reviewsOf(session).some(({ actions }) => actions > 0),
-    timeline: session.rounds.flatMap((round, index) => roundSpans(round, session.rounds[index - 1], name)),
+    timeline: session.rounds.flatMap((round, index) =>
+      roundSpans(round, session.rounds[index - 1], name, spent[earlier.length + index]?.cost_usd ?? null),
+    ),
     transcripts: [{ name, logs: [...earlier, ...logs] }],
   };
 }
@@ -75,37 +85,16 @@ function ownEvidence(execution: Execution): SessionEvidence | [] {
   const transcripts = facts.sessions.map(
     (name): TranscriptFiles => ({ name, logs: [{ file: join(facts.directory, logName(name)), message: null }] }),
   );
-  const timeline = facts.sessions.flatMap((name) =>
-    wakeSignsOf(events.eventsOf(name))
-      .filter(({ kind }) => kind === 'notification')
-      .map(
-        ({ at }): Span => ({
-          kind: 'wake',
-          label: `${name} is notified`,
-          from: at * 1000,
-          to: at * 1000,
-          isGood: true,
-        }),
-      ),
-  );
   const isCostComplete = facts.ended?.error === null && facts.takes.length === 1;
   const didWork = facts.sessions.some((name) => digestOf(events.eventsOf(name)).actions > 0);
-  return { costUsd: costOfCase(facts, events), isCostComplete, didWork, timeline, transcripts };
-}
-
-function runSpans(runStore: string, from: number, to: number): Span[] {
-  return readRuns(runStore)
-    .runs.map((run): Span => {
-      const start = (run.startedMicros ?? 0) / 1000;
-      return {
-        kind: 'run',
-        label: `${run.name ?? run.id}: ${run.status ?? run.state}`,
-        from: start,
-        to: run.finishedAt ?? to,
-        isGood: run.status === 'ok',
-      };
-    })
-    .filter((span) => span.from >= from && span.from <= to);
+  return {
+    costUsd: costOfCase(facts, events),
+    isCostComplete,
+    didWork,
+    timeline: [],
+    phases: phasesOf(facts, events),
+    transcripts,
+  };
 }
 
 function workerSpan(worker: Worker, endedAt: number): Span | [] {
@@ -114,6 +103,7 @@ function workerSpan(worker: Worker, endedAt: number): Span | [] {
   const to = Date.parse(worker.ended_at ?? '') || Math.max(from, endedAt);
   return {
     kind: 'worker',
+    id: worker.id,
     label: `${workerLabel(worker)}: ${worker.status}`,
     from,
     to,
@@ -140,10 +130,8 @@ export function evidenceOf(execution: Execution, endedAt: number): Evidence {
     ...all.flatMap((one) => unlessDamaged(() => ownEvidence(one), UNKNOWN)),
     ...(hasUnreadable ? [UNKNOWN] : []),
   ];
-  const { createdAt } = execution.record;
-  const project = all.map((one) => one.project).find((path) => path !== null && isDirectory(path));
-  const runs = project ? unlessDamaged(() => runSpans(runStoreOf(project), createdAt, endedAt), []) : [];
-  const workers = execution.redact(unlessDamaged(() => workIn(execution).workers, []));
+  const runs = unlessDamaged(() => runsIn(execution), []);
+  const workers = execution.redact(workOf(runs).workers);
   const agents = [...parts, workerEvidence(workers, endedAt)];
   return {
     costUsd: sumKnown(parts.map(({ costUsd }) => costUsd)),
@@ -151,7 +139,13 @@ export function evidenceOf(execution: Execution, endedAt: number): Evidence {
     didWork: parts.some(({ didWork }) => didWork),
     workers,
     workersCostUsd: workersCostOf(workers),
-    timeline: [...agents.flatMap(({ timeline }) => timeline), ...runs].sort((a, b) => a.from - b.from),
+    timeline: [...agents.flatMap(({ timeline }) => timeline), ...runSpans(runs, endedAt)].sort(
+      (a, b) => a.from - b.from,
+    ),
+    parts: partsOf(execution, endedAt),
+    phases: parts.flatMap(({ phases }) => phases ?? []),
     transcripts: agents.flatMap(({ transcripts }) => transcripts),
+    outputs: [...all.flatMap((one) => unlessDamaged(() => outputsOf(one), [])), ...runOutputs(runs)],
+    graded: gradedIn(all),
   };
 }

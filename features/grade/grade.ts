@@ -1,6 +1,7 @@
 // A grade or a validation: which runs of the tests it takes, and what it answers.
 
 import { askGit, git } from '../../adapters/git/git.js';
+import { explanationOf } from '../../domain/case/explanation.js';
 import {
   blamesSetUp,
   blockerOf,
@@ -19,6 +20,7 @@ import type { Environment } from '../../domain/common/secrets.js';
 import { firstOf } from '../../domain/common/text.js';
 import type { GradeRecord, Validation } from '../../domain/results/cases.js';
 import type { Execution } from '../../engine/executions/execution.js';
+import { keepExplanation } from './explanation.js';
 import { logLink } from './log.js';
 import { type Code, IGNORED_VARIABLES, runTests } from './test-run.js';
 import { removeWorktrees } from './worktree.js';
@@ -92,6 +94,7 @@ async function gradeOne(execution: Execution, code: Code, caller: Environment): 
     if (shared && (reference || blamesSetUp(shared, controlVerdict)))
       throw notRun(execution, control, controlRun, shared);
   }
+  keepExplanation(execution, explanationOf(run, verdict, hindrance));
   const refused = excused.filter(({ test }) => test in verdict.fail_to_pass.not_passed);
   return {
     answer: { value: recordOf(execution, code, run, verdict), outcome: verdict.resolved ? 'resolved' : 'unresolved' },

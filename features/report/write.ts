@@ -1,21 +1,23 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Attempt, TranscriptFiles } from '../../domain/campaign/attempt.js';
+import type { Attempt, OutputFile, TranscriptFiles } from '../../domain/campaign/attempt.js';
 import { alsoMaskingKeys, redactAll } from '../../domain/common/redaction.js';
 import type { Redactor } from '../../domain/common/secrets.js';
 import { sum } from '../../domain/statistics/statistics.js';
 import type { Conversation, Entry } from '../../domain/transcripts/transcript.js';
 import { AtifWriter, atifFileName } from '../../report/atif.js';
-import { Excerpt, type Line, PAGE_ROOM, sharesOf, TRANSCRIPT_ROOM } from '../../report/html/excerpt.js';
-import { type Assets, renderPage } from '../../report/html/page.js';
-import type { Excerpts } from '../../report/html/trials.js';
+import { Excerpt, OUTPUT_SHARES, originOf, PAGE_ROOM, sharesOf, TRANSCRIPT_ROOM } from '../../report/html/excerpt.js';
+import { type Assets, type Excerpts, excerptKey, renderPage } from '../../report/html/page.js';
+import type { AttemptLines } from '../../report/html/transcript-views.js';
 import { renderJunit } from '../../report/junit.js';
 import { renderMarkdown } from '../../report/markdown.js';
 import { type ReportInput, reportOf, workerOf } from '../../report/model.js';
+import type { Line } from '../../report/shared/views.js';
 import { scriptJson } from '../../report/text.js';
 import { packageFile } from '../../system/files/package.js';
+import { readTranscript } from '../evidence/transcripts.js';
+import { outputText } from '../logs/reader.js';
 import { makeFolder, streamFile, writeTarget } from './targets.js';
-import { readTranscript } from './transcripts.js';
 
 export type { ReportInput };
 
@@ -27,12 +29,16 @@ export interface ReportTargets {
   atif?: string;
 }
 
-function readAssets(): Assets {
-  const read = (name: string): string => readFileSync(packageFile('report', 'page', name), 'utf8');
-  return {
-    styles: ['overview.css', 'trials.css', 'transcript.css'].map(read),
-    scripts: ['trial-body.js', 'search.js'].map(read),
-  };
+function builtAssets(): Assets {
+  const read = (name: string): string => readFileSync(packageFile('dist', name), 'utf8');
+  return { style: read('page.css'), script: read('page.js') };
+}
+
+function outputLines(output: OutputFile, redact: Redactor, room: number): Line[] {
+  const excerpt = new Excerpt(null, true);
+  const text = outputText(output, redact);
+  excerpt.add({ kind: 'output', id: '', text, isError: false, at: null, parent: null });
+  return excerpt.lines(room);
 }
 
 /** Reads each log once: for the page's excerpt of it and, with a folder, for its ATIF file. */
@@ -43,7 +49,7 @@ async function readTranscripts(
   folder?: string,
 ): Promise<Excerpts> {
   const excerptOf = async (files: TranscriptFiles, attempt: Attempt, index: number): Promise<Excerpt> => {
-    const excerpt = new Excerpt();
+    const excerpt = new Excerpt(originOf(attempt), given.summary !== null);
     const read = (atif?: AtifWriter): Promise<Conversation> =>
       readTranscript(files, redact, (raw: Entry) => {
         const entry = redactAll(raw, redact);
@@ -52,7 +58,7 @@ async function readTranscripts(
       });
     const name = redact(files.name);
     const worker = workerOf(attempt, files);
-    if (folder === undefined) await read();
+    if (folder === undefined || redacted.running?.includes(attempt)) await read();
     else {
       await streamFile(join(folder, atifFileName(attempt, index, name)), async (write) => {
         const atif = new AtifWriter(write);
@@ -64,23 +70,38 @@ async function readTranscripts(
 
   const excerpts: Excerpts = new Map();
   let room = PAGE_ROOM;
-  let unread = sum(given.attempts.flatMap((attempt) => attempt.transcripts.map((files) => sharesOf(attempt, files))));
-  for (const [place, attempt] of redacted.attempts.entries()) {
-    const kept: Line[][] = [];
+  const [originals, attempts] = [given, redacted].map((input) => [...input.attempts, ...(input.running ?? [])]) as [
+    Attempt[],
+    Attempt[],
+  ];
+  let unread = sum(originals.flatMap((attempt) => attempt.transcripts.map((files) => sharesOf(attempt, files))));
+  unread += sum(originals.map(({ outputs = [] }) => outputs.length * OUTPUT_SHARES));
+  const within = (shares: number, linesIn: (room: number) => Line[]): Line[] => {
+    const lines = linesIn(Math.min(TRANSCRIPT_ROOM, (room * shares) / unread));
+    room = Math.max(0, room - scriptJson(lines).length);
+    unread -= shares;
+    return lines;
+  };
+  for (const [place, attempt] of attempts.entries()) {
     // Redaction may have changed a log's path.
-    for (const [index, files] of (given.attempts[place]?.transcripts ?? []).entries()) {
-      const shares = sharesOf(attempt, files);
-      const lines = (await excerptOf(files, attempt, index)).lines(Math.min(TRANSCRIPT_ROOM, (room * shares) / unread));
-      kept.push(lines);
-      room = Math.max(0, room - scriptJson(lines).length);
-      unread -= shares;
+    const { transcripts, outputs = [] } = originals[place] as Attempt;
+    const kept: AttemptLines = { transcripts: [], outputs: [] };
+    for (const [index, files] of transcripts.entries()) {
+      const excerpt = await excerptOf(files, attempt, index);
+      kept.transcripts.push(within(sharesOf(attempt, files), (own) => excerpt.lines(own)));
     }
-    excerpts.set(attempt, kept);
+    for (const output of outputs) kept.outputs.push(within(OUTPUT_SHARES, (own) => outputLines(output, redact, own)));
+    excerpts.set(excerptKey(attempt), kept);
   }
   return excerpts;
 }
 
-export async function writeReport(input: ReportInput, targets: ReportTargets, redact: Redactor): Promise<void> {
+export async function writeReport(
+  input: ReportInput,
+  targets: ReportTargets,
+  redact: Redactor,
+  assets = builtAssets(),
+): Promise<void> {
   const mask = alsoMaskingKeys(redact);
   const redacted = redactAll(input, mask);
   const report = reportOf(redacted);
@@ -88,5 +109,5 @@ export async function writeReport(input: ReportInput, targets: ReportTargets, re
   if (targets.junit !== undefined) writeTarget(targets.junit, renderJunit(report));
   if (targets.markdown !== undefined) writeTarget(targets.markdown, renderMarkdown(report));
   const excerpts = await readTranscripts(input, redacted, mask, targets.atif);
-  writeTarget(targets.html, renderPage(report, excerpts, readAssets()));
+  writeTarget(targets.html, renderPage(report, excerpts, assets));
 }

@@ -11,11 +11,12 @@ import { problemOf } from '../../domain/session/session-record.js';
 import { accountOf } from '../../domain/verdicts/account.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { jobsOf } from '../../engine/jobs/start.js';
-import { readRecord, readText } from '../../system/files/json.js';
+import { readIntact, readRecord, readText } from '../../system/files/json.js';
 import { readExcerpt } from '../../system/files/paths.js';
 import { sessionFields } from '../session/end.js';
 import { recordFile, sessionOf } from '../session/state.js';
 import { baselineOf, runLog } from '../work/baseline.js';
+import { WARNINGS_FILE } from './old-copy.js';
 
 function requireSoundEnd({ ended, rounds, directory }: Session): void {
   if (ended?.end !== 'exited' && ended?.end !== 'no_session') return;
@@ -51,10 +52,15 @@ export function collectResult(execution: Execution): void {
   }
   const failed = failedSteps(reportSchema.safeParse(value).data ?? { status: 'ok', steps: [], problems: [] });
   const keys = [...new Set(failed.map(({ key }) => key))];
-  if (keys.length > 0)
-    execution.saveNotes([`Steps that did not end ok: ${firstOf(keys)}. \`--retry <key>\` runs one again.`]);
+  const warnings = readIntact(execution.file(WARNINGS_FILE), z.array(z.string())) ?? [];
+  const hint = `Steps that did not end ok: ${firstOf(keys)}. \`--retry <key>\` runs one again.`;
+  execution.saveNotes([...warnings, ...(keys.length > 0 ? [hint] : [])]);
   execution.saveAnswer({
-    value: { ...value, ...(session && sessionFields(session)) } satisfies ResultOf<'run'>,
+    value: {
+      ...value,
+      ...(session && sessionFields(session)),
+      ...(warnings.length > 0 && { warnings }),
+    } satisfies ResultOf<'run'>,
     outcome: textOrNull(value.status) ?? 'unknown',
   });
 }

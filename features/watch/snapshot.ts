@@ -103,8 +103,8 @@ export function snapshotRecord({ runs, workers, workflows, problems }: Snapshot)
   const unpriced = unpricedTokensOf(workers);
   return {
     runs: runs.map((run) => {
-      const { id, workspace, step, status, summary } = run;
-      return { run: id, workspace, phase: shownPhase(run), step, status, summary };
+      const { id, workspace, step, status, summary, folder } = run;
+      return { run: id, workspace, phase: shownPhase(run), step, status, summary, folder };
     }),
     workflows,
     workers,

@@ -9,7 +9,7 @@ import { relaunchArgs } from '../../domain/concorde/workflow-run.js';
 import type { RequestOf } from '../../domain/executions/request.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readRecord, writeRecord } from '../../system/files/json.js';
-import { modifiedAt } from '../../system/files/paths.js';
+import { modifiedAt, namesIn } from '../../system/files/paths.js';
 
 /** How many steps and saved results the workflow record had before this run. */
 const baselineSchema = z.object({ steps: z.number(), reports: z.number() });
@@ -23,6 +23,16 @@ export function setAside(log: string): void {
   const at = modifiedAt(log);
   const { dir, name, ext } = parse(log);
   if (at !== null) renameSync(log, join(dir, `${name}.${folderStamp(at)}${ext}`));
+}
+
+/** Where the log that was begun at that time lies now, since a later run may have set it aside. */
+export function placeNow(log: string, since: number): string {
+  const { dir, name, ext } = parse(log);
+  const [first] = namesIn(dir)
+    .filter((other) => other.startsWith(`${name}.`) && /^\d{4}-\d\d-/.test(other.slice(name.length + 1)))
+    .filter((other) => other >= `${name}.${folderStamp(since)}${ext}`)
+    .sort();
+  return first === undefined ? log : join(dir, first);
 }
 
 export function takeBaseline(execution: Execution): void {

@@ -1,91 +1,50 @@
-// What the page's script builds an opened trial from. All figures are worded here, so that it needs no rules of its own.
-
-import type { Attempt, Span } from '../../domain/campaign/attempt.js';
-import { clock, utcSeconds } from '../../domain/common/time.js';
-import { type Worker, workerLabel } from '../../domain/concorde/workers.js';
-import type { TrialStatus } from '../../domain/verdicts/verdict.js';
+// What the page's script builds an opened trial from.
+import type { Attempt } from '../../domain/campaign/attempt.js';
+import { isRunning } from '../../domain/campaign/no-result.js';
+import { utcSeconds } from '../../domain/common/time.js';
 import { attemptCost, costText } from '../costs.js';
-import { type Fact, factsOf, rootCauseFacts, setupFacts, workerError, workerFigures } from '../facts.js';
-import { workerOf } from '../model.js';
-import { shorten, visible } from '../text.js';
+import { factsOf, gradedFacts, rootCauseFacts, setupFacts } from '../facts.js';
+import type { AttemptView, Fact, RootCauseView, Status, StepView } from '../shared/views.js';
 import { duration, instant, secondsOf } from '../wording.js';
-import type { Line } from './excerpt.js';
+import { originOf, secondsFrom } from './excerpt.js';
+import { stepViews } from './step-tree.js';
+import { type AttemptLines, Places, shown, transcriptViews } from './transcript-views.js';
 
-const MAX_DETAIL_LENGTH = 4000;
-const MAX_SPANS = 200;
+const MAX_STEPS = 400;
 
-export interface SpanView extends Pick<Span, 'kind' | 'label' | 'isGood'> {
-  /** Percentages of the timeline's width. */
-  left: number;
-  width: number;
-  time: string;
-}
-
-export interface TranscriptView {
-  name: string;
-  files: string[];
-  lines: Line[];
-}
-
-export interface WorkerView {
-  label: string;
-  status: string;
-  figures: string;
-  error: string | null;
-  transcript: TranscriptView | null;
-  /** The root cause lies in it. */
-  isBlamed: boolean;
-}
-
-export interface AttemptView {
-  attempt: number;
-  status: TrialStatus;
-  cause: string;
-  detail: string;
-  rootCause: { code: string; detail: string; facts: Fact[] } | null;
-  facts: Fact[];
-  workers: WorkerView[];
-  checks: Attempt['checks'];
-  /** A string stands for spans that are left out. */
-  timeline: (SpanView | string)[];
-  /** Of its sessions. */
-  transcripts: TranscriptView[];
-}
-
-const shown = (text: string): string => visible(shorten(text, MAX_DETAIL_LENGTH));
-
-function timelineOf({ timeline, startedAt, endedAt }: Attempt): AttemptView['timeline'] {
-  const spans = timeline.toSorted((a, b) => a.from - b.from);
-  const start = Math.min(startedAt, spans[0]?.from ?? startedAt);
-  const length = Math.max(1, spans.reduce((end, { from, to }) => Math.max(end, from, to), endedAt) - start);
-  const share = (ms: number): number => Number(((100 * ms) / length).toFixed(2));
-  const views: AttemptView['timeline'] = spans.map(({ kind, label, from, to, isGood }) => {
-    const ms = Math.max(0, to - from);
-    const time = kind === 'wake' ? clock(from - start) : `${clock(from - start)}, for ${duration(ms / 1000)}`;
-    return { kind, label: visible(shorten(label, 200)), isGood, left: share(from - start), width: share(ms), time };
-  });
-  const excess = views.length - MAX_SPANS;
-  if (excess > 0) views.splice(MAX_SPANS / 2, excess, `Left out here: ${excess} more.`);
-  return views;
-}
+export const statusOf = (attempt: Attempt): Status => (isRunning(attempt) ? 'running' : attempt.status);
 
 const shownFacts = (facts: Fact[]): Fact[] => facts.map(([name, value]) => [name, shown(value)]);
 
-function workerView(worker: Worker, { rootCause }: Attempt, transcript: TranscriptView | null): WorkerView {
-  const error = workerError(worker);
+/** Where a failure shows: in its step, in the output of the judge or the tests, or else where the session ended. */
+function placeOfFailure(name: string | null, steps: StepView[], places: Places): string | null {
+  const own = steps.findLast(({ step }) => step === name)?.place;
+  if (own) return own;
+  const prefix = name?.endsWith('_to_pass') ? 'grade.log' : name;
+  return (
+    places.ofOutput((output) => prefix !== null && output.startsWith(prefix)) ??
+    places.atEnd() ??
+    places.ofOutput(() => true)
+  );
+}
+
+function rootCauseView(attempt: Attempt, steps: StepView[], places: Places): RootCauseView | null {
+  const { rootCause, cause } = attempt;
+  if (rootCause === undefined || isRunning(attempt)) return null;
+  const { code, detail, chain = [], traceback = null, step, worker } = rootCause;
   return {
-    label: shown(workerLabel(worker)),
-    status: shown(worker.status),
-    figures: shown(workerFigures(worker)),
-    error: error && shown(error),
-    transcript: transcript && { ...transcript, name: shown(worker.id) },
-    isBlamed: rootCause?.worker === worker.id,
+    ...{ code: shown(code), detail: shown(detail), chain: chain.length > 1 ? chain : [], traceback },
+    facts: shownFacts([...gradedFacts(attempt), ...rootCauseFacts(attempt)]),
+    place: places.ofWorker(worker) ?? placeOfFailure(step ?? cause, steps, places),
   };
 }
 
-/** `excerpts` has the lines of each of the attempt's transcripts. */
-export function attemptView(attempt: Attempt, excerpts: Line[][]): AttemptView {
-  const { rootCause, workers = [] } = attempt;
+export function attemptView(attempt: Attempt, lines: AttemptLines): AttemptView {
+  const origin = originOf(attempt) ?? 0;
+  const transcripts = transcriptViews(attempt, lines);
+  const places = new Places(attempt.attempt, transcripts);
+  const steps = stepViews(attempt, places, origin);
+  const rootCause = rootCauseView(attempt, steps, places);
   const facts = factsOf({
     Started: attempt.startedAt > 0 ? instant(utcSeconds(attempt.startedAt)) : 'unknown',
     Time: duration(secondsOf(attempt)),
@@ -93,24 +52,25 @@ export function attemptView(attempt: Attempt, excerpts: Line[][]): AttemptView {
     Host: attempt.host,
     Directory: attempt.directory,
   });
-  const transcripts = attempt.transcripts.map((files, index) => ({
-    worker: workerOf(attempt, files),
-    view: { name: shown(files.name), files: files.logs.map(({ file }) => shown(file)), lines: excerpts[index] ?? [] },
-  }));
+  const excess = steps.length - MAX_STEPS;
   return {
-    attempt: attempt.attempt,
-    status: attempt.status,
-    cause: shown(attempt.cause),
-    detail: shown(attempt.detail),
-    rootCause: rootCause
-      ? { code: shown(rootCause.code), detail: shown(rootCause.detail), facts: shownFacts(rootCauseFacts(attempt)) }
-      : null,
-    facts: shownFacts([...facts, ...setupFacts(attempt)]),
-    checks: attempt.checks.map(({ check, passed, detail }) => ({ check: shown(check), passed, detail: shown(detail) })),
-    workers: workers.map((worker) =>
-      workerView(worker, attempt, transcripts.find((one) => one.worker === worker)?.view ?? null),
-    ),
-    timeline: timelineOf(attempt),
-    transcripts: transcripts.filter(({ worker }) => worker === undefined).map(({ view }) => view),
+    ...{
+      attempt: attempt.attempt,
+      status: statusOf(attempt),
+      cause: shown(attempt.cause),
+      detail: shown(attempt.detail),
+    },
+    rootCause,
+    facts: shownFacts([...(rootCause ? [] : gradedFacts(attempt)), ...facts, ...setupFacts(attempt)]),
+    checks: attempt.checks.map(({ check, passed, detail }) => ({
+      ...{ check: shown(check), passed, detail: shown(detail) },
+      place: passed ? null : placeOfFailure(check, steps, places),
+    })),
+    seconds: steps.reduce((end, { to }) => Math.max(end, to), secondsFrom(origin, attempt.endedAt)),
+    steps:
+      excess > 0
+        ? [...steps.slice(0, MAX_STEPS / 2), `Left out here: ${excess} more.`, ...steps.slice(-MAX_STEPS / 2)]
+        : steps,
+    transcripts,
   };
 }

@@ -1,10 +1,14 @@
 // As much of a transcript as the page has room for.
 
+import { createHash } from 'node:crypto';
 import type { Attempt, TranscriptFiles } from '../../domain/campaign/attempt.js';
-import type { JsonObject } from '../../domain/common/json.js';
+import { type Clipped, clip, shorten } from '../../domain/common/text.js';
+import { withoutVolatile } from '../../domain/common/volatile.js';
+import { isError, textOf } from '../../domain/transcripts/entry-text.js';
 import type { Entry } from '../../domain/transcripts/transcript.js';
 import { workerOf } from '../model.js';
-import { type Clipped, clip, scriptJson, shorten, visible } from '../text.js';
+import type { Line } from '../shared/views.js';
+import { scriptJson, visible } from '../text.js';
 
 /** Room is counted in characters of JSON. */
 export const PAGE_ROOM = 40_000_000;
@@ -17,29 +21,27 @@ const TIGHTER_LIMITS = [4000, 2000, 1000, 500];
 export const sharesOf = (attempt: Attempt, files: TranscriptFiles): number =>
   workerOf(attempt, files)?.status === 'ok' ? 1 : 10;
 
-export interface Line {
-  kind: Entry['kind'] | 'gap';
-  text: string | Clipped;
-  tool?: string;
-  /** The same for a call and its output. */
-  call?: string;
-  /** Seconds since the transcript's first entry. */
-  at?: number;
-  isError?: true;
-  isSubagent?: true;
-}
-
-/** A tool's input with its main argument first, and strings as they are rather than as JSON. */
-function inputText(input: JsonObject): string {
-  const main = ['command', 'file_path', 'pattern', 'path', 'skill'].find((name) => typeof input[name] === 'string');
-  const others = Object.entries(input)
-    .filter(([name]) => name !== main)
-    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`);
-  return [...(main ? [input[main]] : []), ...others].join('\n');
-}
+export const OUTPUT_SHARES = 3;
 
 function showable(text: string | Clipped): string | Clipped {
   return typeof text === 'string' ? visible(text) : [visible(text[0]), text[1], visible(text[2])];
+}
+
+/** A model never words a thing the same way twice. What it is told, and what it does, can be the same. */
+const COMPARED = ['prompt', 'call', 'output'];
+
+const hashOf = (text: string): string => createHash('sha1').update(withoutVolatile(text)).digest('base64').slice(0, 6);
+
+/** To a tenth, since the wakes of an owners case lie that close together. */
+export const secondsFrom = (origin: number, at: number): number => Math.max(0, Math.round((at - origin) / 100) / 10);
+
+/** The start of the one clock of an attempt's steps and transcripts. Null if it has no times. */
+export function originOf({ startedAt, timeline }: Attempt): number | null {
+  const first = timeline.reduce(
+    (earliest, { from }) => Math.min(earliest, from),
+    startedAt || Number.POSITIVE_INFINITY,
+  );
+  return Number.isFinite(first) ? first : null;
 }
 
 const sizeOf = (line: Line): number => scriptJson(line).length + 1;
@@ -79,18 +81,23 @@ class Ends {
 export class Excerpt {
   // More than the room, as the entries may yet be cut shorter.
   readonly #ends = new Ends(4 * TRANSCRIPT_ROOM);
-  #began: number | null = null;
+
+  /** `origin` is the start of its attempt's clock, if that is known. `isCompared`: it may be put beside another. */
+  constructor(
+    private origin: number | null,
+    private readonly isCompared = false,
+  ) {}
 
   add(entry: Entry): void {
-    const text = entry.kind === 'call' ? inputText(entry.input) : entry.text;
+    const text = textOf(entry);
     const line: Line = { kind: entry.kind, text: showable(clip(text, MAX_ENTRY_LENGTH)) };
-    this.#began ??= entry.at;
+    this.origin ??= entry.at;
     if (entry.kind === 'call') line.tool = visible(shorten(entry.tool, 200));
     if ('id' in entry) line.call = entry.id.slice(-12);
-    if (entry.at !== null && entry.kind !== 'output')
-      line.at = Math.max(0, Math.round((entry.at - (this.#began ?? 0)) / 1000));
-    if ('isError' in entry && entry.isError) line.isError = true;
+    if (entry.at !== null) line.at = secondsFrom(this.origin ?? 0, entry.at);
+    if (isError(entry)) line.isError = true;
     if (entry.parent !== null) line.isSubagent = true;
+    if (this.isCompared && (line.isError || COMPARED.includes(entry.kind))) line.hash = hashOf(`${line.tool} ${text}`);
     this.#ends.add(line);
   }
 
@@ -107,7 +114,7 @@ export class Excerpt {
       ends.add(line);
     }
     if (ends.omitted === 0) return lines;
-    const text = `Entries left out here: ${ends.omitted.toLocaleString('en')}. The logs and --atif have them all.`;
-    return [...ends.head, { kind: 'gap', text }, ...ends.tail];
+    const text = `Entries left out here: ${ends.omitted.toLocaleString('en')}. \`concorde-e2e logs\` has them all.`;
+    return [...ends.head, { kind: 'gap', text, omitted: ends.omitted }, ...ends.tail];
   }
 }

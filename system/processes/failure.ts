@@ -1,4 +1,5 @@
 import { E2eError, excerpt } from '../../domain/common/errors.js';
+import { exceptionIn } from '../../domain/common/text.js';
 import { isDirectory } from '../files/paths.js';
 
 const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
@@ -28,7 +29,7 @@ export interface CommandResult {
 }
 
 export function commandFailed(ran: CommandResult, cause = '', extras: Record<string, unknown> = {}): E2eError {
-  const said = cause || ran.stderr.trim().split('\n', 1)[0]?.slice(0, 300);
+  const said = cause || (exceptionIn(ran.stderr) ?? ran.stderr.trim().split('\n', 1)[0])?.slice(0, 300);
   const how = ran.stoppedAfterSeconds
     ? `was stopped after ${ran.stoppedAfterSeconds} seconds`
     : `exited with status ${ran.status}`;
@@ -43,5 +44,5 @@ export function commandFailed(ran: CommandResult, cause = '', extras: Record<str
 
 /** The line of its stderr that most likely says why a program failed. */
 export const errorLineOf = ({ status, stderr }: CommandResult): string =>
-  (/^.*error.*$/im.exec(stderr)?.[0] ?? stderr.trim().split('\n', 1)[0])?.trim().slice(0, 200) ||
+  (exceptionIn(stderr) ?? /^.*error.*$/im.exec(stderr)?.[0] ?? stderr.trim().split('\n', 1)[0])?.trim().slice(0, 200) ||
   `exit status ${status}`;

@@ -247,12 +247,13 @@ export function campaignOf(attempts, fields = {}) {
     })),
     ...fields,
   };
-  return { title: summary.name, notice: summary.notice, summary, attempts };
+  return { title: summary.name, notice: summary.notice, madeAt: START + 600_000, summary, attempts };
 }
 
 export const commandOf = (fields) => ({
   title: 'session start',
   notice: null,
+  madeAt: START + 600_000,
   summary: null,
   attempts: [attemptOf({ test: 'session start', arm: '', ...fields })],
 });

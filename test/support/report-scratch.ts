@@ -6,8 +6,8 @@ import { redactorFor } from '../../domain/common/secrets.js';
 import { writeReport } from '../../features/report/write.js';
 import { writeLog } from './report-inputs.js';
 
-/** A folder for one file's tests, and ways to write into it. */
-export function useScratch() {
+/** A folder for one file's tests, and ways to write into it. With `assets` null, a page has those of the build. */
+export function useScratch(assets = { style: '', script: '' }) {
   const folder = mkdtempSync(join(tmpdir(), 'concorde-e2e-test-'));
   afterAll(() => rmSync(folder, { recursive: true }));
   let made = 0;
@@ -18,7 +18,7 @@ export function useScratch() {
     const out = fresh();
     const targets = Object.fromEntries(['junit', 'markdown', 'atif'].map((name) => [name, join(out, name, name)]));
     const page = join(out, 'report.html');
-    await writeReport(input, { ...targets, html: page }, redact);
+    await writeReport(input, { ...targets, html: page }, redact, assets ?? undefined);
     const names = readdirSync(targets.atif).sort();
     const atif = names.map((name) => JSON.parse(read(join(targets.atif, name))));
     return { page, html: read(page), junit: read(targets.junit), markdown: read(targets.markdown), atif, names };

@@ -38,8 +38,8 @@ def _report(test: Any, status: str, error: Any) -> None:
     ]
     source = getattr(sys.modules.get(type(test).__module__), "__file__", None)
     expected_in = events.in_tree(source) if status == "XFAIL" and source else None
-    missing = events.missing_part(text)
-    events.emit(test=test.id(), names=names, status=status, expected_in=expected_in, ran=True, missing=missing)
+    said = {"missing": events.missing_part(text), "failure": events.failure(text)}
+    events.emit(test=test.id(), names=names, status=status, expected_in=expected_in, ran=True, **said)
 
 
 def _listen(result: Any, method: str) -> None:

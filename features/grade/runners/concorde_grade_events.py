@@ -18,6 +18,7 @@ _TREE = os.path.realpath(os.getcwd())
 _write, _open, _dumps = os.write, os.open, json.JSONEncoder().encode
 
 _LONGEST_TEXT = 2000
+_FRAMES = re.compile(r'\A(?:.*\n)*  File ".*\n(?:    .*\n)*')
 _MISSING = re.compile(r"(No module named|could not import) '[\w.]+'|fixture '\w+' not found")
 
 
@@ -29,6 +30,12 @@ def emit(**event: object) -> None:
 def missing_part(text: str) -> Optional[str]:
     found = _MISSING.search(text[-_LONGEST_TEXT:])
     return found.group(0) if found else None
+
+
+def failure(text: str, message: str = "") -> Optional[object]:
+    """What a test that did not pass printed. A traceback tells its message last."""
+    message = message or _FRAMES.sub("", text).strip()
+    return {"message": message[:_LONGEST_TEXT], "traceback": text[-_LONGEST_TEXT:]} if text else None
 
 
 def trouble(kind: str, where: str, text: str) -> None:

@@ -48,7 +48,8 @@ def pytest_runtest_logreport(report: Any) -> None:
     elif report.passed:
         events.emit(test=report.nodeid, status=status)
     else:
-        events.emit(test=report.nodeid, status=status, missing=events.missing_part(_cause(report)))
+        failure = events.failure(str(report.longrepr), _cause(report))
+        events.emit(test=report.nodeid, status=status, missing=events.missing_part(_cause(report)), failure=failure)
 
 
 def _cause(report: Any) -> str:

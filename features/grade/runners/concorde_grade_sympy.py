@@ -30,9 +30,9 @@ def _heard(method: str, details: Any) -> None:
     else:
         # An error that comes before the next test is that of a file.
         _current["test"] = ""
-        missing = events.missing_part(text)
+        said = {"missing": events.missing_part(text), "failure": events.failure(text)}
         status = _STATUSES[method]
-        events.emit(test=file + "::" + test, names=[test], status=status, expected_in=file, ran=True, missing=missing)
+        events.emit(test=file + "::" + test, names=[test], status=status, expected_in=file, ran=True, **said)
 
 
 def _listen(reporter: Any, method: str) -> None:

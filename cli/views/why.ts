@@ -1,0 +1,87 @@
+// A failure's cause, for people.
+import { unlessDamaged } from '../../adapters/concorde/work.js';
+import { CANCELLED } from '../../domain/campaign/ledger.js';
+import { causeGroupsOf, lastAttempts } from '../../domain/campaign/root-causes.js';
+import { firstOf, shorten } from '../../domain/common/text.js';
+import type { Why } from '../../domain/results/why.js';
+import type { RootCause } from '../../domain/verdicts/verdict.js';
+import type { Execution } from '../../engine/executions/execution.js';
+import { Campaign } from '../../features/campaign/store.js';
+import { trialId } from '../../features/campaign/trials.js';
+import { verdictOfExecution } from '../../features/targets/attempts.js';
+import { indented } from '../context/screen.js';
+
+const MAX_CAUSES = 3;
+
+const causeText = ({ code, detail, step }: Pick<RootCause, 'code' | 'detail' | 'step'>): string =>
+  `${step === null ? '' : ` in ${step}`}: ${code}: ${shorten(detail, 1000)}`;
+
+function campaignLines(campaign: Campaign): string[] {
+  const groups = causeGroupsOf(lastAttempts(campaign.attempts()).filter(({ cause }) => cause !== CANCELLED));
+  const first = groups[0]?.results[0];
+  if (first === undefined) return [];
+  const lines = groups.slice(0, MAX_CAUSES).map(({ rootCause, results }) => {
+    const trials = firstOf(
+      results.map(({ trial }) => String(trial)),
+      5,
+    );
+    return `Root cause of ${results[0].status} trial${results.length > 1 ? 's' : ''} ${trials}${causeText(rootCause)}`;
+  });
+  return [
+    `For more: concorde-e2e why ${groups.length > MAX_CAUSES ? campaign.id : trialId(campaign, first.trial)}`,
+    ...lines,
+  ];
+}
+
+function commandLines(execution: Execution): string[] {
+  const { status, cause, rootCause } = verdictOfExecution(execution);
+  if (rootCause === undefined || cause === CANCELLED || cause === 'not_a_test') return [];
+  return [`The verdict is ${status}. For more: concorde-e2e why ${execution.id}`, `Root cause${causeText(rootCause)}`];
+}
+
+/** The last lines of a command. None if nothing went wrong. */
+export function rootCauseLines(execution: Execution): string[] {
+  const answer = execution.result()?.answer;
+  const isSummary = answer !== undefined && 'value' in answer && 'cells' in answer.value;
+  return unlessDamaged(() => (isSummary ? campaignLines(Campaign.of(execution)) : commandLines(execution)), []);
+}
+
+const titled = (title: string, lines: string[]): string[] => (lines.length > 0 ? ['', title, ...lines] : []);
+
+export function whyLines({
+  target,
+  verdict,
+  detail,
+  root_cause,
+  chain,
+  traceback,
+  evidence,
+  next,
+  causes = [],
+}: Why): string[] {
+  const links = chain.flatMap(({ level, code, detail: said }, depth) =>
+    indented(`${code}${level === null ? '' : ` (${level})`}: ${said}`, '  '.repeat(depth + 1)),
+  );
+  const groups = causes.map(
+    ({ verdict: status, root_cause: cause, trials }) =>
+      `  ${trials.length} ${status}, as ${trials[0]}${causeText(cause)}`,
+  );
+  return [
+    `${target}: ${verdict}`,
+    root_cause ? `Root cause${causeText(root_cause)}` : detail,
+    ...titled('The error chain', chain.length > 1 ? links : []),
+    ...titled('The traceback', traceback === null ? [] : indented(traceback, '  ')),
+    ...titled(
+      'Evidence',
+      evidence.flatMap(({ what, file, last }) => [
+        `  ${what}: ${file}`,
+        ...last.flatMap((text) => indented(text, '    │ ')),
+      ]),
+    ),
+    ...titled("The campaign's root causes", groups),
+    ...titled(
+      'Next',
+      next.map((command) => `  ${command}`),
+    ),
+  ];
+}

@@ -1,0 +1,53 @@
+// The campaigns in a store.
+import { join } from 'node:path';
+import { pairsOf } from '../../domain/campaign/campaign.js';
+import { cellsOf } from '../../domain/campaign/cells.js';
+import type { Cell } from '../../domain/campaign/summary.js';
+import { dollarsOf } from '../../domain/claude/spending.js';
+import { messageOf } from '../../domain/common/errors.js';
+import { utcSeconds } from '../../domain/common/time.js';
+import type { ListedCampaign, Tally } from '../../domain/results/campaigns.js';
+import { sum } from '../../domain/statistics/statistics.js';
+import { namesIn } from '../../system/files/paths.js';
+import { Campaign } from './store.js';
+import { stateOf } from './summary.js';
+
+function tallyOf(cells: Cell[]): Tally {
+  const total = (field: Exclude<keyof Tally, 'rate'>): number => sum(cells.map((cell) => cell[field]));
+  const [passed, failed] = [total('passed'), total('failed')];
+  const rate = passed + failed === 0 ? null : passed / (passed + failed);
+  return { passed, failed, unjudged: total('unjudged'), pending: total('pending'), rate };
+}
+
+function entryOf(campaign: Campaign): ListedCampaign {
+  const [outline, ledger] = [campaign.outline(), campaign.ledger()];
+  const cells = cellsOf(pairsOf(outline), outline.repeats, campaign.attempts());
+  return {
+    ...{ id: campaign.id, name: outline.name, state: stateOf(ledger), started_at: utcSeconds(ledger.startedAt) },
+    ended_at: ledger.endedAt === null ? null : utcSeconds(ledger.endedAt),
+    ...tallyOf(cells),
+    arms: outline.arms.map(({ name, commit }) => ({
+      name,
+      commit,
+      ...tallyOf(cells.filter(({ arm }) => arm === name)),
+    })),
+    total_cost_usd: dollarsOf(cells.map((cell) => cell.total_cost_usd)),
+    directory: campaign.folder,
+  };
+}
+
+/** Newest first. One that cannot be read hides none of the others. */
+export const listCampaigns = (store: string, limit?: number): ListedCampaign[] =>
+  namesIn(join(store, 'campaigns'))
+    .sort()
+    .reverse()
+    .map((id) => Campaign.in(store, id))
+    .filter((campaign) => campaign.exists)
+    .slice(0, limit)
+    .map((campaign) => {
+      try {
+        return entryOf(campaign);
+      } catch (error) {
+        return { id: campaign.id, state: 'unreadable', detail: messageOf(error) };
+      }
+    });

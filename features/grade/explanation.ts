@@ -1,0 +1,22 @@
+import { type Explanation, explained, explanationSchema } from '../../domain/case/explanation.js';
+import type { TrialVerdict } from '../../domain/verdicts/verdict.js';
+import type { Execution } from '../../engine/executions/execution.js';
+import { readIntact, writeRecord } from '../../system/files/json.js';
+
+const FILE = 'explanation.json';
+
+export function keepExplanation(execution: Execution, explanation: Explanation | null): void {
+  if (explanation) writeRecord(execution.file(FILE), execution.redact(explanation));
+}
+
+/** By the last grade among an execution and its parts. */
+export const withExplanation = (execution: Execution | null, verdict: TrialVerdict): TrialVerdict =>
+  verdict.status === 'failed' && execution
+    ? explained(
+        verdict,
+        execution
+          .family()
+          .flatMap((one) => readIntact(one.file(FILE), explanationSchema) ?? [])
+          .at(-1) ?? null,
+      )
+    : verdict;

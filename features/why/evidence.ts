@@ -1,0 +1,60 @@
+// The files that show a failure, each with the last things in it.
+import type { Attempt, OutputFile, TranscriptFiles } from '../../domain/campaign/attempt.js';
+import { redactAll } from '../../domain/common/redaction.js';
+import type { Redactor } from '../../domain/common/secrets.js';
+import { shorten } from '../../domain/common/text.js';
+import type { Why } from '../../domain/results/why.js';
+import { speakerOf, textOf } from '../../domain/transcripts/entry-text.js';
+import { exists, isDirectory, isReadable, readExcerpt } from '../../system/files/paths.js';
+import { lastEntries } from '../evidence/transcripts.js';
+
+type Item = Why['evidence'][number];
+
+const LAST_ENTRIES = 6;
+const LAST_LINES = 12;
+const MAX_LENGTH = 600;
+const MAX_OUTPUTS = 4;
+
+/** The worker in which the root cause lies, or else the last session or the one that was woken wrongly. */
+function tellingTranscript({ rootCause, transcripts, phases = [] }: Attempt): TranscriptFiles | undefined {
+  const session = phases.flatMap(({ marks }) => marks).find(({ isGood }) => !isGood)?.session;
+  return (
+    transcripts.find(({ worker }) => worker !== undefined && worker === rootCause?.worker) ??
+    transcripts.findLast(({ worker, name }) => worker === undefined && name === (session ?? name))
+  );
+}
+
+function transcriptItem(files: TranscriptFiles, redact: Redactor): Item {
+  const last = lastEntries(files, LAST_ENTRIES)
+    .map((entry) => redactAll(entry, redact))
+    .map((entry) => `${speakerOf(entry)}: ${shorten(textOf(entry), MAX_LENGTH)}`);
+  const what = `the transcript of ${files.worker === undefined ? files.name : `the worker ${files.name}`}`;
+  return { what, file: files.logs.at(-1)?.file ?? '', last };
+}
+
+/** A run's result holds the chain, and the driver's stdout every call that it made. Neither ends in its news. */
+function outputItem({ name, file }: OutputFile, redact: Redactor): Item {
+  const text =
+    isReadable(file) && !/result\.json$|^driver.*stdout$/.test(name) ? readExcerpt(file, redact).trimEnd() : '';
+  const last = text === '' ? [] : text.split('\n').slice(-LAST_LINES);
+  return { what: name, file, last: last.map((line) => shorten(line, MAX_LENGTH)) };
+}
+
+export function evidenceFor(attempt: Attempt, redact: Redactor): Item[] {
+  const { rootCause, outputs = [] } = attempt;
+  const transcript = tellingTranscript(attempt);
+  const isOfStep = ({ step }: OutputFile): boolean => step !== null && step === rootCause?.step;
+  const isOfRun = ({ step }: OutputFile): boolean => attempt.timeline.some((span) => span.step === step);
+  const telling = [
+    ...outputs.filter(isOfStep),
+    ...outputs.filter((output) => !isOfRun(output) && !isOfStep(output)).reverse(),
+  ];
+  const items = [
+    ...(transcript ? [transcriptItem(transcript, redact)] : []),
+    ...telling.slice(0, MAX_OUTPUTS).map((output) => outputItem(output, redact)),
+  ];
+  const others = (rootCause?.evidence ?? [])
+    .filter((file) => exists(file) && !items.some((item) => item.file === file))
+    .map((file) => ({ what: isDirectory(file) ? 'a folder' : 'a file', file, last: [] }));
+  return [...items, ...others];
+}

@@ -1,0 +1,91 @@
+// A report's headlines.
+import type { Attempt } from '../domain/campaign/attempt.js';
+import { wasCompared } from '../domain/campaign/comparison.js';
+import { isRunning } from '../domain/campaign/no-result.js';
+import { causeGroupsOf } from '../domain/campaign/root-causes.js';
+import type { Comparison, Summary } from '../domain/campaign/summary.js';
+import { firstOf, shorten } from '../domain/common/text.js';
+import { type Report, resultsOf } from './model.js';
+import { count, TONES, type Tone } from './shared/words.js';
+import { chance } from './wording.js';
+
+export interface Finding {
+  tone: Tone;
+  headline: string;
+  detail: string;
+}
+
+const MAX_NAMED = 3;
+
+function whyUnjudged(results: Attempt[]): string {
+  const groups = causeGroupsOf(results.filter(({ status }) => status === 'unjudged'));
+  return groups
+    .slice(0, MAX_NAMED)
+    .map(
+      ({ rootCause: { detail }, results: own }) =>
+        `${count(own.length, 'trial')} unjudged for ${own[0].cause}: ${shorten(detail, 400)}`,
+    )
+    .join('\n');
+}
+
+/** A change in one test is news, whatever the others add up to. */
+function testFindings({ baseline, candidate, tests, verdict: overall }: Comparison): Finding[] {
+  return (['worse', 'better'] as const).flatMap((verdict) => {
+    const found = tests.filter((one) => one.verdict === verdict);
+    if (found.length === 0 || verdict === overall) return [];
+    const names = found.map(({ test, adjusted_p }) => `${test} (${chance(adjusted_p)})`);
+    const counts = found.map(
+      ({ test, baseline: before, candidate: now }) =>
+        `${test}: ${now.passed} of ${now.judged} passed, against ${before.passed} of ${before.judged}.`,
+    );
+    const headline = `${candidate.name} is ${verdict} than ${baseline.name} in ${firstOf(names, MAX_NAMED)}`;
+    return { tone: verdict, headline, detail: counts.join('\n') };
+  });
+}
+
+function comparisonFindings(comparison: Comparison, results: Attempt[]): Finding[] {
+  const { verdict, baseline, candidate, detail, adjusted_p } = comparison;
+  if (!wasCompared(comparison)) {
+    const why = whyUnjudged(results.filter(({ arm }) => arm === baseline.name || arm === candidate.name));
+    return [
+      {
+        tone: 'unjudged',
+        headline: `${candidate.name} cannot be compared with ${baseline.name}`,
+        detail: why || detail,
+      },
+    ];
+  }
+  const ofTests = testFindings(comparison);
+  if (verdict === 'too_few_trials')
+    return ofTests.length > 0
+      ? ofTests
+      : [{ tone: verdict, headline: `Too few trials to tell ${candidate.name} from ${baseline.name}`, detail }];
+  const headline = `${candidate.name} is ${verdict} than ${baseline.name}`;
+  return [{ tone: verdict, headline, detail: `${detail} Corrected ${chance(adjusted_p)}.` }, ...ofTests];
+}
+
+function passCount({ totals: { passed, failed, unjudged } }: Summary): Finding {
+  const detail = unjudged > 0 ? `Not counted: ${count(unjudged, 'unjudged trial')}.` : '';
+  const headline = `${passed} of ${count(passed + failed, 'judged trial')} passed`;
+  return { tone: failed > 0 ? 'failed' : 'passed', headline, detail };
+}
+
+function ownFinding(result: Attempt): Finding {
+  const { status, cause, detail, rootCause } = result;
+  if (isRunning(result)) return { tone: 'running', headline: 'Still running', detail };
+  const headline = cause === '' || cause === status ? TONES[status].word : `${TONES[status].word}: ${cause}`;
+  const said = rootCause?.detail ?? '';
+  return { tone: status, headline, detail: detail.includes(said) ? detail : `${shorten(detail, 600)}\n${said}` };
+}
+
+/** The verdict: findings for each comparison, the bad news first, or else one for the whole. */
+export function findingsOf(report: Report): Finding[] {
+  const [{ summary }, results] = [report, resultsOf(report)];
+  if (summary === null) return results.map(ownFinding);
+  if (summary.totals.passed + summary.totals.failed === 0)
+    return [{ tone: 'unjudged', headline: 'No trial has been judged', detail: whyUnjudged(results) }];
+  if (summary.comparisons.length === 0) return [passCount(summary)];
+  return summary.comparisons
+    .flatMap((comparison) => comparisonFindings(comparison, results))
+    .sort((a, b) => Number(b.tone === 'worse') - Number(a.tone === 'worse'));
+}
