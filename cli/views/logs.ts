@@ -32,7 +32,7 @@ export class LogsView {
 
   #readerOf(source: Source, place: number, { startedAt }: Attempt): TranscriptReader {
     const { name, worker } = source.files;
-    const title = worker === undefined ? name : `worker ${name} (${worker})`;
+    const title = worker === undefined ? name : `${name} (${worker})`;
     const show = (entry: Entry): void => {
       const time = entry.at === null || startedAt === 0 ? '' : clock(entry.at - startedAt);
       const [first = '', ...rest] = indented(shorten(textOf(entry), MAX_LENGTH), `${MARGIN}  `);

@@ -4,7 +4,7 @@ import { type Outline, trialAt, trialCount } from '../../domain/campaign/campaig
 import { totalCostOf } from '../../domain/campaign/cells.js';
 import { CANCELLED, type Ledger, type Running } from '../../domain/campaign/ledger.js';
 import { lastAttempts, rootCauseIn } from '../../domain/campaign/root-causes.js';
-import { sumKnown } from '../../domain/claude/spending.js';
+import { dollarsOf } from '../../domain/claude/spending.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { groupBy } from '../../domain/common/lists.js';
 import { utcSeconds } from '../../domain/common/time.js';
@@ -40,7 +40,7 @@ function pendingEntry(campaign: Campaign, outline: Outline, trial: number, attem
   return {
     ...{ id: trialId(campaign, trial), test: outline.tests[test]?.name ?? '', arm: arm.name, repeat },
     ...{ status: 'pending', cause: null, root_cause: null, directory: null, attempts: attempts.length },
-    ...{ total_cost_usd: sumKnown(attempts.map(totalCostOf)), host: null, execution: null },
+    ...{ total_cost_usd: dollarsOf(attempts.map(totalCostOf)), host: null, execution: null },
     ...{ started_at: null, ended_at: null },
   };
 }

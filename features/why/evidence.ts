@@ -24,11 +24,11 @@ function tellingTranscript({ rootCause, transcripts, phases = [] }: Attempt): Tr
   );
 }
 
-function transcriptItem(files: TranscriptFiles, redact: Redactor): Item {
-  const last = lastEntries(files, LAST_ENTRIES)
+function transcriptItem(files: TranscriptFiles, count: number, redact: Redactor): Item {
+  const last = lastEntries(files, count)
     .map((entry) => redactAll(entry, redact))
     .map((entry) => `${speakerOf(entry)}: ${shorten(textOf(entry), MAX_LENGTH)}`);
-  const what = `the transcript of ${files.worker === undefined ? files.name : `the worker ${files.name}`}`;
+  const what = `transcript: ${files.name}`;
   return { what, file: files.logs.at(-1)?.file ?? '', last };
 }
 
@@ -49,10 +49,11 @@ export function evidenceFor(attempt: Attempt, redact: Redactor): Item[] {
     ...outputs.filter(isOfStep),
     ...outputs.filter((output) => !isOfRun(output) && !isOfStep(output)).reverse(),
   ];
-  const items = [
-    ...(transcript ? [transcriptItem(transcript, redact)] : []),
-    ...telling.slice(0, MAX_OUTPUTS).map((output) => outputItem(output, redact)),
-  ];
+  const ofOutputs = telling.slice(0, MAX_OUTPUTS).map((output) => outputItem(output, redact));
+  // A session that only passed a step's failure on has little to add.
+  const isBystander = transcript?.worker === undefined && outputs.some(isOfStep);
+  const own = transcript ? [transcriptItem(transcript, isBystander ? 1 : LAST_ENTRIES, redact)] : [];
+  const items = isBystander ? [...ofOutputs, ...own] : [...own, ...ofOutputs];
   const others = (rootCause?.evidence ?? [])
     .filter((file) => exists(file) && !items.some((item) => item.file === file))
     .map((file) => ({ what: isDirectory(file) ? 'a folder' : 'a file', file, last: [] }));
