@@ -15,6 +15,7 @@ const talkative = async () => {
   const batch = turn.repeat(200);
   for (let size = 0; size < 1e9; size += batch.length) await new Promise((done) => process.stdout.write(batch, done));
   process.stdout.write(`${JSON.stringify({ type: 'result', num_turns: 1, result: 'Done.' })}\n`);
+  process.exitCode = 1;
 };
 
 const PARSE = `require('readline').createInterface({ input: require('fs').createReadStream(process.argv[1]) }).on('line', JSON.parse)`;
@@ -25,8 +26,8 @@ export async function largeLog(stage) {
   const before = highWaterMegabytes(worker.pid);
   const session = stage.start(['session', 'start', stage.repository(), '--prompt', 'Go.'], stage.tinyClaude(talkative));
   const following = await peakMegabytes(session.pid);
-  const { directory, rounds, end } = (await session.done).json;
-  if (end !== 'idle') throw new Error(`The session ended ${end}.`);
+  const { directory, rounds, end, execution } = (await session.done).json;
+  if (end !== 'exited') throw new Error(`The session ended ${end}.`);
   const peaks = [];
   const timed =
     (...args) =>
@@ -41,6 +42,7 @@ export async function largeLog(stage) {
     parsing: timed('-e', PARSE, rounds[0].log),
     showing: timed(CLI, 'session', 'show', directory),
   });
+  const { explaining } = await medians(5, { explaining: () => seconds(() => stage.ok(['why', execution])) });
   rmSync(directory, { recursive: true });
   return [
     limitRow('following a session with a 1 GB log: peak memory of the command', following, 200, 'MB'),
@@ -48,6 +50,7 @@ export async function largeLog(stage) {
     baseRow('parsing the lines of that log', parsing),
     ratioRow('`session show` of it', showing, parsing, 2),
     limitRow('the same: peak memory', Math.max(...peaks), 200, 'MB'),
+    limitRow('`why` of that session, which failed', explaining, 1),
   ];
 }
 

@@ -32,9 +32,11 @@ interface Taken {
 /** In their order. A trial's `test` is left out, since all that follows its preparation lies within that. */
 function stepsOf(result: Attempt): Taken[] {
   const { parts = [], phases = [], timeline, workers = [] } = result;
-  const periods = [...parts.filter(({ step }) => step !== 'test'), ...phases, ...timeline].sort(
-    (a, b) => a.from - b.from,
-  );
+  const periods = [
+    ...parts.flatMap((part) => (part.step === 'test' ? [] : { ...part, step: `part ${part.step}` })),
+    ...phases,
+    ...timeline,
+  ].sort((a, b) => a.from - b.from);
   return [...groupBy(periods, ({ step }) => step)].flatMap(([step, own]) => {
     const costUsd = workersCostOf(workers.filter(({ run }) => own.some((one) => 'id' in one && one.id === run)));
     const seconds = sum(own.map(({ from, to }) => Math.max(0, to - from) / 1000));

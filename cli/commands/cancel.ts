@@ -6,8 +6,9 @@ import { abandon } from '../../engine/lifecycle/abandon.js';
 import { isCampaign, isHalted, latestOf } from '../../features/campaign/resume.js';
 import { closeLedgersOf } from '../../features/campaign/settle.js';
 import { findStore } from '../../features/campaign/store.js';
+import { trialId } from '../../features/campaign/trials.js';
 import { executionIdOf } from '../../features/targets/resolve.js';
-import { findTrial } from '../../features/targets/target.js';
+import { findTrial, isExecutionId } from '../../features/targets/target.js';
 import { endAllProcesses } from '../../features/work/end-processes.js';
 import { damageIn } from '../../system/files/json.js';
 import { exists } from '../../system/files/paths.js';
@@ -25,9 +26,10 @@ export function addCancel(program: Command): void {
   withExample(command, 'cancel run-20261008-060000-0a1b2c', 'cancel campaign-20261008-060000-0a1b2c/7').action(
     replying(async (context, name) => {
       const { home, screen } = context;
-      const id = findTrial(context, name) ? name : executionIdOf(context, name);
+      const isPart = /\/trial-[\d.]+$/.test(name) && isExecutionId(home, name);
+      const id = isPart || findTrial(context, name) ? name : executionIdOf(context, name);
       const trial = findTrial(context, id);
-      if (trial) return success(await cancelTrial(context, trial));
+      if (trial && !isPart) return success(await cancelTrial(context, trial));
       const damage = damageIn(() => Execution.open(home, id));
       if (damage !== null && isKnown(home, id)) {
         await abandon(home, id);
@@ -36,8 +38,13 @@ export function addCancel(program: Command): void {
         return success(entriesFor(context, [id])[0]);
       }
       const named = Execution.open(home, id);
-      if (named.isPart && named.isOpen)
-        throw new E2eError('invalid_input', `${id} cannot be cancelled by itself. It is a part of ${named.rootId}.`);
+      if (named.isPart && named.isOpen) {
+        const advice = trial ? ` To stop its trial for good, cancel ${trialId(trial.campaign, trial.trial)}.` : '';
+        throw new E2eError(
+          'invalid_input',
+          `${id} cannot be cancelled by itself. It is a part of ${named.rootId}.${advice}`,
+        );
+      }
       // A campaign that was resumed is driven by a later execution.
       const execution = !named.isOpen && isCampaign(named) ? latestOf(named) : named;
       if (execution.isOpen || !exists(execution.file('result.json'))) await cancel(context, execution);

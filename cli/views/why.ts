@@ -4,7 +4,7 @@ import { CANCELLED } from '../../domain/campaign/ledger.js';
 import { causeGroupsOf, lastAttempts } from '../../domain/campaign/root-causes.js';
 import { firstOf, shorten } from '../../domain/common/text.js';
 import type { Why } from '../../domain/results/why.js';
-import type { RootCause } from '../../domain/verdicts/verdict.js';
+import { evidenceLines, type RootCause } from '../../domain/verdicts/verdict.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { Campaign } from '../../features/campaign/store.js';
 import { trialId } from '../../features/campaign/trials.js';
@@ -59,9 +59,10 @@ export function whyLines({
   next,
   causes = [],
 }: Why): string[] {
-  const links = chain.flatMap(({ level, code, detail: said }, depth) =>
-    indented(`${code}${level === null ? '' : ` (${level})`}: ${said}`, '  '.repeat(depth + 1)),
-  );
+  const links = chain.flatMap((link, depth) => {
+    const said = `${link.code}${link.level === null ? '' : ` (${link.level})`}: ${link.detail}`;
+    return indented([said, ...evidenceLines(link).map((line) => `  ${line}`)].join('\n'), '  '.repeat(depth + 1));
+  });
   const groups = causes.map(
     ({ verdict: status, root_cause: cause, trials }) =>
       `  ${trials.length} ${status}, as ${trials[0]}${causeText(cause)}`,
@@ -69,7 +70,7 @@ export function whyLines({
   return [
     `${target}: ${verdict}`,
     root_cause ? `Root cause${causeText(root_cause)}` : detail,
-    ...titled('The error chain', chain.length > 1 ? links : []),
+    ...titled('The error chain', links.length > 1 ? links : []),
     ...titled('The traceback', traceback === null ? [] : indented(traceback, '  ')),
     ...titled(
       'Evidence',

@@ -12,7 +12,7 @@ const COMMONPLACE = /^(.{0,7}|[a-z]{0,15})$/s;
 /** The fields that hold a program's own words. All others are paths, ids and codes, which must stay usable. */
 const FREE_TEXT = new Set([
   ...['detail', 'stdout', 'stderr', 'traceback', 'text', 'final', 'summary', 'problem', 'diff'],
-  ...['transient_error', 'attempts', 'explanation', 'options', 'recommendation'],
+  ...['transient_error', 'attempts', 'explanation', 'options', 'recommendation', 'ref'],
 ]);
 
 /** An open execution's environment file. `retired` ones are kept for redaction: a child may still have their keys. */

@@ -6,6 +6,8 @@ export interface Link {
   level?: string;
   code: string;
   detail: string;
+  /** For an exception, `raised-at` gives its file and line, and `traceback` a file that holds that. */
+  evidence?: { kind: string; ref: string; detail: string }[];
   causes: Link[];
 }
 
@@ -15,6 +17,11 @@ export const linkSchema: z.ZodType<Link> = z
     level: z.string().optional().catch(undefined),
     code: z.string(),
     detail: z.string().catch(''),
+    evidence: z
+      .array(z.object({ kind: z.string(), ref: z.string(), detail: z.string() }))
+      .min(1)
+      .optional()
+      .catch(undefined),
     get causes() {
       return z.array(linkSchema).catch([]);
     },
@@ -29,3 +36,6 @@ export const pathsOf = (link: Link): Link[][] =>
   link.causes.length === 0 ? [[link]] : link.causes.flatMap(pathsOf).map((path) => [link, ...path]);
 
 export const deepestOf = (link: Link): Link => (link.causes[0] ? deepestOf(link.causes[0]) : link);
+
+export const tracebacksOf = (link: Link): string[] =>
+  (link.evidence ?? []).flatMap(({ kind, ref }) => (kind === 'traceback' ? ref : []));

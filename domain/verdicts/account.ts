@@ -36,6 +36,7 @@ export function accountOf(answer: Answer): Account {
 }
 
 const MAX_DETAIL_LENGTH = 2000;
+const MAX_EVIDENCE = 5;
 
 export interface Failure {
   step: string;
@@ -48,10 +49,13 @@ export interface Failure {
 export function verdictOfChain({ step, run, error }: Failure, account: Account): TrialVerdict {
   const workers = account.workers.filter((worker) => worker.run === run);
   const blame = blameOf(error, workers);
-  const chain = blame.path.map(({ level = null, code, detail }) => ({
+  const chain = blame.path.map(({ level = null, code, detail, evidence }) => ({
     level,
     code,
     detail: shorten(detail, MAX_DETAIL_LENGTH),
+    evidence: evidence
+      ?.slice(0, MAX_EVIDENCE)
+      .map(({ kind, ref, detail: said }) => ({ kind, ref: shorten(ref, 500), detail: shorten(said, 500) })),
   }));
   const { code, detail } = chain.at(-1) as Chain[number];
   const worker = workerOn(blame.path, workers);

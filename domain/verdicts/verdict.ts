@@ -6,7 +6,17 @@ const trialStatusSchema = z.enum(['passed', 'failed', 'unjudged']);
 export type TrialStatus = z.infer<typeof trialStatusSchema>;
 
 export const chainSchema = z
-  .array(z.object({ level: z.string().nullable(), code: z.string(), detail: z.string() }))
+  .array(
+    z.object({
+      level: z.string().nullable(),
+      code: z.string(),
+      detail: z.string(),
+      evidence: z
+        .array(z.object({ kind: z.string(), ref: z.string(), detail: z.string() }))
+        .optional()
+        .describe('What Concorde gives with it, such as the file and line at which an exception was raised.'),
+    }),
+  )
   .describe(
     'From the failure as it was reported down to its root cause. `level` is the part of Concorde that says it.',
   );
@@ -45,3 +55,7 @@ export const briefCauseSchema = rootCauseSchema.pick({ code: true, detail: true,
 
 /** Without its chain and its evidence. */
 export const briefly = (rootCause: RootCause): z.infer<typeof briefCauseSchema> => briefCauseSchema.parse(rootCause);
+
+/** As "raised-at: src/scaffold.py:12 scaffold". */
+export const evidenceLines = ({ evidence = [] }: Chain[number]): string[] =>
+  evidence.map(({ kind, ref, detail }) => `${kind}: ${ref} ${detail}`.trim());

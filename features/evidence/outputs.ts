@@ -1,13 +1,16 @@
 // The plain output that an execution leaves beside its transcripts.
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { unlessDamaged } from '../../adapters/concorde/work.js';
 import { stepKeysOf } from '../../adapters/concorde/workflow-record.js';
 import type { OutputFile } from '../../domain/campaign/attempt.js';
+import { parseObject } from '../../domain/common/json.js';
+import { linkOf, pathsOf, tracebacksOf } from '../../domain/concorde/error-chain.js';
 import type { Run } from '../../domain/concorde/runs.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import type { Job } from '../../engine/jobs/job.js';
 import { jobsOf } from '../../engine/jobs/start.js';
-import { isFile, modifiedAt, namesIn } from '../../system/files/paths.js';
+import { isFile, modifiedAt, namesIn, textAt } from '../../system/files/paths.js';
 import { placeNow } from '../work/baseline.js';
 
 const hasText = ({ file }: OutputFile): boolean => isFile(file) && statSync(file).size > 0;
@@ -33,14 +36,25 @@ export function outputsOf(execution: Execution): OutputFile[] {
   return [...jobsOf(execution).flatMap((job) => jobOutputs(job, step)), ...grades].filter(hasText);
 }
 
-/** Of each run that did not end ok: its result or, if it left none, what its runner printed. */
+/** A run's folder moves when its task ends, so a traceback is looked for by its name. */
+function tracebacksIn({ folder, resultFile }: Run): string[] {
+  const error = linkOf(parseObject(textAt(resultFile) ?? '')?.error);
+  const named = error ? pathsOf(error).flat().flatMap(tracebacksOf) : [];
+  return [...new Set(named.map((file) => join(folder, basename(file))))];
+}
+
+/** Of each run that did not end ok: its result and its tracebacks or, if it left no result, what its runner printed. */
 export function runOutputs(runs: Run[]): OutputFile[] {
   const failed = runs.filter(({ state, status }) => state !== 'running' && status !== 'ok');
   const keys = stepKeysOf(failed);
   return failed
-    .map(({ id, name, state, folder, resultFile }) => {
-      const [step, file] = [keys.get(id) ?? name ?? id, state === 'lost' ? join(folder, 'host.out') : resultFile];
-      return { name: `${step}: ${basename(file)}`, file, step };
+    .flatMap((run) => {
+      const step = keys.get(run.id) ?? run.name ?? run.id;
+      const files =
+        run.state === 'lost'
+          ? [join(run.folder, 'host.out')]
+          : [run.resultFile, ...unlessDamaged(() => tracebacksIn(run), [])];
+      return files.map((file) => ({ name: `${step}: ${basename(file)}`, file, step }));
     })
     .filter(hasText);
 }

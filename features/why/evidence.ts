@@ -44,10 +44,14 @@ export function evidenceFor(attempt: Attempt, redact: Redactor): Item[] {
   const { rootCause, outputs = [] } = attempt;
   const transcript = tellingTranscript(attempt);
   const isOfStep = ({ step }: OutputFile): boolean => step !== null && step === rootCause?.step;
-  const isOfRun = ({ step }: OutputFile): boolean => attempt.timeline.some((span) => span.step === step);
+  // Those of other runs, and of parts that ended well, such as a case's validation.
+  const isBeside = ({ step }: OutputFile): boolean =>
+    [...attempt.timeline, ...(attempt.parts ?? []).filter(({ isGood, step: name }) => isGood && name !== 'test')].some(
+      (one) => one.step === step,
+    );
   const telling = [
-    ...outputs.filter(isOfStep),
-    ...outputs.filter((output) => !isOfRun(output) && !isOfStep(output)).reverse(),
+    ...outputs.filter(isOfStep).reverse(),
+    ...outputs.filter((output) => !isBeside(output) && !isOfStep(output)).reverse(),
   ];
   const ofOutputs = telling.slice(0, MAX_OUTPUTS).map((output) => outputItem(output, redact));
   // A session that only passed a step's failure on has little to add.

@@ -2,6 +2,7 @@
 import type { Attempt } from '../../domain/campaign/attempt.js';
 import { isRunning } from '../../domain/campaign/no-result.js';
 import { utcSeconds } from '../../domain/common/time.js';
+import { evidenceLines } from '../../domain/verdicts/verdict.js';
 import { attemptCost, costText } from '../costs.js';
 import { factsOf, gradedFacts, rootCauseFacts, setupFacts } from '../facts.js';
 import type { AttemptView, Fact, RootCauseView, Status, StepView } from '../shared/views.js';
@@ -32,9 +33,10 @@ function rootCauseView(attempt: Attempt, steps: StepView[], places: Places): Roo
   const { rootCause, cause } = attempt;
   if (rootCause === undefined || isRunning(attempt)) return null;
   const { code, detail, chain = [], traceback = null, step, worker } = rootCause;
+  const given = factsOf({ 'Concorde adds': chain.slice(-1).flatMap(evidenceLines).join('\n') });
   return {
     ...{ code: shown(code), detail: shown(detail), chain: chain.length > 1 ? chain : [], traceback },
-    facts: shownFacts([...gradedFacts(attempt), ...rootCauseFacts(attempt)]),
+    facts: shownFacts([...gradedFacts(attempt), ...given, ...rootCauseFacts(attempt)]),
     place: places.ofWorker(worker) ?? placeOfFailure(step ?? cause, steps, places),
   };
 }

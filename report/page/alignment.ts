@@ -104,7 +104,7 @@ function earliest(differences: Difference[]): Difference | null {
 export function align(left: AttemptView, right: AttemptView): Alignment {
   const stepsOf = ({ steps }: AttemptView): StepView[] =>
     steps.flatMap((one) => (typeof one === 'object' && one.step ? one : []));
-  const steps = byName(stepsOf(left), stepsOf(right), ({ step }) => step ?? '').map(([a, b]) => ({
+  const steps = byName(stepsOf(left), stepsOf(right), ({ kind, step }) => `${kind} ${step}`).map(([a, b]) => ({
     left: a,
     right: b,
     differs: a?.label !== b?.label || a?.isGood !== b?.isGood,

@@ -75,7 +75,12 @@ function Entries({ section: { rows, role }, first }: { section: Section; first: 
 function SectionFold({ section, first }: { section: Section; first: Alignment['first'] }): VNode {
   const { name, role, rows } = section;
   const [differences, hasFirst] = [rows.filter(({ differs }) => differs).length, rows.some((pair) => pair === first)];
-  const state = differences === 0 ? 'the same' : count(differences, 'difference');
+  const alone = (['left', 'right'] as const).find((side) => rows.length > 0 && rows.every((pair) => !pair[side]));
+  const state = alone
+    ? `only on the ${alone === 'left' ? 'right' : 'left'}`
+    : differences === 0
+      ? 'the same'
+      : count(differences, 'difference');
   const summary = [
     <span class="aside">{role}</span>,
     ' ',

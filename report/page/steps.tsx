@@ -10,7 +10,8 @@ function Row({ step, seconds }: { step: StepView; seconds: number }): VNode {
   return (
     <li class={isGood ? undefined : 'is-bad'}>
       <span style={{ paddingLeft: `${depth}rem` }}>
-        <span class="aside">{kind}</span> <PlaceLink place={place}>{label}</PlaceLink>
+        {!label.startsWith(kind) && <span class="aside">{kind} </span>}
+        <PlaceLink place={place}>{label}</PlaceLink>
         {!isGood && <b class="problem"> ✕</b>}
       </span>
       <span class="track">

@@ -1,9 +1,11 @@
-// Plants a fault, runs a campaign of one trial over it, and checks the trial's verdict and root cause.
+// Plants a fault, runs a campaign of one trial over it, and checks the trial's verdict and root cause: in the store, in
+// `why`, on the campaign's stderr, and on the report's first screen for that trial.
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
 import { attemptsIn, campaignArgs } from './campaigns.js';
 import { slowTest } from './chaos.js';
+import { useFirstScreen } from './first-screen.js';
 import { processesOf } from './processes.js';
 import { write } from './stage.js';
 
@@ -29,17 +31,20 @@ export async function oneTrial(stage, { env, test: fields, limits, meanwhile } =
     env,
   );
   await meanwhile?.(await campaign.id());
-  const { json } = await campaign.done;
+  const { json, stderr } = await campaign.done;
   expect(json).toMatchObject({ state: 'finished' });
   expect(processesOf(json.campaign)).toEqual([]);
-  return attemptsIn(json.directory)[0];
+  return { ...attemptsIn(json.directory)[0], campaign: json.campaign, stderr };
 }
+
+const oneLine = (text) => text.replace(/\s+/g, ' ').trim();
 
 /**
  * Each row is `[fault, status, cause, root cause, run]`, where `run` gives the attempt. A text that stands for the root
  * cause is its code. `npm test` runs the first row.
  */
 export function faultTable(stage, rows) {
+  const firstScreen = useFirstScreen(stage);
   afterEach(() => {
     for (const name of readdirSync(stage.env.STAND_IN_GATES)) rmSync(join(stage.env.STAND_IN_GATES, name));
   });
@@ -54,7 +59,16 @@ export function faultTable(stage, rows) {
         rootCause: root === null ? undefined : expect.objectContaining(rootCause),
         detail: expect.any(String),
       });
-      if (root !== null) expect(found.evidence.filter(existsSync)).not.toEqual([]);
+      const why = await stage.ok(['why', `${attempt.campaign}/1`]);
+      expect(why).toMatchObject({ verdict: status, cause });
+      if (root === null) return;
+      expect(found.evidence.filter(existsSync)).not.toEqual([]);
+      expect(why.root_cause).toEqual(expect.objectContaining(rootCause));
+      expect(why.chain.at(-1)).toMatchObject({ code: found.code, detail: found.detail });
+      expect(why.evidence.filter(({ file }) => !existsSync(file))).toEqual([]);
+      const message = oneLine(found.detail).slice(0, 300);
+      expect(oneLine(attempt.stderr.trimEnd().split('\n').at(-1))).toContain(message);
+      expect(oneLine(await firstScreen(attempt.campaign, '#trial=1'))).toContain(message);
     });
   }
 }

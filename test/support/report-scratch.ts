@@ -6,8 +6,11 @@ import { redactorFor } from '../../domain/common/secrets.js';
 import { writeReport } from '../../features/report/write.js';
 import { writeLog } from './report-inputs.js';
 
+/** Unit tests have no build. */
+export const NO_ASSETS = { style: '', script: '' };
+
 /** A folder for one file's tests, and ways to write into it. With `assets` null, a page has those of the build. */
-export function useScratch(assets = { style: '', script: '' }) {
+export function useScratch(assets = NO_ASSETS) {
   const folder = mkdtempSync(join(tmpdir(), 'concorde-e2e-test-'));
   afterAll(() => rmSync(folder, { recursive: true }));
   let made = 0;

@@ -8,11 +8,12 @@ import { campaign, cancels, lanes, workers } from './recorders/campaign.js';
 import { cases } from './recorders/cases.js';
 import { core } from './recorders/core.js';
 import { dogfood } from './recorders/dogfood.js';
+import { fixes } from './recorders/fixes.js';
 import { outcomes } from './recorders/outcomes.js';
 import { owners } from './recorders/owners.js';
 import { saverFor } from './saver.js';
 
-const RECORDERS = { core, owners, dogfood, cases, outcomes, campaign, lanes, cancels, workers };
+const RECORDERS = { core, owners, dogfood, cases, outcomes, campaign, lanes, cancels, workers, fixes };
 
 const [name = '', ...recorders] = process.argv.slice(2);
 const target = join(ROOT, 'test/upgrade/saved', name);

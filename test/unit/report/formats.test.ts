@@ -20,7 +20,7 @@ import {
   says,
   transcriptOf,
 } from '../../support/report-inputs.js';
-import { useScratch } from '../../support/report-scratch.js';
+import { NO_ASSETS, useScratch } from '../../support/report-scratch.js';
 
 const { fresh, log, render } = useScratch();
 
@@ -184,7 +184,7 @@ test('the transcripts of many trials share the room of the page', async () => {
   const transcripts = [transcriptOf(log(Array.from({ length: 120 }, (_, id) => says(`m${id}`, 'x'.repeat(7900)))))];
   const input = campaignOf(Array.from({ length: 45 }, (_, trial) => attemptOf({ trial, transcripts })));
   const html = fresh();
-  await writeReport(input, { html }, redactorFor());
+  await writeReport(input, { html }, redactorFor(), NO_ASSETS);
   expect(45 * 120 * 7900).toBeGreaterThan(PAGE_ROOM);
   expect(statSync(html).size).toBeLessThan(PAGE_ROOM);
 });
@@ -193,7 +193,9 @@ test.each(['html', 'junit', 'markdown', 'atif'])('a target for %s that cannot be
   const file = fresh();
   writeFileSync(file, '');
   const target = join(file, 'out');
-  await expect(writeReport(commandOf({}), { html: fresh(), [format]: target }, redactorFor())).rejects.toMatchObject({
+  await expect(
+    writeReport(commandOf({}), { html: fresh(), [format]: target }, redactorFor(), NO_ASSETS),
+  ).rejects.toMatchObject({
     body: { code: 'invalid_input', detail: expect.stringContaining(target) },
   });
 });

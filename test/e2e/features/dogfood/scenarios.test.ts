@@ -143,7 +143,7 @@ test('new writes edits that give the changed files, and changes nothing else', a
   for (const [path, text] of Object.entries(changed))
     expect([files.get(path).toString(), readFileSync(join(checkout, path), 'utf8')]).toEqual([text, text]);
 
-  const unfinished = ['project.repository', 'project.rev', 'prompt'];
+  const unfinished = ['project.repository', 'project.rev', 'prompt', 'description', 'fault.summary'];
   expect((await stage.ok(['dogfood', 'check', 'mine'], env)).scenarios).toMatchObject([
     { valid: true, applies: true, unfinished },
   ]);

@@ -167,3 +167,22 @@ test('a ledger that is made anew charges an unknown cost its cap, and leaves tri
     halt: { state: 'stopped' },
   });
 });
+
+test('a trial that was cancelled alone is not tried again, and pauses nothing', () => {
+  const ledger = newLedger('id', 0);
+  const shares = play(ledger, outlineOf(['one', 'two']), null, () => ({ ...CUT, cause: 'cancelled' }));
+  expect([shares.length, ledger.halt, ledger.counts.unjudged]).toEqual([8, null, 8]);
+});
+
+test('a wrong scenario pauses the campaign at once, and after that only gives its own trials up', () => {
+  const outline = outlineOf(['broken', 'sound']);
+  const resultOf = (name) => (name === 'sound' ? PASSED : { ...CUT, cause: 'invalid_scenario' });
+  const ledger = newLedger('id', 0);
+  expect([play(ledger, outline, null, resultOf).length, ledger.halt.cause]).toEqual([1, 'invalid_scenario']);
+  const resumed = reopened(ledger, 'later', 0);
+  expect([play(resumed, outline, null, resultOf).length, resumed.halt, resumed.counts]).toEqual([
+    7,
+    null,
+    { passed: 4, failed: 0, unjudged: 4 },
+  ]);
+});

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..distribution.parts import entry
 from ..kernel import locks
-from ..kernel.errors import Refusal
+from ..kernel.errors import Refusal, crash
 from ..kernel.files import Json, now, write_json
 from ..kernel.git import commit_of
 from ..kernel.seams import gate
@@ -97,7 +97,7 @@ class Runner:
         except Refusal as refusal:
             return stopped(refusal)
         except Exception as error:
-            return stopped(Refusal("unexpected_error", f"{type(error).__name__}: {error}", "capability"))
+            return stopped(crash(error, self.folder / "traceback.txt"))
         return outcome
 
     def _admit(self) -> Context:

@@ -1,6 +1,8 @@
 """Refusals, and the error links that they are printed as."""
 
+import traceback
 from collections.abc import Sequence
+from pathlib import Path
 
 from .files import Json
 
@@ -36,9 +38,22 @@ class Refusal(Exception):
         self.code = code
         self.reason = reason
         self.causes = causes
+        self.evidence: list[Json] = []
 
     def link(self, actor: str, level: str = "component") -> Json:
-        return link(level, actor, self.code, str(self), self.reason, self.causes)
+        return {**link(level, actor, self.code, str(self), self.reason, self.causes), "evidence": self.evidence}
+
+
+def crash(error: Exception, file: Path) -> Refusal:
+    """The refusal for an exception that nobody foresaw. Its traceback is written to the file."""
+    file.write_text("".join(traceback.format_exception(error)), encoding="utf-8")
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    refusal = Refusal("unexpected_error", f"{type(error).__name__}: {error}", "capability")
+    refusal.evidence = [
+        {"kind": "traceback", "ref": str(file), "detail": ""},
+        {"kind": "raised-at", "ref": f"{place.filename}:{place.lineno}", "detail": place.name},
+    ]
+    return refusal
 
 
 class UsageError(Refusal):
