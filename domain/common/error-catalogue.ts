@@ -6,7 +6,8 @@ import type { ErrorCode } from './errors.js';
 export const ERROR_MEANINGS: Record<ErrorCode, string> = {
   ambiguous_execution: '`resume` was given no id, and could mean several executions (`executions`).',
   binding_invalid: "The file that binds a task's worktree to its project cannot be read (`file`).",
-  budget_spent: '`--max-total-cost` or `--max-unpriced-tokens` was reached.',
+  budget_spent:
+    '`--max-total-cost` or `--max-unpriced-tokens` was reached, or a campaign has no budget left for more trials.',
   cancelled: 'The execution was cancelled (`id`).',
   cleanup_failed: "A grade's `worktree` could not be removed (`left`, and `cause` if an error came first).",
   command_failed: 'A program failed, or could not be started.',
@@ -27,13 +28,13 @@ export const ERROR_MEANINGS: Record<ErrorCode, string> = {
   live_timeout: 'In the owners case, a turn did not end or a run did not arrive (`log`) or finish (`progress`).',
   no_campaign: 'No campaign has that id or directory.',
   no_checkout: 'No Concorde checkout is named or holds the working directory, or the named one is none.',
-  no_execution: 'No execution has that id, or `resume` has nothing to take up.',
+  no_execution: 'The target names nothing that is known here, or `resume` has nothing to take up.',
   no_project: 'The path is no directory, or no Concorde project.',
   no_result: '`run` ended, and the workflow had saved no finished result (`stderr`, `log`).',
   no_session: 'The folder or task has no session to show, continue or diagnose.',
   no_task: 'The project has no open task of that name with a worktree.',
   not_prepared: "A scenario directory's `dogfood.json`, clone or project is missing or unreadable.",
-  nothing_failed: '`diagnose` found no failed step.',
+  nothing_failed: '`diagnose` found no failed step, or `--failed-in` no failed trial.',
   observation_failed: "A file that tells of a session's runs cannot be read (`file`).",
   port_in_use: 'A port that was set for the embedded server is taken.',
   prerequisite_missing: "A program that Concorde's workers need is missing or broken (`missing`, with remedies).",
@@ -62,12 +63,12 @@ export const ERROR_MEANINGS: Record<ErrorCode, string> = {
   unexpected_error: 'Anything else (`traceback`).',
   unknown_repository: 'SWE-bench does not name the repository. `--any` allows it.',
   unknown_scenario: 'No scenario file has that name.',
-  unknown_step: '`--retry` or `--restart` names no step of the workflow.',
+  unknown_step: '`--retry`, `--restart` or `--step` names no step (`known`).',
   unreadable_result: 'Concorde printed something unexpected (`stdout`, `stderr`).',
   unsupported_platform: "The command needs Linux's `/proc`.",
   wait_exceeded: "A session's runs outlasted `--wait-limit`. They are left running.",
   worker_configuration_unreadable: "The checkout's `.concorde/workers.json` cannot be read.",
-  workspace_busy: "In the owners case, another run held the lock too long, or got the case's run refused (`result`).",
+  workspace_busy: "A run of Concorde's is in the way of `--reinstall`, or of the owners case (`result`).",
 };
 
 /** Concorde's own codes for the workers' models, which `E2eError.relay` passes on. */

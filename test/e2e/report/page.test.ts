@@ -257,9 +257,10 @@ test('hostile text stays text', async () => {
   const tags = async (text) => {
     await open(campaignSaying(text, fresh()));
     await openEverything();
-    return page.evaluate(() =>
-      [...document.querySelectorAll('*')].map((one) => `${one.tagName} ${one.getAttributeNames()}`),
-    );
+    // An option has a value of its own only where its text would not give that.
+    const namesOf = (elements) =>
+      elements.map((one) => `${one.tagName} ${one.getAttributeNames().filter((name) => name !== 'value')}`);
+    return page.locator('*').evaluateAll(namesOf);
   };
   const harmless = await tags('harmless');
   expect(await tags(HOSTILE)).toEqual(harmless);
@@ -299,9 +300,9 @@ test('nothing scrolls sideways at 360 pixels, even with names that have no space
     await open(input, { width: 360 });
     await openEverything();
     const overflows = () =>
-      [...document.querySelectorAll('html, .scroller, .trial-rows, .body')].filter(
-        (one) => one.scrollWidth > one.clientWidth,
-      );
+      [...document.querySelectorAll('html, .scroller, .trial-rows, .body')]
+        .filter((one) => one.scrollWidth > one.clientWidth)
+        .map((one) => `${one.tagName} ${one.className}`);
     expect(await page.evaluate(overflows)).toEqual([]);
   }
 });
@@ -344,6 +345,8 @@ test('a single command shows its result and is open, with both ends of what is t
   await open(commandOf({ status: 'failed', cause: 'stalled', detail: 'No output for an hour.', transcripts }));
   expect(await wordsOf('#verdict')).toEqual(['✕ Failed: stalled No output for an hour.']);
   expect(await page.locator('#grid, select').count()).toBe(0);
+  await page.locator('.entries').first().locator('.fold > summary').click();
+  await page.waitForSelector('.fold .gap');
   const [cutEntry, cutTranscript, missing] = await textsOf('.entries');
   expect(cutEntry).toMatch(/first\.+12,009 characters left out\.+last/);
   expect(cutTranscript).toMatch(/^Claudestep 0 .*Entries left out here: \d+.*step 2499 /);
