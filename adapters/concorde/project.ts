@@ -52,6 +52,10 @@ export const recordedWorktree = (project: string, task: string): string | null =
 export function taskWorktree(project: string, task: string): string {
   const worktree = recordedWorktree(project, task);
   if (worktree && isDirectory(worktree)) return worktree;
+  if (!isDirectory(join(project, '.concorde/tasks'))) {
+    const what = isDirectory(project) ? 'has no task, so it was not prepared to the end' : 'is no directory';
+    throw new E2eError('no_task', `${project} ${what}. Give the path of a project, as \`prepare\` prints it.`);
+  }
   const why = worktree
     ? `its worktree ${worktree} is gone`
     : `${join(taskFolder(project, task), 'task.json')} names no worktree`;

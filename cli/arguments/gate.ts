@@ -5,6 +5,7 @@ import type { GateOptions } from '../../domain/campaign/gate.js';
 import { gateFailures } from '../../domain/campaign/gate.js';
 import type { Summary } from '../../domain/campaign/summary.js';
 import { isObject, type JsonObject } from '../../domain/common/json.js';
+import { isSecondTry, NO_STEP_RAN } from '../../domain/concorde/workflow-run.js';
 import type { Gate } from '../../domain/results/shared.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { verdictOfExecution } from '../../features/targets/attempts.js';
@@ -61,7 +62,9 @@ export function gatedByVerdict(
     return reply;
   }
   const { status, detail } = verdictOfExecution(execution);
-  return withGate(reply, status === 'passed' ? [] : [`The run is ${status}: ${detail}`]);
+  if (status !== 'passed') return withGate(reply, [`The run is ${status}: ${detail}`]);
+  const isUntested = (reply.json as JsonObject).steps_run === 0 && isSecondTry(execution.request('run'));
+  return withGate(reply, isUntested ? [NO_STEP_RAN] : []);
 }
 
 /** For a command that follows a campaign, whose reply may be an error or an id instead. */

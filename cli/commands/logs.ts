@@ -5,7 +5,8 @@ import { isRunning } from '../../domain/campaign/no-result.js';
 import { Execution } from '../../engine/executions/execution.js';
 import { redactorOfHome } from '../../features/evidence/redactor.js';
 import { printLogs } from '../../features/logs/print.js';
-import { attemptToShow } from '../../features/logs/subject.js';
+import { hasStep, stepKeys } from '../../features/logs/selection.js';
+import { attemptToShow, unknownStep } from '../../features/logs/subject.js';
 import type { Write } from '../../features/session/show.js';
 import { TARGET, withExample } from '../arguments/options.js';
 import type { Context } from '../context/context.js';
@@ -48,6 +49,7 @@ export function addLogs(program: Command): void {
       const redact = redactorOfHome(context.home, context.environment);
       const view = new LogsView(context.screen, step, redact);
       const attempt = follow ? await followLogs(context, look, view) : look();
+      if (step !== undefined && !hasStep(attempt, step)) throw unknownStep(name, step, stepKeys(attempt));
       if (!follow) await view.update(attempt);
       view.finish(attempt);
       return success((write: Write) => printLogs(attempt, step, redact, write));

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { E2eError } from '../../domain/common/errors.js';
 import type { TrialEntry } from '../../domain/results/campaigns.js';
 import { Execution } from '../../engine/executions/execution.js';
 import { trialEntries } from '../../features/campaign/trials.js';
@@ -9,10 +10,15 @@ import { cancel } from './cancel.js';
 const HOST_SECONDS = 30;
 
 /** The mark in the store is what stops it for good. The campaign's worker passes that on, to any host. */
-export async function cancelTrial(context: Context, { campaign, trial }: TrialTarget): Promise<TrialEntry> {
+export async function cancelTrial(context: Context, { campaign, trial, attempt }: TrialTarget): Promise<TrialEntry> {
   const { home, screen } = context;
   const look = (): TrialEntry => trialEntries(home, campaign, trial)[0] as TrialEntry;
-  const { id, status } = look();
+  const { id, status, attempts } = look();
+  if (attempt !== null && attempt !== attempts)
+    throw new E2eError(
+      'invalid_input',
+      `${id} is not at its attempt ${attempt}. To stop the trial for good, cancel ${id}.`,
+    );
   if (status === 'passed' || status === 'failed') {
     screen.say(`${id} has ${status} already, and keeps its verdict.`);
     return look();

@@ -13,6 +13,8 @@ export const verdictOfSilence = (host: string | null): TrialVerdict =>
     ? noVerdict('process_lost', 'The trial gave no result.')
     : noVerdict(HOST_LOST, `The host ${host} gave no result.`);
 
+export const unreadable = (why: string): TrialVerdict => noVerdict('record_invalid', why);
+
 export const NEVER_BEGUN = noVerdict(CANCELLED, 'It was cancelled before it began.');
 
 export const isRunning = ({ cause }: TrialVerdict): boolean => cause === STILL_RUNNING.cause;

@@ -25,6 +25,27 @@ export function relaunchArgs(args: WorkflowArgs, stepsSinceStart: WorkflowStep[]
   return { ...args, retry: args.retry.filter((key) => !tried.has(key)) };
 }
 
+/**
+ * The steps that were asked for again, and still have their old run. Concorde's report leaves out a step that could not be
+ * started if an earlier run of it is on record, so it would pass that one off as new. `failed` has the keys that did not end ok.
+ */
+export function skippedKeys({ retry, restart }: WorkflowArgs, earlier: WorkflowStep[], failed: string[]): string[] {
+  const isSkipped = (key: string, base: string): boolean =>
+    (Object.hasOwn(restart, base) && key !== `${base}#${restart[base]}`) ||
+    (retry.includes(base) && failed.includes(base));
+  return earlier
+    .map(({ key, superseded }) => ({ key: key.replace(/@.*/, ''), superseded }))
+    .filter(({ key, superseded }) => !superseded && isSkipped(key, withoutLabel(key)))
+    .map(({ key }) => withoutLabel(key));
+}
+
+export const NO_STEP_RAN =
+  'No step ran, so this is the result of earlier runs. --retry <key> runs a failed step again, and --restart <key>=<new label> any step.';
+
+/** Whether a run was meant to try something anew. Any other may rightly find all its steps done. */
+export const isSecondTry = ({ reinstall, args }: { reinstall?: string; args: WorkflowArgs }): boolean =>
+  reinstall !== undefined || args.retry.length > 0 || Object.keys(args.restart).length > 0;
+
 export interface ReportEvidence {
   status: unknown;
   stepsAdded: number;

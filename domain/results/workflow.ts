@@ -14,6 +14,7 @@ export const runResult = z
     ...workRecordSchema.shape,
     ...NAMED,
     gate,
+    steps_run: z.number().describe('How many steps this command began. The others were recorded before it.'),
     warnings: z.array(z.string()),
   })
   .partial()

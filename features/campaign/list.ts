@@ -11,6 +11,7 @@ import { sum } from '../../domain/statistics/statistics.js';
 import { namesIn } from '../../system/files/paths.js';
 import { Campaign } from './store.js';
 import { stateOf } from './summary.js';
+import { attemptsOrDamage } from './trials.js';
 
 function tallyOf(cells: Cell[]): Tally {
   const total = (field: Exclude<keyof Tally, 'rate'>): number => sum(cells.map((cell) => cell[field]));
@@ -21,7 +22,7 @@ function tallyOf(cells: Cell[]): Tally {
 
 function entryOf(campaign: Campaign): ListedCampaign {
   const [outline, ledger] = [campaign.outline(), campaign.ledger()];
-  const cells = cellsOf(pairsOf(outline), outline.repeats, campaign.attempts());
+  const cells = cellsOf(pairsOf(outline), outline.repeats, attemptsOrDamage(campaign));
   return {
     ...{ id: campaign.id, name: outline.name, state: stateOf(ledger), started_at: utcSeconds(ledger.startedAt) },
     ended_at: ledger.endedAt === null ? null : utcSeconds(ledger.endedAt),

@@ -161,12 +161,13 @@ export class Campaign {
   }
 
   /** `damaged` is told of each one that cannot be read. */
-  attempts(damaged: (why: string) => void = () => {}, trial?: number): Attempt[] {
+  attempts(damaged: (why: string, which: Which) => void = () => {}, trial?: number): Attempt[] {
     const attempts: Attempt[] = [];
     const wanted = new RegExp(`^${trial ?? '\\d+'}\\.\\d+\\.json$`);
     for (const name of namesIn(this.file('trials')).filter((one) => wanted.test(one))) {
       const why = damageIn(() => attempts.push(...[readRecord(this.file('trials', name), attemptSchema) ?? []].flat()));
-      if (why) damaged(why);
+      const [number = 0, attempt = 0] = name.split('.').map(Number);
+      if (why) damaged(why, { trial: number, attempt });
     }
     return attempts.sort((a, b) => a.trial - b.trial || a.attempt - b.attempt);
   }

@@ -44,7 +44,7 @@ function interferenceIn(campaign: Campaign, { firstRepeats, repeats, arms }: Out
   const cancelled = lastAttempts(attempts).filter(({ trial, status }) => status === 'unjudged' && marked.has(trial));
   return [
     cancelled.length > 0 &&
-      `Cancelled trials count towards no rate: ${firstOf(cancelled.map(({ trial }) => String(trial)))}. If they were about to fail, the rates are too high.`,
+      `Cancelled trials (${firstOf(cancelled.map(({ trial }) => `#${trial}`))}) count towards no rate. If they were about to fail, the rates are too high.`,
     firstRepeats !== undefined &&
       arms.length > 1 &&
       `Its repeats were raised from ${firstRepeats} to ${repeats}. If the results so far led to that, the chance of a false difference is above 5%.`,

@@ -3,6 +3,7 @@ import type { Attempt } from '../../domain/campaign/attempt.js';
 import { type Outline, trialAt, trialCount } from '../../domain/campaign/campaign.js';
 import { totalCostOf } from '../../domain/campaign/cells.js';
 import { CANCELLED, type Ledger, type Running } from '../../domain/campaign/ledger.js';
+import { unreadable } from '../../domain/campaign/no-result.js';
 import { lastAttempts, rootCauseIn } from '../../domain/campaign/root-causes.js';
 import { dollarsOf } from '../../domain/claude/spending.js';
 import { E2eError } from '../../domain/common/errors.js';
@@ -13,7 +14,8 @@ import { briefly } from '../../domain/verdicts/verdict.js';
 import { Execution } from '../../engine/executions/execution.js';
 import { hostHome } from '../../engine/executions/home.js';
 import { leaseOf } from './hosts.js';
-import type { Campaign } from './store.js';
+import { blankAttempt } from './settle.js';
+import type { Campaign, Which } from './store.js';
 
 export const trialId = (campaign: Pick<Campaign, 'id'>, trial: number): string => `${campaign.id}/${trial}`;
 
@@ -33,6 +35,16 @@ export function requireTrial(campaign: Campaign, trial: number): void {
   if (trial >= 1 && trial <= count) return;
   const advice = `\`concorde-e2e campaign trials ${campaign.id}\` lists them.`;
   throw new E2eError('no_execution', `${campaign.id} has the trials 1 to ${count}, and no ${trial}. ${advice}`);
+}
+
+/** One that cannot be read is there as unjudged, so that neither an earlier attempt nor "pending" is taken for its verdict. */
+export function attemptsOrDamage(campaign: Campaign, only?: number): Attempt[] {
+  const damaged: Attempt[] = [];
+  const note = (why: string, which: Which): void => {
+    damaged.push(blankAttempt(campaign.outline(), which, unreadable(why)));
+  };
+  const intact = campaign.attempts(note, only);
+  return [...intact, ...damaged].sort((a, b) => a.trial - b.trial || a.attempt - b.attempt);
 }
 
 function pendingEntry(campaign: Campaign, outline: Outline, trial: number, attempts: Attempt[]): TrialEntry {
@@ -67,7 +79,7 @@ function runningFields(home: string, campaign: Campaign, running: Running): Part
 export function trialEntries(home: string, campaign: Campaign, only?: number): TrialEntry[] {
   const [outline, cancelled] = [campaign.outline(), campaign.cancelled()];
   const running = new Map(runningIn(campaign).map((one) => [one.trial, one]));
-  const attempts = groupBy(campaign.attempts(undefined, only), ({ trial }) => trial);
+  const attempts = groupBy(attemptsOrDamage(campaign, only), ({ trial }) => trial);
   const numbers = only === undefined ? Array.from({ length: trialCount(outline) }, (_, index) => index + 1) : [only];
   return numbers.map((trial) => {
     const [own, now] = [attempts.get(trial) ?? [], running.get(trial)];
@@ -80,8 +92,11 @@ export function trialEntries(home: string, campaign: Campaign, only?: number): T
 
 /** The names of the tests of which a trial failed. */
 export function failedTests(campaign: Campaign): string[] {
-  const failed = lastAttempts(campaign.attempts()).filter(({ status }) => status === 'failed');
+  const last = lastAttempts(campaign.attempts());
+  const failed = last.filter(({ status }) => status === 'failed');
   if (failed.length > 0) return [...new Set(failed.map(({ test }) => test))];
-  const advice = `For its unjudged trials, run \`concorde-e2e resume ${campaign.id} --unjudged\`.`;
-  throw new E2eError('nothing_failed', `No trial of ${campaign.id} has failed. ${advice}`);
+  const advice = last.some(({ status, cause }) => status === 'unjudged' && cause !== CANCELLED)
+    ? ` For its unjudged trials, run \`concorde-e2e resume ${campaign.id} --unjudged\`.`
+    : '';
+  throw new E2eError('nothing_failed', `No trial of ${campaign.id} has failed.${advice}`);
 }

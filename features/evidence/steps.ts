@@ -26,12 +26,15 @@ export const partsOf = (execution: Execution, endedAt: number): Attempt['parts']
     .map((part) => {
       const { createdAt, request } = part.record;
       const [step, result] = [basename(part.id), readIntact(part.file('result.json'), resultSchema)];
+      const verdict = result && verdictOfAnswer(request.command, result.answer);
+      const ending = result ? labelOf(result.answer) : 'running';
       return {
         step,
-        label: `${step}: ${result ? labelOf(result.answer) : 'running'}`,
+        // A workflow may end ok and still have failed.
+        label: `${step}: ${ending === 'ok' && verdict?.status !== 'passed' ? verdict?.status : ending}`,
         from: createdAt,
         to: result?.endedAt ?? endedAt,
-        isGood: result === null || verdictOfAnswer(request.command, result.answer).status === 'passed',
+        isGood: verdict === null || verdict.status === 'passed',
       };
     });
 

@@ -6,6 +6,11 @@ import { lastAttemptOf } from '../targets/attempts.js';
 import { type Caller, executionsIn, findTarget } from '../targets/target.js';
 import { hasStep, stepKeys } from './selection.js';
 
+export const unknownStep = (name: string, step: string, keys: string[]): E2eError =>
+  new E2eError('unknown_step', `${name} has no step "${step}". Its steps so far: ${keys.join(', ') || 'none'}.`, {
+    known: keys.join(', '),
+  });
+
 /** A function that gives a target's attempt as it stands. It stays with one attempt, whatever begins after that. */
 export function attemptToShow(caller: Caller, name: string, step: string | undefined): () => Attempt {
   const target = findTarget(caller, name);
@@ -26,6 +31,5 @@ export function attemptToShow(caller: Caller, name: string, step: string | undef
     if (hasStep(earlier, step)) return () => earlier;
     for (const key of stepKeys(earlier)) known.add(key);
   }
-  const keys = [...known].join(', ');
-  throw new E2eError('unknown_step', `${name} has no step "${step}". Its steps: ${keys || 'none'}.`, { known: keys });
+  throw unknownStep(name, step, [...known]);
 }

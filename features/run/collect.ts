@@ -1,9 +1,10 @@
 import * as z from 'zod';
+import { workflowCrash } from '../../adapters/concorde/workflow-crash.js';
 import { taskWorkflowRecord } from '../../adapters/concorde/workflow-record.js';
 import { E2eError, type ErrorBody } from '../../domain/common/errors.js';
 import { parseObject, textOrNull } from '../../domain/common/json.js';
-import { firstOf } from '../../domain/common/text.js';
-import { whyNoResult } from '../../domain/concorde/workflow-run.js';
+import { exceptionIn, firstOf } from '../../domain/common/text.js';
+import { isSecondTry, NO_STEP_RAN, skippedKeys, whyNoResult } from '../../domain/concorde/workflow-run.js';
 import { failedSteps, reportSchema } from '../../domain/diagnosis/diagnosis.js';
 import type { ResultOf } from '../../domain/results/index.js';
 import type { Session } from '../../domain/session/session.js';
@@ -26,39 +27,57 @@ function requireSoundEnd({ ended, rounds, directory }: Session): void {
   throw new E2eError('run_failed', detail, { session });
 }
 
+/** The driver and the step agents drop what Concorde prints on stderr, so a crash at its start is looked for anew. */
+async function noResult(execution: Execution, why: string): Promise<E2eError> {
+  const request = execution.request('run');
+  const driver = request.via === 'driver' ? jobsOf(execution).at(-1) : undefined;
+  const crash = await workflowCrash(request.worktree, execution.environment());
+  const extras = { stderr: crash ?? (driver ? readExcerpt(driver.file('stderr')) : ''), log: runLog(request) };
+  const cause = crash === null ? '' : ` Concorde's \`workflow\` command crashes: ${exceptionIn(crash)}.`;
+  return new E2eError(
+    'no_result',
+    `The run has no workflow result of its own: ${why}.${cause} See ${extras.log}.`,
+    extras,
+  );
+}
+
 /** Takes the workflow result that this run saved, and never an earlier one, as the command's answer. */
-export function collectResult(execution: Execution): void {
+export async function collectResult(execution: Execution): Promise<void> {
   const request = execution.request('run');
   const session = request.via === 'claude' ? sessionOf(execution) : null;
   if (session) requireSoundEnd(session);
 
-  const noResult = (why: string): E2eError => {
-    const driver = session ? undefined : jobsOf(execution).at(-1);
-    const extras = { stderr: driver ? readExcerpt(driver.file('stderr')) : '', log: runLog(request) };
-    return new E2eError('no_result', `The run has no workflow result of its own: ${why}. See ${extras.log}.`, extras);
-  };
   const before = baselineOf(execution);
   const { steps, reports } = taskWorkflowRecord(request.project, request.task);
+  const stepsAdded = steps.length - before.steps;
   const newest = reports.slice(before.reports).at(-1);
   if (newest === undefined) {
-    throw noResult(`the workflow record held ${before.reports} saved result(s) before it and ${reports.length} after`);
+    const why = `the workflow record held ${before.reports} saved result(s) before it and ${reports.length} after`;
+    throw await noResult(execution, why);
   }
   const value = readRecord(newest, z.record(z.string(), z.unknown()));
-  if (value === null) throw noResult(`the newest saved result, ${newest}, is missing`);
+  if (value === null) throw await noResult(execution, `the newest saved result, ${newest}, is missing`);
   if (session) {
     const launched = session.rounds.findLast(({ review }) => review?.workflow)?.review?.workflow ?? null;
-    const why = whyNoResult({ status: value.status, stepsAdded: steps.length - before.steps, launched });
-    if (why !== null) throw noResult(why);
+    const why = whyNoResult({ status: value.status, stepsAdded, launched });
+    if (why !== null) throw await noResult(execution, why);
   }
   const failed = failedSteps(reportSchema.safeParse(value).data ?? { status: 'ok', steps: [], problems: [] });
   const keys = [...new Set(failed.map(({ key }) => key))];
-  const warnings = readIntact(execution.file(WARNINGS_FILE), z.array(z.string())) ?? [];
+  const skipped = value.status === 'running' ? [] : skippedKeys(request.args, steps.slice(0, before.steps), keys);
+  if (skipped.length > 0)
+    throw await noResult(execution, `${firstOf(skipped)} did not run again, so the saved result is of an earlier run`);
+  const warnings = [
+    ...(readIntact(execution.file(WARNINGS_FILE), z.array(z.string())) ?? []),
+    ...(stepsAdded === 0 && before.steps > 0 && isSecondTry(request) ? [NO_STEP_RAN] : []),
+  ];
   const hint = `Steps that did not end ok: ${firstOf(keys)}. \`--retry <key>\` runs one again.`;
   execution.saveNotes([...warnings, ...(keys.length > 0 ? [hint] : [])]);
   execution.saveAnswer({
     value: {
       ...value,
       ...(session && sessionFields(session)),
+      steps_run: stepsAdded,
       ...(warnings.length > 0 && { warnings }),
     } satisfies ResultOf<'run'>,
     outcome: textOrNull(value.status) ?? 'unknown',

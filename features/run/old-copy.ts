@@ -26,19 +26,7 @@ export function checkoutOf(project: string, flag: string | undefined, caller: En
   }
 }
 
-/** None if the project has the checkout's Concorde, or there is no checkout to compare it with. */
-export async function oldCopyWarnings(
-  project: string,
-  flag: string | undefined,
-  caller: Environment,
-): Promise<string[]> {
-  let checkout: string;
-  try {
-    checkout = checkoutOf(project, flag, caller);
-  } catch (error) {
-    if (error instanceof E2eError) return [];
-    throw error;
-  }
+async function warningsAbout(project: string, checkout: string, caller: Environment): Promise<string[]> {
   const changed = changedFiles(project, checkout);
   const stale = changed.length === 0 && (await whyStale(checkout, caller));
   if (changed.length === 0 && !stale) return [];
@@ -46,4 +34,18 @@ export async function oldCopyWarnings(
   return [
     `The project's Concorde differs from the checkout ${checkout}${how}. This runs the project's copy. To test the checkout, add --reinstall.`,
   ];
+}
+
+/** None if the project has the checkout's Concorde. A comparison that cannot be made never stops a run. */
+export async function oldCopyWarnings(
+  project: string,
+  flag: string | undefined,
+  caller: Environment,
+): Promise<string[]> {
+  try {
+    return await warningsAbout(project, checkoutOf(project, flag, caller), caller);
+  } catch (error) {
+    if (error instanceof E2eError) return [];
+    throw error;
+  }
 }

@@ -29,6 +29,7 @@ import { jobsOf } from '../../engine/jobs/start.js';
 import { writeRecord } from '../../system/files/json.js';
 import { tryCommand } from '../../system/processes/command.js';
 import { commandFailed } from '../../system/processes/failure.js';
+import { admitScript } from './admit.js';
 import { receiptOf, WARNINGS_FILE } from './old-copy.js';
 
 const STEP_SECONDS = 3000;
@@ -99,5 +100,6 @@ export async function reinstall(execution: Execution, caller: Environment): Prom
     writeRecord(execution.file(WARNINGS_FILE), [
       "Concorde's Protocol has changed, and the project is still bound to the old one. If Concorde refuses with protocol_mismatch, prepare the project anew.",
     ]);
+  admitScript(execution.request('run'));
   return { value: {}, outcome: 'ready' };
 }

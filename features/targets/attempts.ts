@@ -3,22 +3,24 @@
 import { hostname } from 'node:os';
 import type { Attempt } from '../../domain/campaign/attempt.js';
 import type { Running } from '../../domain/campaign/ledger.js';
-import { STILL_RUNNING } from '../../domain/campaign/no-result.js';
+import { STILL_RUNNING, unreadable } from '../../domain/campaign/no-result.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { verdictOfAnswer } from '../../domain/executions/verdict.js';
 import type { TrialVerdict } from '../../domain/verdicts/verdict.js';
 import type { Execution } from '../../engine/executions/execution.js';
+import { isDirectory } from '../../system/files/paths.js';
 import { blankAttempt } from '../campaign/settle.js';
 import { Campaign } from '../campaign/store.js';
-import { hostOf, localExecution, runningIn, trialId } from '../campaign/trials.js';
+import { attemptsOrDamage, hostOf, localExecution, runningIn, trialId } from '../campaign/trials.js';
 import { evidenceOf } from '../evidence/evidence.js';
 import { withExplanation } from '../grade/explanation.js';
 import { keptAttempt, SINGLE, savedWorkflowAttempt } from './kept-folder.js';
 import { authorOf, type Caller, executionsIn, type Target, type TrialTarget, trialIn } from './target.js';
 
 export function verdictOfExecution(execution: Execution): TrialVerdict {
-  const [{ request }, result] = [execution.record, execution.result()];
-  if (result === null) return STILL_RUNNING;
+  // In this order, since the result is written before the execution closes.
+  const [{ request }, isOpen, result] = [execution.record, execution.isOpen, execution.result()];
+  if (result === null) return isOpen ? STILL_RUNNING : unreadable(`${execution.id} has ended, and left no result.`);
   const stored = request.command === 'trial' ? Campaign.of(execution).attempt(request) : null;
   return stored ?? withExplanation(execution, verdictOfAnswer(request.command, result.answer));
 }
@@ -59,7 +61,7 @@ export function runningAttempt(home: string, campaign: Campaign, running: Runnin
 
 function trialAttempts(home: string, { campaign, trial, attempt }: TrialTarget): Attempt[] {
   const running = runningIn(campaign).filter((one) => one.trial === trial);
-  const stored = campaign.attempts(undefined, trial).map((one) => withFullPaths(campaign, one));
+  const stored = attemptsOrDamage(campaign, trial).map((one) => withFullPaths(campaign, one));
   const isNew = (one: Running): boolean => !stored.some((other) => other.attempt === one.attempt);
   const all = [...stored, ...running.filter(isNew).map((one) => runningAttempt(home, campaign, one))];
   const wanted = all.filter((one) => one.attempt === (attempt ?? one.attempt));
@@ -84,7 +86,8 @@ function folderAttempts(caller: Caller, directory: string): Attempt[] {
   if (attempt) return [{ execution: latest?.id, ...attempt }];
   const kinds =
     'the id of an execution, a trial as <campaign>/<number>, or the directory of a campaign, a session, an owners case, an evaluated scenario or a project';
-  throw new E2eError('no_execution', `There is nothing to report of ${directory}. Give ${kinds}.`);
+  const why = isDirectory(directory) ? `There is nothing to report of ${directory}` : `${directory} does not exist`;
+  throw new E2eError('no_execution', `${why}. Give ${kinds}.`);
 }
 
 /** Oldest first, and never none. Only a trial has several. */

@@ -51,7 +51,9 @@ export function findTarget(caller: Caller, name: string): Target {
   const { home, environment } = caller;
   const trial = findTrial(caller, name);
   if (trial) return trial;
-  const campaign = name === '' ? null : findCampaign(home, name, environment);
+  // The folder that holds a campaign's projects has the campaign's name.
+  const names = name === '' ? [] : [name, basename(name)].filter((one) => one === name || EXECUTION_ID.test(one));
+  const campaign = names.map((one) => findCampaign(home, one, environment)).find(Boolean);
   if (campaign?.exists) return { kind: 'campaign', campaign };
   if (isExecutionId(home, name)) return { kind: 'execution', execution: Execution.open(home, name) };
   const path = realPath(name);

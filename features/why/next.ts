@@ -2,12 +2,18 @@
 import { dirname } from 'node:path';
 import { ADOPTION_TASK, ROOT_MODULE } from '../../adapters/concorde/project.js';
 import type { Attempt } from '../../domain/campaign/attempt.js';
+import { BUDGET } from '../../domain/campaign/ledger.js';
 import { isRunning } from '../../domain/campaign/no-result.js';
+import { E2eError } from '../../domain/common/errors.js';
 import { withoutLabel } from '../../domain/concorde/workflow-run.js';
 import type { RequestOf } from '../../domain/executions/request.js';
+import { DEFAULT_LIMITS } from '../../domain/session/limits.js';
+import { INVALID_SCENARIO } from '../../domain/verdicts/error.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { isDirectory } from '../../system/files/paths.js';
 import type { Campaign } from '../campaign/store.js';
+import { checkoutOf } from '../run/old-copy.js';
+import type { Caller } from '../targets/target.js';
 
 export interface Subject {
   /** As a command takes it. */
@@ -17,7 +23,7 @@ export interface Subject {
   campaign: Campaign | null;
 }
 
-const flag = (name: string, value: string | number | null | undefined, usual?: string): string[] =>
+const flag = (name: string, value: string | number | null | undefined, usual?: string | number): string[] =>
   value === null || value === undefined || value === usual ? [] : [name, String(value)];
 
 /** A retry supersedes the steps after its own, so the first that did not end ok is enough. */
@@ -30,34 +36,58 @@ function stepToRetry({ rootCause, checks, timeline }: Attempt): string | undefin
   return key && withoutLabel(key);
 }
 
-/** The same run again. A trial's limits were its share of a budget, and are left out. */
-function rerun(
-  { project, via, workflow, task, args, limits }: RequestOf<'run'>,
-  { attempt, campaign }: Subject,
-): string[] {
+/** Null for the one that a command from here would take by itself. */
+function otherCheckout({ project, reinstall, checkout }: RequestOf<'run'>, { environment }: Caller): string | null {
+  const used = reinstall ?? checkout;
+  try {
+    return used === checkoutOf(project, undefined, environment) ? null : used;
+  } catch (error) {
+    if (error instanceof E2eError) return used;
+    throw error;
+  }
+}
+
+function limitFlags({ limits, via }: RequestOf<'run'>): string[] {
+  const { maxCost, maxTotalCost, rounds, timeout, idleTimeout, waitLimit, linger, retries } = limits;
+  const ofSession = [
+    ...flag('--max-cost', maxCost, maxTotalCost),
+    ...flag('--rounds', rounds, DEFAULT_LIMITS.rounds),
+    ...flag('--idle-timeout', idleTimeout, DEFAULT_LIMITS.idleTimeout),
+    ...flag('--wait-limit', waitLimit, DEFAULT_LIMITS.waitLimit),
+    ...flag('--linger', linger, DEFAULT_LIMITS.linger),
+    ...flag('--retries', retries, DEFAULT_LIMITS.retries),
+  ];
+  return [
+    ...(via === 'claude' ? ofSession : []),
+    ...flag('--timeout', timeout, DEFAULT_LIMITS.timeout),
+    ...flag('--max-total-cost', maxTotalCost),
+    ...flag('--max-unpriced-tokens', limits.maxUnpricedTokens),
+  ];
+}
+
+/** The same run again. A trial's limits were its share of a budget, and its checkout a build of ours, so both are left out. */
+function rerun(caller: Caller, request: RequestOf<'run'>, { attempt, campaign }: Subject): string[] {
+  const { project, via, workflow, task, args, limits } = request;
+  const step = stepToRetry(attempt);
   return [
     ...['run', project, ...flag('--via', via, 'claude'), ...flag('--workflow', workflow, 'brownfield')],
     ...[...flag('--task', task, ADOPTION_TASK), ...flag('--module', args.module, ROOT_MODULE)],
     ...flag('--mode', args.mode, 'no-ask'),
     ...Object.entries(args.restart).flatMap((pair) => ['--restart', pair.join('=')]),
-    ...(via === 'claude' ? flag('--model', limits.model) : []),
-    ...(campaign ? [] : capsOf(limits, via)),
+    ...(via === 'claude'
+      ? [...flag('--model', limits.model), ...(limits.isolated && !campaign ? ['--isolated'] : [])]
+      : []),
+    ...(campaign ? [] : [...limitFlags(request), ...flag('--checkout', otherCheckout(request, caller))]),
     ...(attempt.status === 'failed' ? ['--reinstall'] : []),
-    ...flag('--retry', stepToRetry(attempt)),
+    ...(step === undefined ? args.retry : [step]).flatMap((key) => ['--retry', key]),
   ];
 }
 
-const capsOf = ({ maxCost, maxTotalCost, maxUnpricedTokens }: RequestOf<'run'>['limits'], via: string): string[] => [
-  ...(via === 'claude' && maxCost !== maxTotalCost ? flag('--max-cost', maxCost) : []),
-  ...flag('--max-total-cost', maxTotalCost),
-  ...flag('--max-unpriced-tokens', maxUnpricedTokens),
-];
-
-function ofCommand(subject: Subject, execution: Execution | null): string[][] {
+function ofCommand(caller: Caller, subject: Subject, execution: Execution | null): string[][] {
   const { attempt, campaign } = subject;
   const request = (campaign ? execution?.part('test') : execution)?.record.request;
   if (request?.command === 'run' && isDirectory(request.project) && attempt.cause !== 'judge')
-    return [rerun(request, subject)];
+    return [rerun(caller, request, subject)];
   const log = attempt.transcripts.find(({ worker }) => worker === undefined)?.logs[0]?.file;
   const canContinue = !campaign && request?.command.startsWith('session') && log !== undefined;
   return canContinue ? [['session', 'continue', dirname(log)]] : [];
@@ -72,15 +102,19 @@ export function campaignCommands(campaign: Campaign): string[][] {
   ];
 }
 
-function ofCampaign(campaign: Campaign, { status, trial }: Attempt): string[][] {
+function ofCampaign(campaign: Campaign, { status, cause, trial, attempt }: Attempt): string[][] {
   const { id } = campaign;
   if (status === 'failed') return campaign.outline().file ? [['campaign', 'run', '--failed-in', id]] : [];
-  const isToRetry = campaign.ledger().endedAt !== null && !campaign.cancelled().has(trial);
-  return isToRetry ? [['resume', id, '--unjudged']] : [];
+  const { endedAt, halt } = campaign.ledger();
+  const isLast = campaign.attempts(undefined, trial).at(-1)?.attempt === attempt;
+  if (!isLast || endedAt === null || cause === INVALID_SCENARIO || campaign.cancelled().has(trial)) return [];
+  // How much more to spend is not for us to say.
+  if (halt?.cause === BUDGET) return [];
+  return [['resume', id, ...(halt ? [] : ['--unjudged'])]];
 }
 
 /** The free ones come first. */
-export function nextCommands(subject: Subject, execution: Execution | null): string[][] {
+export function nextCommands(caller: Caller, subject: Subject, execution: Execution | null): string[][] {
   const { name, attempt, campaign } = subject;
   if (isRunning(attempt))
     return [
@@ -93,5 +127,5 @@ export function nextCommands(subject: Subject, execution: Execution | null): str
     ['report', name],
   ];
   if (attempt.status === 'passed') return free;
-  return [...free, ...ofCommand(subject, execution), ...(campaign ? ofCampaign(campaign, attempt) : [])];
+  return [...free, ...ofCommand(caller, subject, execution), ...(campaign ? ofCampaign(campaign, attempt) : [])];
 }

@@ -8,7 +8,7 @@ import { briefly } from '../../domain/verdicts/verdict.js';
 import { commandLine } from '../../system/processes/failure.js';
 import type { Campaign } from '../campaign/store.js';
 import { readCampaign } from '../campaign/summary.js';
-import { localExecution, trialId } from '../campaign/trials.js';
+import { attemptsOrDamage, localExecution, trialId } from '../campaign/trials.js';
 import { lastAttemptOf, withFullPaths } from '../targets/attempts.js';
 import { type Caller, findTarget, trialIn } from '../targets/target.js';
 import { evidenceFor } from './evidence.js';
@@ -18,7 +18,7 @@ const MAX_CAUSES = 20;
 
 const typed = (commands: string[][]): string[] => commands.map((args) => commandLine(['concorde-e2e', ...args]));
 
-function explain(home: string, subject: Subject, redact: Redactor): Why {
+function explain(caller: Caller, subject: Subject, redact: Redactor): Why {
   const { name, attempt } = subject;
   const { status, cause, detail, execution: id = null } = attempt;
   const root = status === 'passed' || isRunning(attempt) ? null : rootCauseIn(attempt);
@@ -28,14 +28,13 @@ function explain(home: string, subject: Subject, redact: Redactor): Why {
     chain: root ? (root.chain ?? [{ level: null, code: root.code, detail: root.detail }]) : [],
     traceback: root?.traceback ?? null,
     evidence: status === 'passed' ? [] : evidenceFor(attempt, redact),
-    next: typed(nextCommands(subject, id === null ? null : localExecution(home, id))),
+    next: typed(nextCommands(caller, subject, id === null ? null : localExecution(caller.home, id))),
   };
 }
 
 /** By the first trial with its commonest root cause. */
-function explainCampaign(home: string, campaign: Campaign, redact: Redactor): Why {
-  const { summary, attempts } = readCampaign(campaign);
-  const groups = causeGroupsOf(lastAttempts(attempts));
+function explainCampaign(caller: Caller, campaign: Campaign, redact: Redactor): Why {
+  const groups = causeGroupsOf(lastAttempts(attemptsOrDamage(campaign)));
   const causes = groups.slice(0, MAX_CAUSES).map(({ rootCause, results }) => ({
     ...{ verdict: results[0].status, root_cause: briefly(rootCause) },
     trials: results.map(({ trial }) => trialId(campaign, trial)),
@@ -43,10 +42,11 @@ function explainCampaign(home: string, campaign: Campaign, redact: Redactor): Wh
   const [first] = groups[0]?.results ?? [];
   if (first) {
     const subject = { name: trialId(campaign, first.trial), attempt: withFullPaths(campaign, first), campaign };
-    return { ...explain(home, subject, redact), causes };
+    return { ...explain(caller, subject, redact), causes };
   }
+  const { summary } = readCampaign(campaign);
   const { state, reason, totals } = summary;
-  const verdict = state === 'finished' ? 'passed' : state === 'running' ? state : 'unjudged';
+  const verdict = state === 'running' ? state : state === 'finished' && totals.pending === 0 ? 'passed' : 'unjudged';
   return {
     ...{ target: campaign.id, execution: campaign.ledger().execution, verdict, cause: summary.cause ?? verdict },
     detail: reason ?? `No trial has failed: ${totals.passed} passed, ${totals.pending} to come.`,
@@ -57,7 +57,7 @@ function explainCampaign(home: string, campaign: Campaign, redact: Redactor): Wh
 
 export function why(caller: Caller, name: string, redact: Redactor): Why {
   const target = findTarget(caller, name);
-  if (target.kind === 'campaign') return redactJson(explainCampaign(caller.home, target.campaign, redact), redact);
+  if (target.kind === 'campaign') return redactJson(explainCampaign(caller, target.campaign, redact), redact);
   const attempt: Attempt = lastAttemptOf(caller, target);
   const isTrial = attempt.arm !== '';
   const trial = target.kind === 'folder' && isTrial ? trialIn(caller, target.directory) : target;
@@ -69,5 +69,5 @@ export function why(caller: Caller, name: string, redact: Redactor): Why {
           campaign: trial.campaign,
         }
       : { name: target.kind === 'folder' ? target.directory : name, attempt, campaign: null };
-  return redactJson(explain(caller.home, subject, redact), redact);
+  return redactJson(explain(caller, subject, redact), redact);
 }

@@ -29,10 +29,18 @@ function placeOfFailure(name: string | null, steps: StepView[], places: Places):
   );
 }
 
-function rootCauseView(attempt: Attempt, steps: StepView[], places: Places): RootCauseView | null {
+/** That which the run of a step left as a file. */
+function tracebackOf({ outputs = [] }: Attempt, lines: AttemptLines, step: string | null): string | null {
+  const index = outputs.findLastIndex((output) => output.step === step && /traceback[^:]*$/.test(output.name));
+  const text = lines.outputs[index]?.at(-1)?.text ?? null;
+  return Array.isArray(text) ? `${text[0]}\n…\n${text[2]}` : text;
+}
+
+function rootCauseView(attempt: Attempt, lines: AttemptLines, steps: StepView[], places: Places): RootCauseView | null {
   const { rootCause, cause } = attempt;
   if (rootCause === undefined || isRunning(attempt)) return null;
-  const { code, detail, chain = [], traceback = null, step, worker } = rootCause;
+  const { code, detail, chain = [], step, worker } = rootCause;
+  const traceback = rootCause.traceback ?? tracebackOf(attempt, lines, step);
   const given = factsOf({ 'Concorde adds': chain.slice(-1).flatMap(evidenceLines).join('\n') });
   return {
     ...{ code: shown(code), detail: shown(detail), chain: chain.length > 1 ? chain : [], traceback },
@@ -46,7 +54,7 @@ export function attemptView(attempt: Attempt, lines: AttemptLines): AttemptView 
   const transcripts = transcriptViews(attempt, lines);
   const places = new Places(attempt.attempt, transcripts);
   const steps = stepViews(attempt, places, origin);
-  const rootCause = rootCauseView(attempt, steps, places);
+  const rootCause = rootCauseView(attempt, lines, steps, places);
   const facts = factsOf({
     Started: attempt.startedAt > 0 ? instant(utcSeconds(attempt.startedAt)) : 'unknown',
     Time: duration(secondsOf(attempt)),

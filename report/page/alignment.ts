@@ -110,8 +110,12 @@ export function align(left: AttemptView, right: AttemptView): Alignment {
     differs: a?.label !== b?.label || a?.isGood !== b?.isGood,
   }));
   const sections = byName(left.transcripts, right.transcripts, ({ role, name }) => `${role} ${name}`).map(sectionOf);
-  const inWorkers = sections.filter(({ role }) => role === 'worker').flatMap(({ rows }) => rows);
-  const elsewhere = sections.filter(({ role }) => role !== 'worker').flatMap(({ rows }) => rows);
+  const rowsIn = (some: Section[]): Pair<Line>[] => some.flatMap(({ rows }) => rows);
+  // A transcript that one side lacks is the effect of an earlier difference, such as a step that crashed.
+  const shared = sections.filter(({ rows }) => rows.some((pair) => pair.left) && rows.some((pair) => pair.right));
+  const inWorkers = rowsIn(shared.filter(({ role }) => role === 'worker'));
+  const elsewhere = rowsIn(shared.filter(({ role }) => role !== 'worker'));
+  const firstIn = (pairs: Difference[]): Difference | null => earliest(pairs.filter(({ differs }) => differs));
   // In the same tenth of a second, a worker comes before its step's end, and that before the session's news of it.
-  return { steps, sections, first: earliest([...inWorkers, ...steps, ...elsewhere].filter(({ differs }) => differs)) };
+  return { steps, sections, first: firstIn([...inWorkers, ...steps, ...elsewhere]) ?? firstIn(rowsIn(sections)) };
 }

@@ -108,7 +108,9 @@ const Head = ({ row: { trial, status, about, message } }: { row: TrialRow }): VN
 function whereIs({ steps, sections, first }: Alignment): string {
   const step = steps.find((pair) => pair === first);
   const section = sections.find(({ rows }) => rows.some((pair) => pair === first));
-  return step ? `the step ${(step.left ?? step.right)?.step}` : `the ${section?.role} ${section?.name}`;
+  return step
+    ? `the step ${(step.left ?? step.right)?.step}`
+    : `the ${section?.role === 'output' ? 'output' : 'transcript'} "${section?.name}"`;
 }
 
 export function Comparison({ left, right }: { left: TrialRow; right: TrialRow }): VNode {

@@ -421,7 +421,7 @@ test('two trials stand side by side, and the first difference is neither an id, 
   await page.click('#first-difference a');
   await page.waitForSelector('.is-first.is-current');
   expect(await textsOf('#first-difference a')).toEqual([
-    'The first difference is in the worker code_to_spec for module.cart.',
+    'The first difference is in the transcript "code_to_spec for module.cart".',
   ]);
   expect(await textsOf('.is-first .own-line')).toEqual(['Permission denied', 'def total(): ...']);
   expect(await textsOf('.step-pairs .differs > div')).toEqual([

@@ -28,6 +28,7 @@ test('a trial that is cancelled, by the command or in Temporal, running or not, 
   expect((await stage.error(['resume', id, '--repeats', '9'])).code).toBe('project_busy');
   expect((await stage.error(['cancel', `${id}/5`])).detail).toContain('has the trials 1 to 4');
 
+  expect((await stage.error(['cancel', `${id}/1.2`])).detail).toContain('is not at its attempt 2');
   expect(await stage.ok(['cancel', `${id}/3`])).toMatchObject({ status: 'unjudged', cause: 'cancelled' });
   expect(await stage.ok(['cancel', first.id])).toMatchObject({ status: 'unjudged', cause: 'cancelled' });
   expect(processesOf(first.execution)).toEqual([]);
@@ -35,7 +36,10 @@ test('a trial that is cancelled, by the command or in Temporal, running or not, 
   await stage.temporal((client) => client.workflow.getHandle(`${id}/trial-2.1`).cancel());
 
   const summary = await stage.ok(['resume', id]);
-  expect(summary).toMatchObject({ state: 'finished', warnings: [expect.stringContaining('no rate: 1, 2, 3.')] });
+  expect(summary).toMatchObject({
+    state: 'finished',
+    warnings: [expect.stringContaining('(#1, #2, #3) count towards no rate')],
+  });
   expect(await statesOf(id)).toEqual([...Array(3).fill('unjudged cancelled'), 'passed passed']);
   expect((await stage.error(['resume', id, '--unjudged'], claude.env)).detail).toContain('no unjudged trial');
   expect((await stage.ok(['cancel', `${id}/4`])).status).toBe('passed');
@@ -94,7 +98,8 @@ slowTest(
       `${campaign}/2`,
       `${campaign}/4`,
     ]);
-    expect((await stage.ok(['why', `${campaign}/1.1`])).verdict).toBe('unjudged');
+    const first = await stage.ok(['why', `${campaign}/1.1`]);
+    expect([first.verdict, first.next.join()]).toEqual(['unjudged', expect.not.stringContaining('resume')]);
 
     const sound = { ...claude.env, SOUND: '1' };
     const again = await stage.ok(['campaign', 'run', '--failed-in', campaign], sound);
@@ -121,6 +126,14 @@ slowTest(
         arms: [{ passed: 2, failed: 2 }],
       },
     ]);
+
+    write(join(easy.directory, 'trials/1.1.json'), '');
+    for (const target of [easy.campaign, `${easy.campaign}/1`, join(stage.env.CONCORDE_E2E_ROOT, easy.campaign)])
+      expect(await stage.ok(['why', target])).toMatchObject({
+        verdict: 'unjudged',
+        detail: expect.stringContaining('trials/1.1.json'),
+      });
+    expect(await statesOf(easy.campaign)).toEqual(['unjudged record_invalid']);
 
     rmSync(attemptsIn(directory)[2].directory, { recursive: true });
     expect((await stage.ok(['logs', `${campaign}/2`])).outputs).toMatchObject([

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { chaosEach, slowTest } from '../../../support/chaos.js';
 import { Crashing, VICTIMS } from '../../../support/crash.js';
+import { NAMED } from '../../../support/named.js';
 import { killNow } from '../../../support/processes.js';
 import { readLines, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
@@ -58,6 +59,7 @@ test('with changes required twice, the five runs go in order in the worktree, an
     stopped_at: null,
     task_end: 'merged',
     ...NO_WORK,
+    ...NAMED,
     workers_cost_usd: 0.0005,
     workers: Array(5).fill(expect.objectContaining({ status: 'ok' })),
   });
@@ -118,7 +120,7 @@ test('a blocked repair stops the round; the same command repeats nothing, and --
     task_end: 'open',
   });
   expect([await stage.ok(args, env), stage.git(project, 'rev-parse', 'HEAD')]).toEqual([
-    { ...stopped, ...NO_WORK },
+    { ...stopped, ...NO_WORK, ...NAMED },
     head,
   ]);
   expect((await stage.ok([...args, '--retry'], env)).task_end).toBe('merged');

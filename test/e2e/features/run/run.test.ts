@@ -1,5 +1,6 @@
 import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { afterEach, beforeAll, describe, expect, test } from '@jest/globals';
+import { NAMED } from '../../../support/named.js';
 import { readJson, readLines, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
 import { NO_WORK } from '../../../support/workers.js';
@@ -16,6 +17,8 @@ test("a headless run goes through Claude Code's Workflow tool and the MCP server
     outcome: expect.objectContaining({ status: 'completed' }),
     cost_usd: expect.any(Number),
     ...NO_WORK,
+    ...NAMED,
+    steps_run: 8,
     workers_cost_usd: 0.001,
     workers: Array(10).fill(expect.objectContaining({ status: 'ok' })),
   };
@@ -122,6 +125,7 @@ describe('with one earlier result', () => {
       stderr: '',
       log: `${logsOf(project)}/adopt-driver.jsonl`,
       ...NO_WORK,
+      ...NAMED,
     });
   });
 

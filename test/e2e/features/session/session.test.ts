@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
+import { NAMED } from '../../../support/named.js';
 import { processesOf, until } from '../../../support/processes.js';
 import { commandPrompt, DETACHED_RUN, readJson, readLines, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
@@ -155,7 +156,12 @@ test('a project in which no log can be kept is an error that says so', async () 
   const project = stage.repository();
   write(`${project}/.concorde`, '');
   const error = await stage.error(['session', 'start', project, '--prompt', 'Go.']);
-  expect(error).toEqual({ code: 'invalid_input', detail: expect.stringContaining('logs cannot be kept'), ...NO_WORK });
+  expect(error).toEqual({
+    code: 'invalid_input',
+    detail: expect.stringContaining('logs cannot be kept'),
+    ...NO_WORK,
+    ...NAMED,
+  });
 });
 
 describe('how a session ends', () => {

@@ -1,6 +1,6 @@
 // From a red result to its cause, and on to the fix.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { slowTest } from '../../../support/chaos.js';
@@ -109,6 +109,39 @@ slowTest(
     });
   },
 );
+
+slowTest('an old green result is never passed off as the test of an edit', async () => {
+  const { env, edit, project } = await workbench();
+  const run = ['run', project, '--via', 'driver', '--reinstall', '--fail-under', '1'];
+  // A folder of this name does not make a project a campaign.
+  mkdirSync(join(project, 'trials'));
+  expect((await stage.ok(run, env)).steps_run).toBe(8);
+
+  edit(...SCAFFOLD);
+  expect(await stage.cli([...run, '--retry', 'scaffold'], env)).toMatchObject({
+    status: 3,
+    json: { status: 'ok', steps_run: 0, warnings: [expect.stringMatching(/^No step ran.*--restart/)] },
+  });
+
+  edit('src/concorde/workflows/step.py', '    deadline = ', '    absent()\n    deadline = ');
+  expect(await stage.error([...run, '--restart', 'survey=second'], env)).toMatchObject({
+    code: 'no_result',
+    detail: expect.stringContaining('survey did not run again'),
+  });
+
+  edit('src/concorde/workflows/step.py', 'absent()', 'absent(');
+  const { execution } = await stage.error([...run, '--restart', 'survey=second', '--timeout', '500'], env);
+  const why = await stage.ok(['why', execution]);
+  expect(why).toMatchObject({ verdict: 'failed', root_cause: { detail: expect.stringMatching(/^SyntaxError/) } });
+  expect(argsOf(why.next.at(-1)).slice(4)).toEqual([
+    ...['--restart', 'survey=second', '--timeout', '500', '--checkout', env.CONCORDE_CHECKOUT, '--reinstall'],
+  ]);
+  expect((await stage.error([...run, '--workflow', 'greenfield'], env)).code).toBe('script_missing');
+
+  rmSync(join(stage.env.CONCORDE_E2E_HOME, 'executions', execution, 'result.json'));
+  expect(await stage.ok(['why', execution])).toMatchObject({ verdict: 'unjudged', cause: 'record_invalid' });
+  expect((await stage.ok(['logs', execution, '--follow'])).execution).toBe(execution);
+});
 
 slowTest('an installer that crashes names its exception, and a stale build is warned of', async () => {
   const { env, edit, project, checkout } = await workbench();

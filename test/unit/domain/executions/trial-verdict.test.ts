@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { shareUsedUp } from '../../../../domain/campaign/budget-stop.js';
 import { compareAll, wasCompared } from '../../../../domain/campaign/comparison.js';
+import { verdictOfTrial } from '../../../../domain/executions/trial-verdict.js';
 import { verdictOfAnswer } from '../../../../domain/executions/verdict.js';
 import { verdictOfTest } from '../../../../domain/kinds/index.js';
 
@@ -127,4 +128,14 @@ test.each([
 ])("a session that stops at %s, having cost $%d, is the campaign's stop: %s", (_, cost_usd, isShare) => {
   const account = { limit: { cause: 'max_cost' }, workers: [], cost_usd };
   expect(shareUsedUp({ limits: { maxCost: 5, maxTotalCost: 20 } }, { maxCost: 5 }, account) !== null).toBe(isShare);
+});
+
+test.each([
+  [5000, 'budget'],
+  [60_000, 'cancelled'],
+])("a trial that is cancelled %i ms before its deadline by the host's clock ends as %s", (early, cause) => {
+  const trial = { test: { type: 'workflow' }, deadline: 1_000_000, directory: '/p' };
+  const error = { code: 'cancelled', detail: 'It was cancelled.' };
+  const facts = { own: null, judged: null, error, fullDisk: null, isHostLost: false, endedAt: trial.deadline - early };
+  expect(verdictOfTrial(trial, facts).cause).toBe(cause);
 });

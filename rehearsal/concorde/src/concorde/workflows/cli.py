@@ -8,6 +8,8 @@ from ..kernel.files import emit
 from ..kernel.git import worktree_of
 from . import request
 from .catalog import MODES, WORKFLOWS
+from .report import save_report
+from .step import take_step
 
 EXIT_STATUS = {"finished": 0, "lost": 1, "refused": 1, "running": 3}
 
@@ -33,14 +35,10 @@ def _command(words: list[str]) -> int:
     options = parser.parse_args(words)
 
     if options.action == "step":
-        from .step import take_step
-
         asked = request.parse(options.json)
         outcome = take_step(binding.require(worktree_of(Path.cwd())), asked, options.wait)
         emit(outcome)
         return EXIT_STATUS[outcome["state"]]
-
-    from .report import save_report
 
     result = save_report(binding.require(worktree_of(Path.cwd())), options.workflow, options.mode, options.lost)
     emit(result)
