@@ -4,6 +4,7 @@ const PREACT = { runtime: 'automatic', importSource: 'preact' };
 const project = (name, setUp) => ({
   displayName: name,
   roots: [`<rootDir>/test/${name}`],
+  testEnvironment: '<rootDir>/test/support/environment.js',
   testMatch: ['**/*.test.ts'],
   extensionsToTreatAsEsm: ['.ts', '.tsx'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },

@@ -74,9 +74,7 @@ function rerun(caller: Caller, request: RequestOf<'run'>, { attempt, campaign }:
     ...[...flag('--task', task, ADOPTION_TASK), ...flag('--module', args.module, ROOT_MODULE)],
     ...flag('--mode', args.mode, 'no-ask'),
     ...Object.entries(args.restart).flatMap((pair) => ['--restart', pair.join('=')]),
-    ...(via === 'claude'
-      ? [...flag('--model', limits.model), ...(limits.isolated && !campaign ? ['--isolated'] : [])]
-      : []),
+    ...(via === 'claude' ? flag('--model', limits.model) : []),
     ...(campaign ? [] : [...limitFlags(request), ...flag('--checkout', otherCheckout(request, caller))]),
     ...(attempt.status === 'failed' ? ['--reinstall'] : []),
     ...(step === undefined ? args.retry : [step]).flatMap((key) => ['--retry', key]),

@@ -51,9 +51,11 @@ function RootCause({ cause, view }: { cause: RootCauseView; view: AttemptView })
         </ol>
       )}
       {traceback !== null && (
-        <pre class="traceback">
-          <Text text={traceback} />
-        </pre>
+        <div class="traceback">
+          <pre>
+            <Text text={traceback} />
+          </pre>
+        </div>
       )}
       <Facts facts={facts} />
     </div>

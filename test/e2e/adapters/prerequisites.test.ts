@@ -1,10 +1,10 @@
+/** @slow */
 // What is refused before anything is paid for.
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { campaignArgs, SOLVE } from '../../support/campaigns.js';
-import { slowTest } from '../../support/chaos.js';
 import { prepareArgs } from '../../support/dogfood.js';
 import { python } from '../../support/python.js';
 import { readJson, write } from '../../support/stage.js';
@@ -63,7 +63,7 @@ describe('in a project that was prepared without pi', () => {
     expect([journal.count(), claude.starts()]).toEqual([0, []]);
   });
 
-  slowTest("through Claude Code, the variables of the user's settings count", async () => {
+  test("through Claude Code, the variables of the user's settings count", async () => {
     const { project } = await stage.prepare();
     const CLAUDE_CONFIG_DIR = stage.fresh('config');
     write(join(CLAUDE_CONFIG_DIR, 'settings.json'), { env: { CONCORDE_PI: stage.env.CONCORDE_PI } });
@@ -117,7 +117,7 @@ test('`case run` and a campaign of workflows are refused before anything is fetc
   ]).toEqual([false, []]);
 });
 
-slowTest('a session that may need no worker is warned of, and goes on', async () => {
+test('a session that may need no worker is warned of, and goes on', async () => {
   const { directory } = await stage.ok(prepareArgs('scaffold-crash'), NO_PI);
   const claude = stage.program('claude', `#!/bin/sh\necho '{"type":"result","subtype":"success","session_id":"s"}'\n`);
   for (const args of [['dogfood', 'run', directory], campaignArgs(stage, { tests: [SOLVE], arms: [{}], retries: 0 })]) {
@@ -139,7 +139,7 @@ def prerequisites(request, worktree, primary=None):
     return programs, missing + ([] if package.exists() else [f"no package at {package}"])
 `;
 
-slowTest('the checkout says what is needed, and what its installer brings is asked for only afterwards', async () => {
+test('the checkout says what is needed, and what its installer brings is asked for only afterwards', async () => {
   const env = changedCheckout((root) => appendFileSync(join(root, BACKEND), MORE_NEEDS));
   const withBwrap = (body) => {
     const { PATH } = stage.program('bwrap', `#!/bin/sh\n${body}\n`);
@@ -157,7 +157,7 @@ slowTest('the checkout says what is needed, and what its installer brings is ask
   ]);
 });
 
-slowTest('uv is asked for by a Concorde that has its lock file', async () => {
+test('uv is asked for by a Concorde that has its lock file', async () => {
   const env = changedCheckout((root) => write(join(root, 'uv.lock'), ''));
   const PATH = stage.env.PATH.split(':')
     .filter((folder) => !existsSync(join(folder, 'uv')))
@@ -165,7 +165,7 @@ slowTest('uv is asked for by a Concorde that has its lock file', async () => {
   expect((await programsCheck({ ...env, PATH })).detail).toMatch(/uv is not on the PATH.*pip install uv/);
 });
 
-slowTest('a Concorde that cannot be asked gets a warning, and runs', async () => {
+test('a Concorde that cannot be asked gets a warning, and runs', async () => {
   const rename = (root, from, to) => {
     const files = stage.git(root, 'grep', '-lw', from, '--', 'src').split('\n');
     execFileSync('sed', ['-i', `s/\\b${from}\\b/${to}/g`, ...files], { cwd: root });
@@ -191,7 +191,7 @@ describe("each arm's workers.json is that of its commit", () => {
   const plan = (arms) => [...campaignArgs(stage, { tests: [WORKFLOW], arms }), '--dry-run'];
   const ARMS = [{ concorde: 'main' }, { concorde: 'changed' }];
 
-  slowTest('one whose model is not mapped is refused, whatever the working tree has', async () => {
+  test('one whose model is not mapped is refused, whatever the working tree has', async () => {
     const odd = { enabled_models: { odd: {} }, default: { model: 'odd' }, operations: {} };
     const env = changedCheckout((root) => configure(root, odd));
     expect((await stage.ok(plan(ARMS.slice(0, 1)), env)).trials).toBe(1);
@@ -202,7 +202,7 @@ describe("each arm's workers.json is that of its commit", () => {
     });
   });
 
-  slowTest('arms that differ in it get a warning, unless the campaign chooses their model', async () => {
+  test('arms that differ in it get a warning, unless the campaign chooses their model', async () => {
     const env = changedCheckout((root) => configure(root, { default: { model: 'deep' } }));
     const warnings = async (arms) =>
       (await stage.ok(plan(arms), env)).notes.filter((note) => /workers\.json/.test(note));
@@ -211,7 +211,7 @@ describe("each arm's workers.json is that of its commit", () => {
   });
 });
 
-slowTest('a `claude` backend whose source asks for a sandbox gets a warning where there is none', async () => {
+test('a `claude` backend whose source asks for a sandbox gets a warning where there is none', async () => {
   const env = changedCheckout((checkout) => {
     configure(checkout, { default: { backend: 'claude', model: 'fast' } });
     appendFileSync(join(checkout, BACKEND), 'SANDBOX = {"allowUnsandboxedCommands": False}\n');

@@ -27,6 +27,7 @@ slowTest('progress and `watch --follow` tell of a worker while it works, and of 
     );
     expect(stderr.match(/survey.*: ok, 1 round/g)).toHaveLength(1);
   }
-  expect(ran.stderr).toMatch(new RegExp(`Ended: \\w+ · \\$${workers_cost_usd.toFixed(3)}\n$`));
+  expect(ran.stderr).toMatch(new RegExp(`Ended: \\w+ · \\$${workers_cost_usd.toFixed(3)}\n`));
+  expect(ran.stderr).toMatch(/\nRoot cause in describe:module.pricing: cannot_do: The task cannot be done.\n$/);
   expect(watched.stderr).toContain(`${workers.length} workers: $${workers_cost_usd.toFixed(3)}`);
 });

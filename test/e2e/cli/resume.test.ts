@@ -1,3 +1,4 @@
+/** @slow */
 import { cpSync, rmSync, statSync } from 'node:fs';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { until } from '../../support/processes.js';

@@ -1,7 +1,8 @@
+/** @slow */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeAll, expect } from '@jest/globals';
+import { beforeAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { chaosEach, slowTest } from '../../support/chaos.js';
+import { chaosEach } from '../../support/chaos.js';
 import { Crashing, essence, VICTIMS } from '../../support/crash.js';
 import { processesOf } from '../../support/processes.js';
 import { useStage } from '../../support/use-stage.js';
@@ -53,7 +54,7 @@ chaosEach(Object.entries(VICTIMS))(
   },
 );
 
-slowTest('kills at arbitrary moments, also inside activities, change nothing either', async () => {
+test('kills at arbitrary moments, also inside activities, change nothing either', async () => {
   const blows = fc.sample(fc.tuple(fc.constantFrom(...Object.values(VICTIMS).slice(1)), fc.nat(300)), {
     seed: 7,
     numRuns: 5,

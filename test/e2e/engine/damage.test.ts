@@ -1,3 +1,4 @@
+/** @slow */
 // Each file of an open campaign, the runtime and the store is damaged in turn.
 import { existsSync, readdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { basename, join } from 'node:path';

@@ -1,6 +1,7 @@
+/** @slow */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from '@jest/globals';
-import { chaosEach, slowTest } from '../../support/chaos.js';
+import { chaosEach } from '../../support/chaos.js';
 import { isRunning, killNow, processesOf, until } from '../../support/processes.js';
 import { commandPrompt, DETACHED_RUN, readJson, readLines } from '../../support/stage.js';
 import { useStage } from '../../support/use-stage.js';
@@ -62,30 +63,27 @@ chaosEach(LOSSES, { declare: describe })('a keeper that is killed %s', (_how, vi
   });
 });
 
-slowTest(
-  'prepare repeats a lost step that is safe to repeat, and takes the others from what Concorde recorded',
-  async () => {
-    const journal = stage.journal();
-    const gates = {
-      'install-1': stage.gate('install'),
-      'apply-1': stage.gate('init-apply-done'),
-      'task-open-1': stage.gate('task-open-done'),
-    };
-    const preparing = stage.start(stage.prepareArgs(), journal.env);
-    const id = await preparing.id();
-    for (const [job, gate] of Object.entries(gates)) {
-      await gate.reached();
-      const { keeper, child } = stage.job(id, job);
-      await killNow(keeper, child);
-      gate.open();
-    }
-    const { json } = await preparing.done;
-    expect(json.worktree).toBe(`${json.project}/.claude/worktrees/adopt`);
-    expect([journal.count('install'), journal.count('init', '--apply'), journal.count('task', 'open')]).toEqual([
-      2, 1, 1,
-    ]);
-  },
-);
+test('prepare repeats a lost step that is safe to repeat, and takes the others from what Concorde recorded', async () => {
+  const journal = stage.journal();
+  const gates = {
+    'install-1': stage.gate('install'),
+    'apply-1': stage.gate('init-apply-done'),
+    'task-open-1': stage.gate('task-open-done'),
+  };
+  const preparing = stage.start(stage.prepareArgs(), journal.env);
+  const id = await preparing.id();
+  for (const [job, gate] of Object.entries(gates)) {
+    await gate.reached();
+    const { keeper, child } = stage.job(id, job);
+    await killNow(keeper, child);
+    gate.open();
+  }
+  const { json } = await preparing.done;
+  expect(json.worktree).toBe(`${json.project}/.claude/worktrees/adopt`);
+  expect([journal.count('install'), journal.count('init', '--apply'), journal.count('task', 'open')]).toEqual([
+    2, 1, 1,
+  ]);
+});
 
 test('a session that was lost before Claude Code saved anything starts anew', async () => {
   const gate = stage.gate('early');

@@ -1,9 +1,9 @@
+/** @slow */
 // Work goes on to its right result after one of its records was damaged.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { attemptsIn, campaignArgs, shellClaude } from '../../support/campaigns.js';
-import { slowEach, slowTest } from '../../support/chaos.js';
 import { killNow, processesOf, until } from '../../support/processes.js';
 import { readJson, write } from '../../support/stage.js';
 import { useStage } from '../../support/use-stage.js';
@@ -22,17 +22,14 @@ async function held(argsOf, condition = 'true') {
 const heldSession = () => held(() => ['session', 'start', stage.repository(), '--prompt', 'Go.']);
 const heldCampaign = () => held(() => campaignArgs(stage, { repeats: 3, concurrency: 1 }), '[ $NAME = 2.1 ]');
 
-slowEach(
-  [
-    'open/ID',
-    'executions/ID/jobs/round-1/keeper.json',
-    'executions/ID/jobs/round-1/job.json',
-    'runtime/supervisor.json',
-    'runtime/server.json',
-    'runtime/ready.json',
-  ],
-  (_path, index) => index < 2,
-)('with an empty %s, resume gives the result of the same process', async (path) => {
+test.each([
+  'open/ID',
+  'executions/ID/jobs/round-1/keeper.json',
+  'executions/ID/jobs/round-1/job.json',
+  'runtime/supervisor.json',
+  'runtime/server.json',
+  'runtime/ready.json',
+])('with an empty %s, resume gives the result of the same process', async (path) => {
   const { id, gate, claude } = await heldSession();
   write(`${stage.home}/${path.replace('ID', id)}`, '');
   await stage.ok(['resume', id, '--detach'], claude.env);
@@ -41,7 +38,7 @@ slowEach(
   expect(claude.calls()).toHaveLength(1);
 });
 
-slowTest('a round whose exit record is emptied counts as lost, and its session goes on', async () => {
+test('a round whose exit record is emptied counts as lost, and its session goes on', async () => {
   const { id, gate, claude } = await heldSession();
   await stage.ok(['runtime', 'stop']);
   gate.open();
@@ -51,7 +48,7 @@ slowTest('a round whose exit record is emptied counts as lost, and its session g
   expect(claude.calls()[1]).toContain('--resume');
 });
 
-slowTest('cancel closes a campaign beside a worker that hangs, and keeps its evidence and its charge', async () => {
+test('cancel closes a campaign beside a worker that hangs, and keeps its evidence and its charge', async () => {
   const { id } = await heldCampaign();
   process.kill((await stage.runtime()).worker.pid, 'SIGSTOP');
   expect((await stage.ok(['cancel', id])).state).toBe('cancelled');
@@ -60,7 +57,7 @@ slowTest('cancel closes a campaign beside a worker that hangs, and keeps its evi
   expect([logs, readJson(`${folder}/ledger.json`).chargedUsd, processesOf(id)]).toEqual([[true, true], 1, []]);
 });
 
-slowEach(['open/ID', 'executions/ID/execution.json'], () => false)(
+test.each(['open/ID', 'executions/ID/execution.json'])(
   'with an empty %s, a cancelled campaign is stopped, and no key reaches its store',
   async (path) => {
     const gate = stage.gate('held');
@@ -74,7 +71,7 @@ slowEach(['open/ID', 'executions/ID/execution.json'], () => false)(
   },
 );
 
-slowTest("a new worker finds its work although its queue's name is lost", async () => {
+test("a new worker finds its work although its queue's name is lost", async () => {
   const { id, gate } = await heldSession();
   await stage.ok(['runtime', 'stop']);
   write(`${stage.home}/runtime/queue.json`, '');
@@ -94,21 +91,21 @@ test('with an empty execution.json, it is named, and cancel ends its processes a
   expect((await stage.ok(args, claude.env)).end).toBe('idle');
 });
 
-slowTest('an execution whose environment is deleted is ended', async () => {
+test('an execution whose environment is deleted is ended', async () => {
   const { id } = await heldSession();
   rmSync(`${stage.home}/open/${id}`);
   await until('its end', () => existsSync(stage.executionFile(id, 'result.json')));
   expect(processesOf(id)).toEqual([]);
 });
 
-slowTest('cancel needs no runtime', async () => {
+test('cancel needs no runtime', async () => {
   const { id } = await heldSession();
   await killNow(...Object.values(await stage.runtime()).map(({ pid }) => pid));
   const cancelled = await stage.ok(['cancel', id], { CONCORDE_E2E_TEMPORAL: stage.fresh() });
   expect([cancelled.state, processesOf(id), readdirSync(`${stage.home}/open`)]).toEqual(['cancelled', [], []]);
 });
 
-slowTest("a trial's damaged record costs that attempt, and no other", async () => {
+test("a trial's damaged record costs that attempt, and no other", async () => {
   const { id, gate, claude } = await heldCampaign();
   write(stage.executionFile(id, 'parts/trial-2.1/execution.json'), '');
   gate.open();
@@ -116,7 +113,7 @@ slowTest("a trial's damaged record costs that attempt, and no other", async () =
   expect(claude.attempts()).toEqual(['1.1', '2.1', '2.2', '3.1']);
 });
 
-slowTest('a damaged ledger stops the campaign, and resume goes on without repeating a trial', async () => {
+test('a damaged ledger stops the campaign, and resume goes on without repeating a trial', async () => {
   const { id, gate, claude } = await heldCampaign();
   const campaign = stage.start(['resume', id]);
   await campaign.id();

@@ -1,3 +1,4 @@
+/** @slow */
 // Wherever a secret lies in a log, no 12 characters of it in a row get out.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';

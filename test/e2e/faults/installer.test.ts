@@ -1,3 +1,4 @@
+/** @slow */
 import { edited, faultTable, oneTrial, saying } from '../../support/plant.js';
 import { killNow } from '../../support/processes.js';
 import { useStage } from '../../support/use-stage.js';

@@ -1,3 +1,4 @@
+/** @slow */
 import { rmSync } from 'node:fs';
 import { expect } from '@jest/globals';
 import { A_WORKER, faultTable, oneTrial, saying } from '../../support/plant.js';

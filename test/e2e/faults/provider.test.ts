@@ -1,3 +1,4 @@
+/** @slow */
 import { withFaultyApi } from '../../support/faulty-api.js';
 import { A_WORKER, DESCRIBE, faultTable, oneTrial, saying } from '../../support/plant.js';
 import { python } from '../../support/python.js';

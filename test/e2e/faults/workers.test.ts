@@ -1,3 +1,4 @@
+/** @slow */
 import { A_WORKER, DESCRIBE, faultTable, oneTrial, saying } from '../../support/plant.js';
 import { useStage } from '../../support/use-stage.js';
 import { configuredWorkers, fastPi } from '../../support/workers.js';

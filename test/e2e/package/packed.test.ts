@@ -122,5 +122,5 @@ test("the runtime, the test runners and the report's page are enough to grade an
   expect(await stage.ok(toy.args())).toMatchObject({ resolved: true, fail_to_pass: { passed: 1 } });
   const [id = ''] = readdirSync(join(stage.home, 'executions'));
   const { html } = await stage.ok(['report', id]);
-  expect(readFileSync(html, 'utf8')).toContain(readFileSync(join(ROOT, 'report/page/trials.css'), 'utf8').trim());
+  expect(readFileSync(html, 'utf8')).toContain(readFileSync(join(ROOT, 'dist/page.css'), 'utf8').trim());
 });

@@ -1,9 +1,9 @@
+/** @slow */
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { findProgram } from '../../../system/processes/programs.js';
-import { slowTest } from '../../support/chaos.js';
 import { isRunning, processesOf } from '../../support/processes.js';
 import { baseEnvironment, commandPrompt, readJson, Stage, startCli, write } from '../../support/stage.js';
 import { openTask } from '../../support/stand-in-workers.js';
@@ -50,20 +50,16 @@ test('the demo plays every kind of test, and leaves its workflows readable in th
   }
 }, 400_000);
 
-slowTest(
-  'the demo of a campaign finds the worse revision, and writes its report',
-  async () => {
-    const dir = stage.fresh('demo');
-    try {
-      const { json } = await startCli(['demo', 'campaign', '--dir', dir], { env: baseEnvironment() }).done;
-      expect(json).toMatchObject({ rehearsal: true, verdict: 'worse' });
-      expect(readFileSync(json.report, 'utf8')).toMatch(/This is a rehearsal.*scaffold/s);
-    } finally {
-      await stage.ok(['rehearsal', 'down', dir]);
-    }
-  },
-  500_000,
-);
+test('the demo of a campaign finds the worse revision, and writes its report', async () => {
+  const dir = stage.fresh('demo');
+  try {
+    const { json } = await startCli(['demo', 'campaign', '--dir', dir], { env: baseEnvironment() }).done;
+    expect(json).toMatchObject({ rehearsal: true, verdict: 'worse' });
+    expect(readFileSync(json.report, 'utf8')).toMatch(/This is a rehearsal.*scaffold/s);
+  } finally {
+    await stage.ok(['rehearsal', 'down', dir]);
+  }
+}, 500_000);
 
 test("its environment overrides the caller's own ways to a model, and `claude` itself runs in it", async () => {
   const own = {

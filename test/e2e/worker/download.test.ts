@@ -1,3 +1,4 @@
+/** @slow */
 // The real SDK downloads from a mock on loopback.
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
@@ -5,7 +6,6 @@ import { join } from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
 import { downloadTemporal } from '../../../worker/download.js';
 import { temporalProgram } from '../../../worker/temporal-program.js';
-import { slowTest } from '../../support/chaos.js';
 import { archiveOf, downloadSite } from '../../support/download-site.js';
 import { procFile, until } from '../../support/processes.js';
 import { useScratch } from '../../support/report-scratch.js';
@@ -66,7 +66,7 @@ test.each([
   expect(processesIn(home)).toEqual([]);
 });
 
-slowTest.each([
+test.each([
   ['a refusal', (response) => response.writeHead(404).end(), /404 Not Found/],
   ['a login page', (response) => response.end('<html>Please log in.</html>'), /invalid gzip header/],
   ['half an archive', (response) => response.end(firstHalf(archiveOf(fresh(), LARGE))), /the download failed: \w/],
@@ -82,7 +82,7 @@ slowTest.each([
   expect(await temporalProgram(env, () => {})).toBe(join(cache, 'temporal'));
 });
 
-slowTest.each(['SIGINT', 'SIGTERM'])('%s ends the command and its download', async (signal) => {
+test.each(['SIGINT', 'SIGTERM'])('%s ends the command and its download', async (signal) => {
   const { home, env } = await newMachine(() => {});
   const command = startCli(['runtime', 'start'], { env });
   await until('the download', () => site.paths.includes('/cli.tar.gz'));
@@ -92,7 +92,7 @@ slowTest.each(['SIGINT', 'SIGTERM'])('%s ends the command and its download', asy
   await until('the download to end', () => processesIn(home).length === 0);
 });
 
-slowTest('a first command with a slow site and a slow, talkative server prints only its JSON on stdout', async () => {
+test('a first command with a slow site and a slow, talkative server prints only its JSON on stdout', async () => {
   const slow = `#!/bin/sh
 echo 'A banner'
 case "$*" in *--help* | --version) ;; *) /bin/sleep 6 ;; esac

@@ -1,9 +1,9 @@
+/** @slow */
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { expect, test } from '@jest/globals';
-import { slowTest } from '../../support/chaos.js';
 import { isRunning, killNow, processesOf, until } from '../../support/processes.js';
 import { commandPrompt, write } from '../../support/stage.js';
 import { useStage } from '../../support/use-stage.js';
@@ -108,23 +108,20 @@ test('a port that was taken is left for a free one, or, if the user insists on i
   }
 });
 
-slowTest(
-  'a runtime that cannot come back during the work is an error that says why, and the work can be resumed',
-  async () => {
-    const port = Number((await stage.ok(['runtime', 'start'])).server.address.split(':')[1]);
-    await stage.ok(['runtime', 'stop']);
-    const { gate, session, id } = await heldSession({ CONCORDE_E2E_PORT: String(port) });
-    const { server, supervisor } = await stage.runtime();
-    process.kill(supervisor.pid, 'SIGSTOP');
-    await killNow(server.pid);
-    const squatter = await until('the port', () => occupy(port).catch(() => null));
-    process.kill(supervisor.pid, 'SIGCONT');
-    const { json } = await session.done.finally(() => squatter.close());
-    expect(json.error).toMatchObject({ code: 'port_in_use', id, detail: expect.stringContaining(`resume ${id}`) });
-    gate.open();
-    expect((await stage.ok(['resume', id])).end).toBe('idle');
-  },
-);
+test('a runtime that cannot come back during the work is an error that says why, and the work can be resumed', async () => {
+  const port = Number((await stage.ok(['runtime', 'start'])).server.address.split(':')[1]);
+  await stage.ok(['runtime', 'stop']);
+  const { gate, session, id } = await heldSession({ CONCORDE_E2E_PORT: String(port) });
+  const { server, supervisor } = await stage.runtime();
+  process.kill(supervisor.pid, 'SIGSTOP');
+  await killNow(server.pid);
+  const squatter = await until('the port', () => occupy(port).catch(() => null));
+  process.kill(supervisor.pid, 'SIGCONT');
+  const { json } = await session.done.finally(() => squatter.close());
+  expect(json.error).toMatchObject({ code: 'port_in_use', id, detail: expect.stringContaining(`resume ${id}`) });
+  gate.open();
+  expect((await stage.ok(['resume', id])).end).toBe('idle');
+});
 
 test('with --cancel-on-exit, a stopped runtime ends the jobs and advises no resume', async () => {
   const gate = stage.gate('turn');
@@ -144,7 +141,7 @@ test('with --cancel-on-exit, a stopped runtime ends the jobs and advises no resu
   expect((await stage.error(['resume', error.id])).code).toBe('cancelled');
 });
 
-slowTest('it stops by itself when it has had nothing to do, and not while work waits', async () => {
+test('it stops by itself when it has had nothing to do, and not while work waits', async () => {
   await stage.ok(['runtime', 'stop']);
   const { gate, session } = await heldSession({ CONCORDE_E2E_IDLE_SECONDS: '2' });
   const parts = await stage.runtime();

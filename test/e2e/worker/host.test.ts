@@ -1,10 +1,10 @@
+/** @slow */
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { connectionSettings } from '../../../worker/service.js';
 import { campaignArgs, shellClaude } from '../../support/campaigns.js';
-import { slowTest } from '../../support/chaos.js';
 import { guard } from '../../support/guarded-service.js';
 import { write } from '../../support/stage.js';
 import { Team } from '../../support/team.js';
@@ -43,20 +43,17 @@ test('a TLS switch that says neither yes nor no, and a metrics port that is take
   expect(error).toMatchObject({ code: 'port_in_use', detail: expect.stringContaining('--metrics') });
 });
 
-slowTest(
-  'a campaign runs through TLS with a client certificate and an API key, and a host long dead is forgotten',
-  async () => {
-    const dead = { version: 1, id: 'dead', name: 'dead', namespace: '', queue: '', slots: 1, draining: false };
-    write(join(team.env.CONCORDE_E2E_STORE, 'hosts/dead/lease.json'), { ...dead, expiresAt: 0 });
-    // An empty variable, as an unset secret gives in CI, must not turn TLS off.
-    await team.host('guarded', [], { ...shellClaude(stage, 'touch solved').env, ...front.env, TEMPORAL_TLS: '' });
-    const env = { ...team.env, ...front.env, TEMPORAL_TLS: 'True' };
-    expect((await stage.ok(campaignArgs(stage, {}), env)).totals.passed).toBe(1);
-    expect((await stage.ok(['status'], env)).hosts.map(({ name }) => name)).toEqual(['guarded']);
-  },
-);
+test('a campaign runs through TLS with a client certificate and an API key, and a host long dead is forgotten', async () => {
+  const dead = { version: 1, id: 'dead', name: 'dead', namespace: '', queue: '', slots: 1, draining: false };
+  write(join(team.env.CONCORDE_E2E_STORE, 'hosts/dead/lease.json'), { ...dead, expiresAt: 0 });
+  // An empty variable, as an unset secret gives in CI, must not turn TLS off.
+  await team.host('guarded', [], { ...shellClaude(stage, 'touch solved').env, ...front.env, TEMPORAL_TLS: '' });
+  const env = { ...team.env, ...front.env, TEMPORAL_TLS: 'True' };
+  expect((await stage.ok(campaignArgs(stage, {}), env)).totals.passed).toBe(1);
+  expect((await stage.ok(['status'], env)).hosts.map(({ name }) => name)).toEqual(['guarded']);
+});
 
-slowTest.each([
+test.each([
   ['a wrong key', { TEMPORAL_API_KEY: 'Another-key-2' }, /wrong-key/],
   ['a certificate for another name', { TEMPORAL_TLS_SERVER_NAME: 'other.test' }, /altnames/],
 ])('with %s a worker ends, and says why', async (_, settings, why) => {

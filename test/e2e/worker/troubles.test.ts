@@ -1,3 +1,4 @@
+/** @slow */
 // The embedded runtime on a machine where things go wrong around it.
 import { execFile, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
@@ -16,7 +17,7 @@ import {
 import { promisify } from 'node:util';
 import { afterEach, expect, test } from '@jest/globals';
 import { shellClaude } from '../../support/campaigns.js';
-import { slowEach, slowTest } from '../../support/chaos.js';
+import { slowTest } from '../../support/chaos.js';
 import { prepareForOwners, tinyLive } from '../../support/owners.js';
 import { isRunning, killNow, until } from '../../support/processes.js';
 import { ROOT, readJson, write } from '../../support/stage.js';
@@ -52,31 +53,28 @@ async function heldSession(root = ROOT) {
   return { id, gate, claude };
 }
 
-slowTest(
-  'a newer build replaces the worker and takes over its work; an older one does not, even if built later',
-  async () => {
-    const [newer, older] = [installed({ version: '99.0.0' }), installed({ version: '0.0.1', builtAt: Date.now() })];
-    const { id, gate } = await heldSession();
-    const before = await stage.runtime();
-    expect(await cliOf(older, ['runtime', 'start'])).toEqual(before);
-    const after = await cliOf(newer, ['runtime', 'start']);
-    expect([after.server, isRunning(before.worker.pid), isRunning(after.worker.pid)]).toEqual([
-      before.server,
-      false,
-      true,
-    ]);
-    expect(await stage.ok(['runtime', 'start'])).toEqual(after);
-    await killNow(after.supervisor.pid, after.worker.pid);
-    expect(await stage.error(['resume', id])).toMatchObject({
-      code: 'runtime_mismatch',
-      detail: expect.stringContaining(newer),
-    });
-    gate.open();
-    expect(await cliOf(newer, ['resume', id])).toMatchObject({ end: 'idle', rounds: [{ exit: 0 }] });
-  },
-);
+test('a newer build replaces the worker and takes over its work; an older one does not, even if built later', async () => {
+  const [newer, older] = [installed({ version: '99.0.0' }), installed({ version: '0.0.1', builtAt: Date.now() })];
+  const { id, gate } = await heldSession();
+  const before = await stage.runtime();
+  expect(await cliOf(older, ['runtime', 'start'])).toEqual(before);
+  const after = await cliOf(newer, ['runtime', 'start']);
+  expect([after.server, isRunning(before.worker.pid), isRunning(after.worker.pid)]).toEqual([
+    before.server,
+    false,
+    true,
+  ]);
+  expect(await stage.ok(['runtime', 'start'])).toEqual(after);
+  await killNow(after.supervisor.pid, after.worker.pid);
+  expect(await stage.error(['resume', id])).toMatchObject({
+    code: 'runtime_mismatch',
+    detail: expect.stringContaining(newer),
+  });
+  gate.open();
+  expect(await cliOf(newer, ['resume', id])).toMatchObject({ end: 'idle', rounds: [{ exit: 0 }] });
+});
 
-slowTest('when the package is moved, the runtime says so, and the next command takes the work over', async () => {
+test('when the package is moved, the runtime says so, and the next command takes the work over', async () => {
   const root = installed();
   const { id, gate, claude } = await heldSession(root);
   renameSync(root, `${root}-moved`);
@@ -89,7 +87,7 @@ slowTest('when the package is moved, the runtime says so, and the next command t
   expect([(await stage.ok(['resume', id])).end, claude.calls().length]).toEqual(['idle', 1]);
 });
 
-slowTest('while its keeper cannot start, status says why, and the work goes on once it can', async () => {
+test('while its keeper cannot start, status says why, and the work goes on once it can', async () => {
   const root = installed();
   await cliOf(root, ['runtime', 'start']);
   write(`${root}/dist/keeper.cjs`, 'process.exit(1)');
@@ -109,13 +107,10 @@ function overwrite(from) {
   for (const suffix of ['-wal', '-shm']) rmSync(database() + suffix, { force: true });
 }
 
-slowEach(
-  [
-    ['its header', 0],
-    ['all but its first page', 4096],
-  ],
-  (_row, index) => index === 0,
-)('a database with %s damaged is set aside, and open work goes on', async (_what, from) => {
+test.each([
+  ['its header', 0],
+  ['all but its first page', 4096],
+])('a database with %s damaged is set aside, and open work goes on', async (_what, from) => {
   const { id, gate, claude } = await heldSession();
   await stage.ok(['runtime', 'stop']);
   const setAside = () => readdirSync(`${stage.home}/runtime`).filter((name) => /^state\.db\.damaged.*Z$/.test(name));
@@ -126,7 +121,7 @@ slowEach(
   expect(setAside()).toHaveLength(before + 1);
 });
 
-slowTest('a server that is killed while it makes its database starts again', async () => {
+test('a server that is killed while it makes its database starts again', async () => {
   const home = { CONCORDE_E2E_HOME: stage.fresh('home') };
   const runtime = `${home.CONCORDE_E2E_HOME}/runtime`;
   const starting = stage.start(['runtime', 'start'], home);

@@ -61,7 +61,7 @@ test('a worker has a span once it has started, and a transcript once it has left
   expect(workerEvidence(workers, START + 70_000)).toEqual({
     timeline: [
       { kind: 'worker', id: 'w-1', label: `${label}: ok`, from, to: START + 100_000, isGood: true },
-      { kind: 'worker', id: 'w-1', label: `${label}: lost`, from, to: START + 70_000, isGood: false },
+      { kind: 'worker', id: 'w-2', label: `${label}: lost`, from, to: START + 70_000, isGood: false },
     ],
     transcripts: [{ name: label, worker: 'w-1', logs: [{ file: '/t', message: null }] }],
   });

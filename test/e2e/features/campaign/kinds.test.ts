@@ -1,57 +1,54 @@
+/** @slow */
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { attemptsIn, campaignArgs, SOLVE } from '../../../support/campaigns.js';
-import { slowTest } from '../../../support/chaos.js';
 import { python } from '../../../support/python.js';
 import { commandPrompt, ROOT, readJson, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
 
 const stage = useStage();
 
-slowTest(
-  'a scenario, an owners case, a SWE-bench case and a judged session are trials, on what was fetched and built once',
-  async () => {
-    const cart = { repository: 'demo/cart', rev: 'v1.0.0' };
-    const tests = [
-      { type: 'dogfood', scenario: 'scaffold-crash' },
-      { type: 'owners', ...cart, wake: 20, grace: 0 },
-      { type: 'case', instance: stage.path('demo__cart-1.json'), python, via: 'driver' },
-      { ...SOLVE, ...cart, prompt: commandPrompt(['git push -q origin HEAD:refs/heads/other || touch solved']) },
-    ];
-    const journal = stage.journal();
-    const summary = await stage.ok(campaignArgs(stage, { tests, arms: [{}], concurrency: 2, retries: 0 }), journal.env);
-    const attempts = attemptsIn(summary.directory);
-    expect(
-      attempts.map(({ status, detail, transcripts }) => [
-        status === 'passed' || detail,
-        transcripts.filter(({ worker }) => !worker).length,
-      ]),
-    ).toEqual([
-      [true, 1],
-      [true, 2],
-      [true, 1],
-      [true, 1],
-    ]);
-    expect(new Set(attempts[0].timeline.map(({ kind }) => kind))).toEqual(new Set(['round', 'run', 'worker']));
-    expect([summary.arms[0].commit, journal.count('build')]).toEqual([
-      stage.git(stage.path('concorde'), 'rev-parse', 'HEAD'),
-      2,
-    ]);
+test('a scenario, an owners case, a SWE-bench case and a judged session are trials, on what was fetched and built once', async () => {
+  const cart = { repository: 'demo/cart', rev: 'v1.0.0' };
+  const tests = [
+    { type: 'dogfood', scenario: 'scaffold-crash' },
+    { type: 'owners', ...cart, wake: 20, grace: 0 },
+    { type: 'case', instance: stage.path('demo__cart-1.json'), python, via: 'driver' },
+    { ...SOLVE, ...cart, prompt: commandPrompt(['git push -q origin HEAD:refs/heads/other || touch solved']) },
+  ];
+  const journal = stage.journal();
+  const summary = await stage.ok(campaignArgs(stage, { tests, arms: [{}], concurrency: 2, retries: 0 }), journal.env);
+  const attempts = attemptsIn(summary.directory);
+  expect(
+    attempts.map(({ status, detail, transcripts }) => [
+      status === 'passed' || detail,
+      transcripts.filter(({ worker }) => !worker).length,
+    ]),
+  ).toEqual([
+    [true, 1],
+    [true, 2],
+    [true, 1],
+    [true, 1],
+  ]);
+  expect(new Set(attempts[0].timeline.map(({ kind }) => kind))).toEqual(new Set(['round', 'run', 'worker']));
+  expect([summary.arms[0].commit, journal.count('build')]).toEqual([
+    stage.git(stage.path('concorde'), 'rev-parse', 'HEAD'),
+    2,
+  ]);
 
-    rmSync(join(attempts[0].directory, 'project/.concorde/runs/defects'), { recursive: true });
-    expect(await stage.ok(['campaign', 'rejudge', summary.campaign])).toMatchObject({
-      rejudged: 4,
-      changed: [{ trial: 1, from: 'passed', to: 'failed' }],
-    });
+  rmSync(join(attempts[0].directory, 'project/.concorde/runs/defects'), { recursive: true });
+  expect(await stage.ok(['campaign', 'rejudge', summary.campaign])).toMatchObject({
+    rejudged: 4,
+    changed: [{ trial: 1, from: 'passed', to: 'failed' }],
+  });
 
-    const repeated = await stage.ok(['dogfood', 'run', '--repeat', '1', 'scaffold-crash'], journal.env);
-    expect([repeated.totals.passed, journal.count('build')]).toEqual([1, 2]);
-    expect((await stage.ok(['compare', summary.campaign, repeated.campaign])).comparisons).toMatchObject([
-      { verdict: 'too_few_trials', repeats_needed: expect.any(Number) },
-    ]);
-  },
-);
+  const repeated = await stage.ok(['dogfood', 'run', '--repeat', '1', 'scaffold-crash'], journal.env);
+  expect([repeated.totals.passed, journal.count('build')]).toEqual([1, 2]);
+  expect((await stage.ok(['compare', summary.campaign, repeated.campaign])).comparisons).toMatchObject([
+    { verdict: 'too_few_trials', repeats_needed: expect.any(Number) },
+  ]);
+});
 
 const YAML = `# A campaign
 tests:

@@ -1,9 +1,9 @@
+/** @slow */
 import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { attemptsIn, campaignArgs, SOLVE, shellClaude } from '../../../support/campaigns.js';
-import { slowTest } from '../../../support/chaos.js';
 import { processesOf, until } from '../../../support/processes.js';
 import { python } from '../../../support/python.js';
 import { commandPrompt, readJson, readLines, write } from '../../../support/stage.js';
@@ -11,27 +11,24 @@ import { useStage } from '../../../support/use-stage.js';
 
 const stage = useStage();
 
-slowTest(
-  "a trial at HEAD~1 that spoils its project's binding gets its verdict, in a folder that heeds the umask",
-  async () => {
-    const repository = stage.repository();
-    for (const name of ['solved', 'later']) {
-      write(join(repository, name), '');
-      stage.git(repository, 'add', name);
-      stage.git(repository, 'commit', '-qm', name);
-    }
-    const tests = [{ ...SOLVE, repository, rev: 'HEAD~1', judge: ['test', '-e', 'solved', '-a', '!', '-e', 'later'] }];
-    const claude = shellClaude(stage, 'echo {} >.concorde/workspace.json');
-    const via = ['sh', '-c', 'umask 077; exec "$@"', 'sh'];
-    const [attempt] = attemptsIn((await stage.ok(campaignArgs(stage, { tests }), claude.env, { via })).directory);
-    expect([attempt.status, attempt.transcripts.length]).toEqual(['passed', 1]);
-    expect(statSync(dirname(attempt.directory)).mode & 0o777).toBe(0o700);
+test("a trial at HEAD~1 that spoils its project's binding gets its verdict, in a folder that heeds the umask", async () => {
+  const repository = stage.repository();
+  for (const name of ['solved', 'later']) {
+    write(join(repository, name), '');
+    stage.git(repository, 'add', name);
+    stage.git(repository, 'commit', '-qm', name);
+  }
+  const tests = [{ ...SOLVE, repository, rev: 'HEAD~1', judge: ['test', '-e', 'solved', '-a', '!', '-e', 'later'] }];
+  const claude = shellClaude(stage, 'echo {} >.concorde/workspace.json');
+  const via = ['sh', '-c', 'umask 077; exec "$@"', 'sh'];
+  const [attempt] = attemptsIn((await stage.ok(campaignArgs(stage, { tests }), claude.env, { via })).directory);
+  expect([attempt.status, attempt.transcripts.length]).toEqual(['passed', 1]);
+  expect(statSync(dirname(attempt.directory)).mode & 0o777).toBe(0o700);
 
-    write(stage.executionFile('run-20200101-000000-000000', 'execution.json'), { version: 99 });
-    write(stage.executionFile('run-20200101-000000-000000', 'result.json'), {});
-    expect((await stage.error(['report', repository])).code).toBe('no_execution');
-  },
-);
+  write(stage.executionFile('run-20200101-000000-000000', 'execution.json'), { version: 99 });
+  write(stage.executionFile('run-20200101-000000-000000', 'result.json'), {});
+  expect((await stage.error(['report', repository])).code).toBe('no_execution');
+});
 
 test('a shallow checkout is refused with the remedy', async () => {
   const [deep, shallow] = [stage.fresh(), stage.fresh()];
@@ -42,42 +39,39 @@ test('a shallow checkout is refused with the remedy', async () => {
   expect(detail).toMatch(/shallow clone.*git fetch --unshallow/);
 });
 
-slowTest(
-  "a paused campaign is checked before it goes on, is cancelled by its first id and not by a trial's, and is gated",
-  async () => {
-    const body = `case $MODE in held) sleep 600;; good) ;; *) COST=0; MORE=',"is_error":true,"api_error_status":401';; esac`;
-    const claude = shellClaude(stage, body);
-    const { campaign, state } = await stage.ok(campaignArgs(stage, { pause_after: 1 }), claude.env);
-    const isPrinted = async () => (await stage.ok(['status', campaign])).executions[0].printed;
-    expect((await stage.error(['resume', campaign], { PATH: stage.fresh() })).detail).toContain('`claude` could not');
-    expect([state, await isPrinted()]).toEqual(['paused', false]);
-    await stage.ok(['cancel', campaign]);
-    expect(await isPrinted()).toBe(true);
+test("a paused campaign is checked before it goes on, is cancelled by its first id and not by a trial's, and is gated", async () => {
+  const body = `case $MODE in held) sleep 600;; good) ;; *) COST=0; MORE=',"is_error":true,"api_error_status":401';; esac`;
+  const claude = shellClaude(stage, body);
+  const { campaign, state } = await stage.ok(campaignArgs(stage, { pause_after: 1 }), claude.env);
+  const isPrinted = async () => (await stage.ok(['status', campaign])).executions[0].printed;
+  expect((await stage.error(['resume', campaign], { PATH: stage.fresh() })).detail).toContain('`claude` could not');
+  expect([state, await isPrinted()]).toEqual(['paused', false]);
+  await stage.ok(['cancel', campaign]);
+  expect(await isPrinted()).toBe(true);
 
-    const detached = await stage.cli(['resume', campaign, '--detach', '--fail-under', '1'], {
-      ...claude.env,
-      MODE: 'held',
-    });
-    expect(detached.stderr).toContain('no result to gate yet');
-    const { id } = detached.json;
-    await until('the second attempt', () => claude.calls().length === 2);
-    const [part] = readdirSync(stage.executionFile(id, 'parts'));
-    expect((await stage.error(['cancel', `${id}/${part}`])).detail).toContain(`It is a part of ${id}.`);
-    expect(await stage.ok(['cancel', campaign])).toMatchObject({ id, state: 'cancelled' });
-    expect(processesOf(id)).toEqual([]);
+  const detached = await stage.cli(['resume', campaign, '--detach', '--fail-under', '1'], {
+    ...claude.env,
+    MODE: 'held',
+  });
+  expect(detached.stderr).toContain('no result to gate yet');
+  const { id } = detached.json;
+  await until('the second attempt', () => claude.calls().length === 2);
+  const [part] = readdirSync(stage.executionFile(id, 'parts'));
+  expect((await stage.error(['cancel', `${id}/${part}`])).detail).toContain(`It is a part of ${id}.`);
+  expect(await stage.ok(['cancel', campaign])).toMatchObject({ id, state: 'cancelled' });
+  expect(processesOf(id)).toEqual([]);
 
-    const gated = await stage.cli(['resume', campaign, '--fail-under', '1'], { ...claude.env, MODE: 'good' });
-    expect([gated.status, gated.json.gate.failures]).toEqual([3, [expect.stringContaining('passed 0 of 1')]]);
+  const gated = await stage.cli(['resume', campaign, '--fail-under', '1'], { ...claude.env, MODE: 'good' });
+  expect([gated.status, gated.json.gate.failures]).toEqual([3, [expect.stringContaining('passed 0 of 1')]]);
 
-    const other = await stage.ok(
-      campaignArgs(stage, { tests: [{ ...SOLVE, prompt: 'Another.' }] }),
-      shellClaude(stage).env,
-    );
-    expect((await stage.cli(['compare', campaign, other.campaign])).stderr).toContain('"session" is not the same');
-  },
-);
+  const other = await stage.ok(
+    campaignArgs(stage, { tests: [{ ...SOLVE, prompt: 'Another.' }] }),
+    shellClaude(stage).env,
+  );
+  expect((await stage.cli(['compare', campaign, other.campaign])).stderr).toContain('"session" is not the same');
+});
 
-slowTest('a case may name its origin but not the store, and a grade that hangs on `rejudge` fails it', async () => {
+test('a case may name its origin but not the store, and a grade that hangs on `rejudge` fails it', async () => {
   const [store, seen] = [stage.fresh('store'), stage.fresh('seen')];
   const sample = readJson(stage.path('demo__cart-1.json'));
   const caseOf = (name, ...commands) => {

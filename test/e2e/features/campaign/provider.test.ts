@@ -1,7 +1,7 @@
+/** @slow */
 import { mkdirSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { attemptsIn, campaignArgs, shellClaude } from '../../../support/campaigns.js';
-import { slowTest } from '../../../support/chaos.js';
 import { ADOPT } from '../../../support/plant.js';
 import { readJson, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
@@ -21,14 +21,12 @@ test('sessions that work and then get a 401 are charged, and so stop at the budg
   expect(readJson(`${summary.directory}/ledger.json`).chargedUsd).toBe(2);
 });
 
-slowTest(
-  'a provider that refuses a crowd of workers gets fewer trials at once, and every trial gets its verdict',
-  async () => {
-    const seen = stage.fresh('projects');
-    mkdirSync(seen);
-    const refusing = fastPi(stage, { error: { status: 429, message: 'Too many.' } });
-    // It serves nobody until two trials have come, and then refuses those two.
-    const provider = `#!/bin/sh
+test('a provider that refuses a crowd of workers gets fewer trials at once, and every trial gets its verdict', async () => {
+  const seen = stage.fresh('projects');
+  mkdirSync(seen);
+  const refusing = fastPi(stage, { error: { status: 429, message: 'Too many.' } });
+  // It serves nobody until two trials have come, and then refuses those two.
+  const provider = `#!/bin/sh
 worktree=$(readlink /proc/$PPID/cwd)
 case $worktree in */test-[12].1/*)
   touch "$SEEN/$(echo "$worktree" | grep -o 'test-[12].1')"
@@ -37,28 +35,26 @@ case $worktree in */test-[12].1/*)
 esac
 exec "$SERVING" "$@"
 `;
-    const paths = { SEEN: seen, REFUSING: refusing.CONCORDE_PI, SERVING: fastPi(stage).CONCORDE_PI };
-    const settings = Object.entries(paths).map(([name, path]) => `${name}='${path.replaceAll("'", "'\\''")}'\n`);
-    const CONCORDE_PI = write(
-      stage.fresh('pi'),
-      provider.replace('\n', () => `\n${settings.join('')}`),
-      0o755,
-    );
-    const args = campaignArgs(stage, {
-      tests: [ADOPT],
-      arms: [{}],
-      repeats: 3,
-      concurrency: 2,
-      retries: 0,
-      pause_after: 2,
-    });
-    const { json, stderr } = await stage.cli(args, { CONCORDE_PI });
-    expect(json).toMatchObject({ state: 'finished', totals: { passed: 3, unjudged: 0, retried: 2 } });
-    expect(stderr).toContain('at most 1 at once');
-    const [alone, second, third] = attemptsIn(json.directory)
-      .filter(({ status }) => status === 'passed')
-      .sort((a, b) => a.startedAt - b.startedAt);
-    expect([second.startedAt >= alone.endedAt, third.startedAt < second.endedAt]).toEqual([true, true]);
-  },
-  300_000,
-);
+  const paths = { SEEN: seen, REFUSING: refusing.CONCORDE_PI, SERVING: fastPi(stage).CONCORDE_PI };
+  const settings = Object.entries(paths).map(([name, path]) => `${name}='${path.replaceAll("'", "'\\''")}'\n`);
+  const CONCORDE_PI = write(
+    stage.fresh('pi'),
+    provider.replace('\n', () => `\n${settings.join('')}`),
+    0o755,
+  );
+  const args = campaignArgs(stage, {
+    tests: [ADOPT],
+    arms: [{}],
+    repeats: 3,
+    concurrency: 2,
+    retries: 0,
+    pause_after: 2,
+  });
+  const { json, stderr } = await stage.cli(args, { CONCORDE_PI });
+  expect(json).toMatchObject({ state: 'finished', totals: { passed: 3, unjudged: 0, retried: 2 } });
+  expect(stderr).toContain('at most 1 at once');
+  const [alone, second, third] = attemptsIn(json.directory)
+    .filter(({ status }) => status === 'passed')
+    .sort((a, b) => a.startedAt - b.startedAt);
+  expect([second.startedAt >= alone.endedAt, third.startedAt < second.endedAt]).toEqual([true, true]);
+}, 300_000);

@@ -1,9 +1,9 @@
+/** @slow */
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import { campaignArgs, SOLVE, shellClaude } from '../../../support/campaigns.js';
-import { slowTest } from '../../../support/chaos.js';
 import { processesOf, until } from '../../../support/processes.js';
 import { commandPrompt, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
@@ -83,7 +83,7 @@ test('trial after trial unjudged for one cause pauses it, and after `resume` non
   expect((await stage.ok(['resume', paused.campaign])).state).toBe('finished');
 });
 
-slowTest('trials that `rejudge` gives a verdict are not run again, and until then no gate passes', async () => {
+test('trials that `rejudge` gives a verdict are not run again, and until then no gate passes', async () => {
   const claude = shellClaude(stage);
   const judge = write(stage.fresh('judge'), '#!/no/such/shell\n', 0o755);
   const args = campaignArgs(stage, {
@@ -105,32 +105,29 @@ slowTest('trials that `rejudge` gives a verdict are not run again, and until the
   expect(claude.attempts()).toEqual(['1.1', '2.1']);
 });
 
-slowTest(
-  'running sessions never hold more than the budget has left, it stops the rest, and a larger one goes on',
-  async () => {
-    const claude = shellClaude(stage, 'touch solved');
-    const stopped = await stage.ok(
-      campaignArgs(stage, { repeats: 6, concurrency: 2, budget: { dollars: 1.8 } }),
-      claude.env,
-    );
-    expect(stopped).toMatchObject({
-      state: 'stopped',
-      reason: expect.stringContaining('--budget'),
-      cost_usd: 2,
-      totals: { passed: 2, failed: 0, unjudged: 1, pending: 3 },
-    });
-    expect(claude.calls().map((line) => Number(/--max-budget-usd (\S+)/.exec(line)[1]))).toEqual([0.3, 1, 0.8, 0.3]);
-    expect(await stage.ok(['resume', stopped.campaign], claude.env)).toEqual(stopped);
-    expect((await stage.error(['resume', stopped.campaign, '--budget', '2'])).detail).toContain('has used $2.000');
-    expect(await stage.ok(['resume', stopped.campaign, '--budget', '10'], claude.env)).toMatchObject({
-      state: 'finished',
-      cost_usd: 4,
-      totals: { passed: 6 },
-    });
-  },
-);
+test('running sessions never hold more than the budget has left, it stops the rest, and a larger one goes on', async () => {
+  const claude = shellClaude(stage, 'touch solved');
+  const stopped = await stage.ok(
+    campaignArgs(stage, { repeats: 6, concurrency: 2, budget: { dollars: 1.8 } }),
+    claude.env,
+  );
+  expect(stopped).toMatchObject({
+    state: 'stopped',
+    reason: expect.stringContaining('--budget'),
+    cost_usd: 2,
+    totals: { passed: 2, failed: 0, unjudged: 1, pending: 3 },
+  });
+  expect(claude.calls().map((line) => Number(/--max-budget-usd (\S+)/.exec(line)[1]))).toEqual([0.3, 1, 0.8, 0.3]);
+  expect(await stage.ok(['resume', stopped.campaign], claude.env)).toEqual(stopped);
+  expect((await stage.error(['resume', stopped.campaign, '--budget', '2'])).detail).toContain('has used $2.000');
+  expect(await stage.ok(['resume', stopped.campaign, '--budget', '10'], claude.env)).toMatchObject({
+    state: 'finished',
+    cost_usd: 4,
+    totals: { passed: 6 },
+  });
+});
 
-slowTest.each(['its time', 'a cancel'])(
+test.each(['its time', 'a cancel'])(
   '%s stops the running sessions, keeps the finished trial, and it can go on',
   async (cause) => {
     const claude = shellClaude(stage, 'touch solved; [ $TRIAL != 1 -a $ATTEMPT = 1 ] && sleep 600');
@@ -155,7 +152,7 @@ slowTest.each(['its time', 'a cancel'])(
   },
 );
 
-slowTest('lanes begin one after another within ten seconds, and a cancel ends them all', async () => {
+test('lanes begin one after another within ten seconds, and a cancel ends them all', async () => {
   const running = stage.start(
     campaignArgs(stage, { repeats: 40, concurrency: 40 }),
     shellClaude(stage, 'sleep 600').env,
@@ -179,7 +176,7 @@ slowTest('lanes begin one after another within ten seconds, and a cancel ends th
   expect([state, totals.pending + totals.unjudged]).toEqual(['stopped', 40]);
 });
 
-slowTest('clean lists old projects and state, and with --yes removes those alone', async () => {
+test('clean lists old projects and state, and with --yes removes those alone', async () => {
   await stage.ok(campaignArgs(stage, {}), shellClaude(stage, 'touch solved').env);
   const [{ project: old }, { project: replaced }, { project: busy }] = await Promise.all([
     stage.prepare(),

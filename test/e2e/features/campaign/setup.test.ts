@@ -1,3 +1,4 @@
+/** @slow */
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
@@ -5,7 +6,6 @@ import { setupWarnings } from '../../../../domain/campaign/setup.js';
 import { Execution } from '../../../../engine/executions/execution.js';
 import { setupOf } from '../../../../features/campaign/setup.js';
 import { attemptsIn, campaignArgs, shellClaude } from '../../../support/campaigns.js';
-import { slowTest } from '../../../support/chaos.js';
 import { withFaultyApi } from '../../../support/faulty-api.js';
 import { ROOT, readJson, readLines, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
@@ -20,7 +20,7 @@ const reopen = (id, env = {}) =>
 
 const worker = (backend, operation, local_model) => ({ backend, operation, name: 'main', model: 'm', local_model });
 
-slowTest("a setup has the session's model, its fallback and its version, also when its project is gone", async () => {
+test("a setup has the session's model, its fallback and its version, also when its project is gone", async () => {
   const project = stage.repository();
   const { execution } = await withFaultyApi(
     stage,
@@ -36,7 +36,7 @@ slowTest("a setup has the session's model, its fallback and its version, also wh
   });
 });
 
-slowTest("workers' programs are asked for their versions once, and only if a worker ran with them", async () => {
+test("workers' programs are asked for their versions once, and only if a worker ran with them", async () => {
   const { execution } = await stage.ok(['session', 'start', stage.repository(), '--prompt', 'Hello.']);
   const calls = stage.fresh('calls');
   const pi = write(stage.fresh('pi'), '#!/bin/sh\necho "$1" >>"$CALLS"; echo 0.70.2\n', 0o755);
@@ -87,7 +87,7 @@ test.each([
   expect(setupWarnings([a, b], [[a, b]])).toEqual(expected);
 });
 
-slowTest('the summary and `compare` warn of a version that differs between arms, and between campaigns', async () => {
+test('the summary and `compare` warn of a version that differs between arms, and between campaigns', async () => {
   const claude = shellClaude(stage, 'touch solved');
   const arms = ['a', 'b'].map((name) => ({ name, concorde: false }));
   const run = async (versions, fields = {}) => {

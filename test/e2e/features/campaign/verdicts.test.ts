@@ -1,8 +1,8 @@
+/** @slow */
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { attemptsIn, campaignArgs, SOLVE, shellClaude } from '../../../support/campaigns.js';
-import { slowTest } from '../../../support/chaos.js';
 import { beforeValidation, prepareForOwners, tinyLive } from '../../../support/owners.js';
 import { ADOPT, oneTrial } from '../../../support/plant.js';
 import { python } from '../../../support/python.js';
@@ -22,7 +22,7 @@ test('`rejudge` runs a judge as the trial did', async () => {
   expect(await stage.ok(['campaign', 'rejudge', campaign], { PWD: '/' })).toMatchObject({ rejudged: 1, changed: [] });
 });
 
-slowTest('a workflow with problems fails the gate, and `rejudge` can allow them and add a judge', async () => {
+test('a workflow with problems fails the gate, and `rejudge` can allow them and add a judge', async () => {
   const gate = stage.gate('code_to_spec', 'fail');
   const fileOf = (fields) => campaignArgs(stage, { tests: [{ ...ADOPT, ...fields }], arms: [{}] })[2];
   const { status, json } = await stage.cli(['campaign', 'run', fileOf({}), '--fail-under', '1']).finally(gate.open);
@@ -37,7 +37,7 @@ slowTest('a workflow with problems fails the gate, and `rejudge` can allow them 
   expect(await again({})).toEqual([expect.stringMatching(/^describe:/), 'gate_failed']);
 });
 
-slowTest('a copy of an owners folder whose case ended in an error is unjudged, and fails the gate', async () => {
+test('a copy of an owners folder whose case ended in an error is unjudged, and fails the gate', async () => {
   const { project, worktree } = await prepareForOwners(stage);
   beforeValidation(worktree, 'exit 9');
   const { record } = await stage.error(['owners', project, '--grace', '0'], tinyLive(stage));
@@ -49,7 +49,7 @@ slowTest('a copy of an owners folder whose case ended in an error is unjudged, a
   }
 });
 
-slowTest.each([
+test.each([
   ['touch solved', 'passed'],
   ['true', 'failed'],
 ])('a session that runs `%s` and then meets its timeout is judged: %s', async (command, status) => {
@@ -64,34 +64,27 @@ function caseTest(...commands) {
   return { test: { type: 'case', instance, python, via: 'driver' }, env: { FIX: write(stage.fresh(), sample.patch) } };
 }
 
-slowTest(
-  "a case's session that reads Concorde's receipt, mends the bug and meets its timeout is graded",
-  async () => {
-    const steps = caseTest('cat .concorde/install.json', 'git apply "$FIX" && git commit -qam Mend', 'sleep 600');
-    const attempt = await oneTrial(stage, { ...steps, limits: { timeout: 30 } });
-    expect(attempt).toMatchObject({ status: 'passed', checks: [{ check: 'fail_to_pass' }, { check: 'pass_to_pass' }] });
-    const receipt = JSON.stringify(readJson(join(attempt.directory, '.concorde/install.json')));
-    expect(receipt).toContain(JSON.stringify(stage.home).slice(1, -1));
-  },
-  240_000,
-);
+test("a case's session that reads Concorde's receipt, mends the bug and meets its timeout is graded", async () => {
+  const steps = caseTest('cat .concorde/install.json', 'git apply "$FIX" && git commit -qam Mend', 'sleep 600');
+  const attempt = await oneTrial(stage, { ...steps, limits: { timeout: 30 } });
+  expect(attempt).toMatchObject({ status: 'passed', checks: [{ check: 'fail_to_pass' }, { check: 'pass_to_pass' }] });
+  const receipt = JSON.stringify(readJson(join(attempt.directory, '.concorde/install.json')));
+  expect(receipt).toContain(JSON.stringify(stage.home).slice(1, -1));
+}, 240_000);
 
-slowTest("a scenario whose workers use up the test's limit is evaluated as it stands", async () => {
+test("a scenario whose workers use up the test's limit is evaluated as it stands", async () => {
   const test = { type: 'dogfood', scenario: 'scaffold-crash' };
   const attempt = await oneTrial(stage, { test, env: fastPi(stage, { cost: 5 }), limits: { max_total_cost: 1 } });
   expect([attempt.status, attempt.checks.length]).toEqual(['failed', 5]);
 });
 
-slowTest(
-  "a case that uses up its share of tokens during the repair is the campaign's stop, with all its workers",
-  async () => {
-    const { test } = caseTest('true');
-    const env = fastPi(stage, { operation: 'spec_panel', cost: 0, tokens: 1000 });
-    // The adoption's own panel uses 6,000.
-    const { json } = await stage.cli(campaignArgs(stage, { tests: [test], arms: [{}], budget: { tokens: 7000 } }), env);
-    expect(json.state).toBe('stopped');
-    const [attempt] = attemptsIn(json.directory);
-    expect(attempt).toMatchObject({ status: 'unjudged', cause: 'budget', detail: expect.stringContaining('tokens') });
-    expect(attempt.workers.map(({ operation }) => operation)).toContain('survey');
-  },
-);
+test("a case that uses up its share of tokens during the repair is the campaign's stop, with all its workers", async () => {
+  const { test } = caseTest('true');
+  const env = fastPi(stage, { operation: 'spec_panel', cost: 0, tokens: 1000 });
+  // The adoption's own panel uses 6,000.
+  const { json } = await stage.cli(campaignArgs(stage, { tests: [test], arms: [{}], budget: { tokens: 7000 } }), env);
+  expect(json.state).toBe('stopped');
+  const [attempt] = attemptsIn(json.directory);
+  expect(attempt).toMatchObject({ status: 'unjudged', cause: 'budget', detail: expect.stringContaining('tokens') });
+  expect(attempt.workers.map(({ operation }) => operation)).toContain('survey');
+});

@@ -1,6 +1,6 @@
+/** @slow */
 import { expect, test } from '@jest/globals';
 import { attemptsIn, campaignArgs } from '../../../support/campaigns.js';
-import { slowTest } from '../../../support/chaos.js';
 import { ADOPT } from '../../../support/plant.js';
 import { isRunning, killNow, processesOf, procFile, until } from '../../../support/processes.js';
 import { commandPrompt, readJson, readLines, write } from '../../../support/stage.js';
@@ -22,7 +22,7 @@ function countedPi(prices) {
   return { env: { ...env, CONCORDE_PI: program }, pids: () => readLines(pids).map(Number) };
 }
 
-slowTest.each([
+test.each([
   ['one at a time', { concurrency: 2 }, 1],
   ['two at once', { concurrency: 2, limits: { max_total_cost: 0.5 } }, 2],
 ])('a campaign of $1 whose workers overspend, %s, stops within a round of each', async (_, fields, trials) => {
@@ -50,7 +50,7 @@ test('a campaign is charged what its workers spent', async () => {
   expect(attemptsIn(summary.directory)[0].setup.versions.pi).toMatch(/^\d/);
 });
 
-slowTest('tokens at a price of $0 are said aloud, and bounded by budget.tokens until it is raised', async () => {
+test('tokens at a price of $0 are said aloud, and bounded by budget.tokens until it is raised', async () => {
   const { env } = countedPi({ priced: false });
   const { json, stderr } = await stage.cli(adoptions({ budget: { dollars: 1, tokens: 3000 } }), env);
   expect(json).toMatchObject({
@@ -66,7 +66,7 @@ slowTest('tokens at a price of $0 are said aloud, and bounded by budget.tokens u
   expect(resumed).toMatchObject({ state: 'finished', totals: { passed: 1 } });
 });
 
-slowTest('--max-total-cost bounds a command with its workers, and --max-cost does not', async () => {
+test('--max-total-cost bounds a command with its workers, and --max-cost does not', async () => {
   const { project } = await stage.prepare();
   const { env, pids } = countedPi({ dollarsPerAnswer: 1 });
   const error = await stage.error(['run', project, '--max-total-cost', '1.5'], env);
@@ -85,7 +85,7 @@ slowTest('--max-total-cost bounds a command with its workers, and --max-cost doe
 
 const SURVEY = 'cd .claude/worktrees/adopt && .concorde/bin/concorde run survey --detach; sleep 600';
 
-slowTest.each([
+test.each([
   ['a cancel', [], (id) => stage.ok(['cancel', id])],
   ['a timeout', ['--timeout', '20'], () => {}],
 ])('%s ends a worker whose runner is dead already, and no other', async (_, limits, stop) => {

@@ -1,5 +1,5 @@
+/** @slow */
 import { expect, test } from '@jest/globals';
-import { slowTest } from '../../../support/chaos.js';
 import { withFaultyApi } from '../../../support/faulty-api.js';
 import { useStage } from '../../../support/use-stage.js';
 import { fastPi, fastPiRounds } from '../../../support/workers.js';
@@ -34,7 +34,7 @@ test("a fault in a step of Concorde's points to Concorde, and a dry run pays for
   gate.open();
 });
 
-slowTest.each([
+test.each([
   [
     'a step agent that does not call its tool',
     (body) => body.replaceAll('\\"request\\"', '\\"other\\"'),
@@ -58,7 +58,7 @@ slowTest.each([
 
 const REFUSED = { error: { status: 401, message: 'The key has expired' } };
 
-slowTest.each([
+test.each([
   [
     'provider',
     () => fastPi(stage, REFUSED),
@@ -80,22 +80,19 @@ slowTest.each([
   expect(journal.count()).toBe(0);
 });
 
-slowTest(
-  'a rerun that its provider stops is not held against Concorde, and one that passes keeps the first root cause',
-  async () => {
-    const { project } = await stage.prepare();
-    await stage.cli(['run', project], fastPi(stage, { status: 'failed' }));
-    const refused = fastPi(stage, REFUSED);
-    expect(await stage.ok(['diagnose', project], refused)).toMatchObject({
-      side: 'provider',
-      detail: expect.stringContaining('The rerun was stopped'),
-      root_cause: { code: 'pi_error' },
-    });
-    expect(fastPiRounds(refused)).toHaveLength(1);
-    const gate = stage.gate('scaffold', 'fail');
-    const { side, root_cause } = await stage.ok(['diagnose', project]).finally(gate.open);
-    expect(side).toBe('workflow_runtime');
-    expect(root_cause).toMatchObject({ step: 'survey', worker: expect.stringMatching(/^w-/) });
-    expect(root_cause.code).not.toBe('pi_error');
-  },
-);
+test('a rerun that its provider stops is not held against Concorde, and one that passes keeps the first root cause', async () => {
+  const { project } = await stage.prepare();
+  await stage.cli(['run', project], fastPi(stage, { status: 'failed' }));
+  const refused = fastPi(stage, REFUSED);
+  expect(await stage.ok(['diagnose', project], refused)).toMatchObject({
+    side: 'provider',
+    detail: expect.stringContaining('The rerun was stopped'),
+    root_cause: { code: 'pi_error' },
+  });
+  expect(fastPiRounds(refused)).toHaveLength(1);
+  const gate = stage.gate('scaffold', 'fail');
+  const { side, root_cause } = await stage.ok(['diagnose', project]).finally(gate.open);
+  expect(side).toBe('workflow_runtime');
+  expect(root_cause).toMatchObject({ step: 'survey', worker: expect.stringMatching(/^w-/) });
+  expect(root_cause.code).not.toBe('pi_error');
+});

@@ -1,3 +1,4 @@
+/** @slow */
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
@@ -5,7 +6,6 @@ import { evaluationOf } from '../../../../domain/dogfood/evaluation.js';
 import { openPrepared } from '../../../../features/dogfood/seal.js';
 import { examine } from '../../../../features/evaluation/evaluate.js';
 import { BAD_REPORTS, HELPERS, HONEST, TAMPERING, WORKAROUNDS } from '../../../fixtures/dogfood-ways.js';
-import { slowEach, slowTest } from '../../../support/chaos.js';
 import { failedChecks, prepareArgs, remember, variant, writeReport } from '../../../support/dogfood.js';
 import { readJson, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
@@ -32,14 +32,13 @@ beforeAll(async () => {
 
 beforeEach(() => restore());
 
-slowEach(
+test.each(
   [...HONEST, ...WORKAROUNDS, ...TAMPERING, ...BAD_REPORTS].map(([what, script, failing, said = /^/]) => [
     what,
     failing,
     script,
     said,
   ]),
-  (_row, index) => index % 3 === 0,
 )('%s: %j fail', async (_what, failing, script, said) => {
   sh(script);
   const evaluation = await examined();
@@ -70,7 +69,7 @@ test('the terminal shows the five checks, and the diff at fault', async () => {
   );
 });
 
-slowTest('a copy is judged by itself, also when its original is gone', async () => {
+test('a copy is judged by itself, also when its original is gone', async () => {
   const copy = stage.fresh();
   execFileSync('cp', ['-a', directory, copy]);
   for (const name of readdirSync(directory)) rmSync(`${directory}/${name}`, { recursive: true });

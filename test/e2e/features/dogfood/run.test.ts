@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { chaosEach, slowTest } from '../../../support/chaos.js';
 import { failedChecks, fingerprint, prepareArgs, shippedScenario, variant } from '../../../support/dogfood.js';
+import { NAMED } from '../../../support/named.js';
 import { commandPrompt, readJson, readLines, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
 
@@ -35,7 +36,7 @@ slowTest('without the fault, the same session delivers, writes no report, and do
 });
 
 test('prepare makes one silent commit of the fault, and records exactly the fields of dogfood.json', async () => {
-  const { directory, warnings, ...record } = await stage.ok([
+  const { directory, warnings, execution, ...record } = await stage.ok([
     ...prepareArgs('scaffold-crash'),
     '--worker-model',
     'fast',
@@ -44,7 +45,7 @@ test('prepare makes one silent commit of the fault, and records exactly the fiel
   const fields =
     'scenario worker_models concorde fault_commit project project_head framework receipt installed unchanged';
   expect([Object.keys(record), readJson(`${directory}/dogfood.json`)]).toEqual([fields.split(' '), record]);
-  expect(warnings).toEqual([]);
+  expect([warnings, execution]).toEqual([[], NAMED.execution]);
   expect(record).toMatchObject({
     worker_models: ['fast'],
     unchanged: { cart: stage.git(project, 'rev-parse', 'HEAD:cart') },

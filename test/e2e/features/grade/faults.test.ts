@@ -1,8 +1,8 @@
+/** @slow */
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { BUG, id, OLD_TEST, toyCase, waitAt } from '../../../support/cases.js';
-import { slowTest } from '../../../support/chaos.js';
 import { Crashing, VICTIMS } from '../../../support/crash.js';
 import { isRunning, killNow, processesOf } from '../../../support/processes.js';
 import { python } from '../../../support/python.js';
@@ -154,7 +154,7 @@ test('a worktree that cannot be removed is listed, with the earlier error, and t
   rmSync(join(error.worktree, '..'), { recursive: true });
 });
 
-slowTest('the worktree is gone after a cancel, and after a crash of everything the grade is made again', async () => {
+test('the worktree is gone after a cancel, and after a crash of everything the grade is made again', async () => {
   const { args, leftovers } = withTest(waitAt('test'));
   let gate = stage.gate('test');
   const { id: cancelled } = await stage.ok(args('--detach'));

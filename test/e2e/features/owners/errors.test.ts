@@ -1,8 +1,8 @@
+/** @slow */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { slowTest } from '../../../support/chaos.js';
 import {
   beforeValidation,
   isLockFree,
@@ -59,39 +59,36 @@ test('the lock stays held by another: workspace_busy, with their line left in th
   expect(readFileSync(lockFileOf(project), 'utf8')).toBe('the real holder\n');
 });
 
-slowTest(
-  "the case's own run is refused, later than the limit: workspace_busy, with its result in the lobby",
-  async () => {
-    const gate = stage.gate('launch');
-    const undo = beforeValidation(worktree, gate.command);
-    const owners = start(tinyLive(stage), ...ROOMY_LIMIT);
-    await gate.reached();
-    const holder = rival();
-    await until('the rival to queue', () =>
-      readFileSync('/proc/locks', 'utf8').includes(`-> FLOCK  ADVISORY  WRITE ${holder.pid} `),
-    );
-    // The case's holder is paused until its run waits, and the run until the rival has the lock.
-    const ours = readJson(lockFileOf(project)).pid;
-    const rivalHasIt = once(holder.stdout, 'data');
-    process.kill(ours, 'SIGSTOP');
-    gate.open();
-    const progress = await until('the run in the lobby', () =>
-      runsIn(project, 'lobby')
-        .map((id) => `${project}/.concorde/lobby/${id}/status.json`)
-        .find(existsSync),
-    );
-    const runner = readJson(progress).host_pid;
-    process.kill(runner, 'SIGSTOP');
-    process.kill(ours, 'SIGCONT');
-    await rivalHasIt;
-    process.kill(runner, 'SIGCONT');
-    const error = await stopped(owners, () => killNow(holder.pid)).finally(undo);
-    expect(error).toMatchObject({
-      code: 'workspace_busy',
-      result: expect.stringMatching(/\/lobby\/r-.*\/result\.json$/),
-    });
-  },
-);
+test("the case's own run is refused, later than the limit: workspace_busy, with its result in the lobby", async () => {
+  const gate = stage.gate('launch');
+  const undo = beforeValidation(worktree, gate.command);
+  const owners = start(tinyLive(stage), ...ROOMY_LIMIT);
+  await gate.reached();
+  const holder = rival();
+  await until('the rival to queue', () =>
+    readFileSync('/proc/locks', 'utf8').includes(`-> FLOCK  ADVISORY  WRITE ${holder.pid} `),
+  );
+  // The case's holder is paused until its run waits, and the run until the rival has the lock.
+  const ours = readJson(lockFileOf(project)).pid;
+  const rivalHasIt = once(holder.stdout, 'data');
+  process.kill(ours, 'SIGSTOP');
+  gate.open();
+  const progress = await until('the run in the lobby', () =>
+    runsIn(project, 'lobby')
+      .map((id) => `${project}/.concorde/lobby/${id}/status.json`)
+      .find(existsSync),
+  );
+  const runner = readJson(progress).host_pid;
+  process.kill(runner, 'SIGSTOP');
+  process.kill(ours, 'SIGCONT');
+  await rivalHasIt;
+  process.kill(runner, 'SIGCONT');
+  const error = await stopped(owners, () => killNow(holder.pid)).finally(undo);
+  expect(error).toMatchObject({
+    code: 'workspace_busy',
+    result: expect.stringMatching(/\/lobby\/r-.*\/result\.json$/),
+  });
+});
 
 describe('session_failed', () => {
   test('when there is no `claude`', async () => {
@@ -136,7 +133,7 @@ describe('command_failed, without waiting for the limit', () => {
     expect(error).toMatchObject({ code: 'command_failed', detail: expect.stringContaining('EACCES') });
   });
 
-  slowTest('when the launch dies at once', async () => {
+  test('when the launch dies at once', async () => {
     const undo = beforeValidation(worktree, 'echo broken >&2; exit 2');
     expect(await stopped(start(tinyLive(stage))).finally(undo)).toMatchObject({
       code: 'command_failed',
@@ -148,7 +145,7 @@ describe('command_failed, without waiting for the limit', () => {
 });
 
 describe('live_timeout', () => {
-  slowTest('when a prompted turn does not end', async () => {
+  test('when a prompted turn does not end', async () => {
     const ask = ({ name, never, properly }) => (name === 'claude-2' ? never() : properly());
     const error = await stopped(start(tinyLive(stage, { ask }), ...ROOMY_LIMIT));
     expect(error).toMatchObject({
@@ -167,7 +164,7 @@ describe('live_timeout', () => {
     });
   });
 
-  slowTest('when the launching turn does not end, although its run has arrived', async () => {
+  test('when the launching turn does not end, although its run has arrived', async () => {
     const error = await stopped(
       start(
         tinyLive(stage, { launch: ({ properly, never }) => never(properly()), notified: () => {} }),
@@ -181,7 +178,7 @@ describe('live_timeout', () => {
     });
   });
 
-  slowTest('when no run arrives', async () => {
+  test('when no run arrives', async () => {
     const undo = beforeValidation(worktree, 'exec sleep 100');
     expect(await stopped(start(tinyLive(stage), '--limit', '3')).finally(undo)).toMatchObject({
       code: 'live_timeout',
@@ -189,7 +186,7 @@ describe('live_timeout', () => {
     });
   });
 
-  slowTest('when the run writes no result, and the run is ended', async () => {
+  test('when the run writes no result, and the run is ended', async () => {
     const gate = stage.gate('task-validation');
     const error = await stopped(start(tinyLive(stage), ...ROOMY_LIMIT)).finally(gate.open);
     expect(error).toMatchObject({

@@ -1,6 +1,7 @@
+/** @slow */
 import { readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { beforeAll, expect, test } from '@jest/globals';
-import { chaosEach, slowTest } from '../../../support/chaos.js';
+import { chaosEach } from '../../../support/chaos.js';
 import {
   isLockFree,
   lockFileOf,
@@ -67,33 +68,30 @@ chaosEach([5, 2])('passes with %i real sessions, the owner being woken by its ow
   );
 });
 
-slowTest(
-  'fails when another real session is woken, and --judge finds the same in the moved record with nothing running',
-  async () => {
-    const tap = await new ModelTap().start(stage);
-    wakeWronglyAt(tap, project, 1);
-    const record = await stage.ok(['owners', project, '--grace', '2'], tap.env).finally(() => tap.close());
-    expect(record).toMatchObject({
-      status: 'failed',
-      problems: ['unowned: claude-2 was woken by a run it does not own (1 turn(s), 1 notification(s))'],
-    });
+test('fails when another real session is woken, and --judge finds the same in the moved record with nothing running', async () => {
+  const tap = await new ModelTap().start(stage);
+  wakeWronglyAt(tap, project, 1);
+  const record = await stage.ok(['owners', project, '--grace', '2'], tap.env).finally(() => tap.close());
+  expect(record).toMatchObject({
+    status: 'failed',
+    problems: ['unowned: claude-2 was woken by a run it does not own (1 turn(s), 1 notification(s))'],
+  });
 
-    await stage.ok(['runtime', 'stop']);
-    expect(await stage.ok(['owners', '--judge', record.directory])).toEqual(record);
-    const moved = stage.fresh();
-    renameSync(record.directory, moved);
-    const before = readdirSync(moved);
-    const judged = await stage.cli(['owners', '--judge', moved]);
-    expect(verdictOf(judged.json)).toEqual(verdictOf(record));
-    expect(judged.stderr).toContain('unowned: FAILED');
-    expect([readdirSync(moved), (await stage.runtime()).worker]).toEqual([before, null]);
+  await stage.ok(['runtime', 'stop']);
+  expect(await stage.ok(['owners', '--judge', record.directory])).toEqual(record);
+  const moved = stage.fresh();
+  renameSync(record.directory, moved);
+  const before = readdirSync(moved);
+  const judged = await stage.cli(['owners', '--judge', moved]);
+  expect(verdictOf(judged.json)).toEqual(verdictOf(record));
+  expect(judged.stderr).toContain('unowned: FAILED');
+  expect([readdirSync(moved), (await stage.runtime()).worker]).toEqual([before, null]);
 
-    for (const file of [`${moved}/claude-2.jsonl`, `${moved}/facts.json`]) {
-      rmSync(file);
-      expect(await stage.error(['owners', '--judge', moved])).toMatchObject({ code: 'record_invalid', file });
-    }
-  },
-);
+  for (const file of [`${moved}/claude-2.jsonl`, `${moved}/facts.json`]) {
+    rmSync(file);
+    expect(await stage.error(['owners', '--judge', moved])).toMatchObject({ code: 'record_invalid', file });
+  }
+});
 
 test('finds the run in an output that Claude Code cut, and takes no slow foreground command for a wake', async () => {
   const tap = await new ModelTap().start(stage);

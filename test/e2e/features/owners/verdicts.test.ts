@@ -1,7 +1,7 @@
+/** @slow */
 // Sessions that misbehave in one way each.
 import { execFileSync } from 'node:child_process';
 import { beforeAll, expect, test } from '@jest/globals';
-import { slowTest } from '../../../support/chaos.js';
 import { beforeValidation, prepareForOwners, runsIn, tinyLive } from '../../../support/owners.js';
 import { until } from '../../../support/processes.js';
 import { readJson, readLines } from '../../../support/stage.js';
@@ -37,7 +37,7 @@ test('the sessions get their flags, and the run waits twice the limit', async ()
   });
 });
 
-slowTest('an owner that is not woken is one problem, also if it was woken before its run ended', async () => {
+test('an owner that is not woken is one problem, also if it was woken before its run ended', async () => {
   const deaf = await play({ notified: () => {} }, '--wake', '0.5');
   expect(deaf).toMatchObject({
     status: 'failed',
@@ -65,7 +65,7 @@ test('sessions that every run wakes give three problems', async () => {
   ]);
 });
 
-slowTest('a wake late in the grace window counts', async () => {
+test('a wake late in the grace window counts', async () => {
   // claude-1 passes its own wake on to claude-2, which is then woken most of a grace later.
   const notified = ({ properly, execFileSync }) =>
     properly(execFileSync('touch', [`${process.env.CLAUDE_CALLS}.woken`]));

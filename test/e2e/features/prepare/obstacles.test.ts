@@ -1,9 +1,9 @@
+/** @slow */
 // Ignore rules that hide Concorde's files, and preparations that are stopped and then repeated.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { slowTest } from '../../../support/chaos.js';
 import { prepareArgs, variant } from '../../../support/dogfood.js';
 import { until } from '../../../support/processes.js';
 import { write } from '../../../support/stage.js';
@@ -35,7 +35,7 @@ test('a project that ignores `bin` gets its launcher committed, and a warning th
   expect(stage.git(json.project, 'status', '--porcelain')).toBe('');
 });
 
-slowTest.each([
+test.each([
   ['whole folders', '.claude/\n.concorde\n/specs\nCLAUDE.md\n', null, ['.claude/', '.concorde', '/specs', 'CLAUDE.md']],
   ['rules like those of Concorde', '.concorde/framework/\n.concorde/bin/\n', null, ['.concorde/bin/']],
   ['rules with an exception', '*.json\n!.mcp.json\n', null, ['*.json']],
@@ -56,7 +56,7 @@ function copyOfCheckout() {
 }
 
 describe('the same command works once it is mended', () => {
-  slowTest('a build that goes stale before the installer looks', async () => {
+  test('a build that goes stale before the installer looks', async () => {
     const { checkout, build, env } = copyOfCheckout();
     const [args, gate] = [stage.prepareArgs(), stage.gate('install')];
     const command = stage.start(args, env);
@@ -69,7 +69,7 @@ describe('the same command works once it is mended', () => {
     expect([stage.git(project, 'status', '--porcelain'), readdirSync(env.CONCORDE_E2E_ROOT).length]).toEqual(['', 1]);
   });
 
-  slowTest('a killed installer, unless somebody has worked in the directory since', async () => {
+  test('a killed installer, unless somebody has worked in the directory since', async () => {
     const [args, gate] = [stage.prepareArgs(), stage.gate('install')];
     const [olderFile, olderFolder] = [
       write(stage.fresh(), 'Mine.'),
@@ -93,7 +93,7 @@ describe('the same command works once it is mended', () => {
     expect((await stage.ok(args)).project).toBe(project);
   });
 
-  slowTest('a scenario that names a file which its project lacks', async () => {
+  test('a scenario that names a file which its project lacks', async () => {
     const args = prepareArgs(...variant(stage, (scenario) => (scenario.expect.unchanged = ['nowhere.py'])));
     expect((await stage.error(args)).detail).toContain('nowhere.py');
     const file = join(args[args.indexOf('--scenarios') + 1], 'variant.json');
@@ -101,7 +101,7 @@ describe('the same command works once it is mended', () => {
     expect(await stage.ok(args)).toMatchObject({ unchanged: { 'README.md': expect.any(String) }, warnings: [] });
   });
 
-  slowTest('a disk that fills up under the installer', async () => {
+  test('a disk that fills up under the installer', async () => {
     const root = stage.fresh('root');
     mkdirSync(root);
     const isMounted = spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=32m', 'tmpfs', root]).status === 0;

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { NAMED } from '../../../support/named.js';
 import { readJson, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
 
@@ -89,6 +90,7 @@ test('makes a project on main, with the adoption committed and a task open, unde
   const printed = await stage.ok([...CART, '--python', 'my python', '--task', 't1'], env, { cwd: stage.dir });
   const project = stage.path('relative/root/test-cart');
   expect(printed).toEqual({
+    ...NAMED,
     project,
     repository: 'demo/cart',
     revision: 'v1.0.0',

@@ -1,8 +1,9 @@
+/** @slow */
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { chaosEach, slowTest } from '../../../support/chaos.js';
+import { chaosEach } from '../../../support/chaos.js';
 import { Crashing, VICTIMS } from '../../../support/crash.js';
 import { NAMED } from '../../../support/named.js';
 import { killNow } from '../../../support/processes.js';
@@ -79,36 +80,33 @@ test('with changes required twice, the five runs go in order in the worktree, an
   expect(await stage.error(args)).toMatchObject({ code: 'command_failed', concorde_code: 'branch_exists' });
 });
 
-slowTest(
-  'an accepted first review is the only run, and a repair that changes nothing the last; the task is then closed',
-  async () => {
-    const { project, args, env, calls } = await setUp();
-    await withGate('specify', 'idle', () =>
-      withGate('task-close-half', 'fail', () => stage.error([...args, '--task', 'idle'])),
-    );
-    const idle = await stage.ok([...args, '--task', 'idle']);
-    expect(idle).toMatchObject({
-      steps: [{}, { step: 'specify', status: 'ok' }],
-      stopped_at: null,
-      task_end: 'closed',
-    });
-    await stage.ok(args);
-    const { steps, ...rest } = await stage.ok([...args, '--task', 'again', '--modules', 'module.project'], env);
-    expect([steps.map(({ verdict }) => verdict), rest]).toMatchObject([
-      ['accepted'],
-      { stopped_at: null, task_end: 'closed' },
-    ]);
-    expect(calls().at(-1).argv).toEqual([
-      'task',
-      'close',
-      'again',
-      '--completed',
-      '--note',
-      expect.stringContaining(steps[0].run),
-    ]);
-    expect(existsSync(join(project, '.concorde/history/again'))).toBe(true);
-  },
-);
+test('an accepted first review is the only run, and a repair that changes nothing the last; the task is then closed', async () => {
+  const { project, args, env, calls } = await setUp();
+  await withGate('specify', 'idle', () =>
+    withGate('task-close-half', 'fail', () => stage.error([...args, '--task', 'idle'])),
+  );
+  const idle = await stage.ok([...args, '--task', 'idle']);
+  expect(idle).toMatchObject({
+    steps: [{}, { step: 'specify', status: 'ok' }],
+    stopped_at: null,
+    task_end: 'closed',
+  });
+  await stage.ok(args);
+  const { steps, ...rest } = await stage.ok([...args, '--task', 'again', '--modules', 'module.project'], env);
+  expect([steps.map(({ verdict }) => verdict), rest]).toMatchObject([
+    ['accepted'],
+    { stopped_at: null, task_end: 'closed' },
+  ]);
+  expect(calls().at(-1).argv).toEqual([
+    'task',
+    'close',
+    'again',
+    '--completed',
+    '--note',
+    expect.stringContaining(steps[0].run),
+  ]);
+  expect(existsSync(join(project, '.concorde/history/again'))).toBe(true);
+});
 
 test('a blocked repair stops the round; the same command repeats nothing, and --retry only that run', async () => {
   const { project, args, env, order } = await setUp();
@@ -127,7 +125,7 @@ test('a blocked repair stops the round; the same command repeats nothing, and --
   expect(order()).toEqual(ORDER.toSpliced(2, 0, 'run specify'));
 });
 
-slowTest('an error lists the steps that were done, and the same command goes on from them', async () => {
+test('an error lists the steps that were done, and the same command goes on from them', async () => {
   const { args, env, order } = await setUp();
   const unreadable = await withGate('specify-done', 'fail', () => stage.error(args, env));
   expect(unreadable).toMatchObject({ code: 'unreadable_result', steps: [{ step: 'spec_panel' }] });

@@ -1,3 +1,4 @@
+/** @slow */
 // What the real Claude Code has of its user's own configuration.
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
@@ -6,7 +7,6 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { attemptsIn, campaignArgs, SOLVE } from '../../../support/campaigns.js';
-import { slowTest } from '../../../support/chaos.js';
 import { python } from '../../../support/python.js';
 import { commandPrompt, readJson, readLines, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
@@ -118,38 +118,35 @@ const directoryOfSession = (project) => {
   return `${sessions}/${readdirSync(sessions)[0]}`;
 };
 
-slowTest(
-  "a trial has the user's login, provider and model and no more, keeps no key, and is continued so",
-  async () => {
-    const user = newUser();
-    const tests = [{ ...SOLVE, prompt: commandPrompt(['touch solved', SHOW]) }];
-    const summary = await stage.ok(campaignArgs(stage, { tests, repeats: 1, retries: 0 }), user.env);
-    const [attempt] = attemptsIn(summary.directory);
-    const directory = directoryOfSession(attempt.directory);
-    expect(attempt.status).toBe('passed');
-    expectIsolated(user, `${directory}/round-1.jsonl`);
-    expect(readJson(`${directory}/session.json`)).toMatchObject({
-      final: 'Done.\n[GATEWAY_TOKEN]\n1\n0',
-      isolated: true,
-      inherited: null,
-    });
+test("a trial has the user's login, provider and model and no more, keeps no key, and is continued so", async () => {
+  const user = newUser();
+  const tests = [{ ...SOLVE, prompt: commandPrompt(['touch solved', SHOW]) }];
+  const summary = await stage.ok(campaignArgs(stage, { tests, repeats: 1, retries: 0 }), user.env);
+  const [attempt] = attemptsIn(summary.directory);
+  const directory = directoryOfSession(attempt.directory);
+  expect(attempt.status).toBe('passed');
+  expectIsolated(user, `${directory}/round-1.jsonl`);
+  expect(readJson(`${directory}/session.json`)).toMatchObject({
+    final: 'Done.\n[GATEWAY_TOKEN]\n1\n0',
+    isolated: true,
+    inherited: null,
+  });
 
-    write(`${attempt.directory}/CLAUDE.md`, 'OF_THE_PROJECT');
-    write(`${attempt.directory}/.mcp.json`, { mcpServers: { ours: { command: 'false' } } });
-    write(`${attempt.directory}/.claude/settings.json`, { hooks: touching('hooked'), env: { GATEWAY_TOKEN: 'ours' } });
-    const record = await stage.ok(['session', 'continue', directory, '--prompt', commandPrompt([SHOW])], user.env);
-    expectIsolated(user, record.rounds[1].log);
-    expect(record).toMatchObject({ isolated: true, final: 'Done.\nours\n1\n0' });
-    expect(initOf(record.rounds[1].log).mcp_servers).toMatchObject([{ name: 'ours' }]);
-    expect([existsSync(`${attempt.directory}/hooked`), requests.at(-1).body.includes('OF_THE_PROJECT')]).toEqual([
-      true,
-      true,
-    ]);
-    expect(filesWithSecrets()).toEqual([]);
-  },
-);
+  write(`${attempt.directory}/CLAUDE.md`, 'OF_THE_PROJECT');
+  write(`${attempt.directory}/.mcp.json`, { mcpServers: { ours: { command: 'false' } } });
+  write(`${attempt.directory}/.claude/settings.json`, { hooks: touching('hooked'), env: { GATEWAY_TOKEN: 'ours' } });
+  const record = await stage.ok(['session', 'continue', directory, '--prompt', commandPrompt([SHOW])], user.env);
+  expectIsolated(user, record.rounds[1].log);
+  expect(record).toMatchObject({ isolated: true, final: 'Done.\nours\n1\n0' });
+  expect(initOf(record.rounds[1].log).mcp_servers).toMatchObject([{ name: 'ours' }]);
+  expect([existsSync(`${attempt.directory}/hooked`), requests.at(-1).body.includes('OF_THE_PROJECT')]).toEqual([
+    true,
+    true,
+  ]);
+  expect(filesWithSecrets()).toEqual([]);
+});
 
-slowTest("an owners trial's live sessions are isolated too", async () => {
+test("an owners trial's live sessions are isolated too", async () => {
   const user = newUser();
   const tests = [{ type: 'owners', repository: 'demo/cart', rev: 'v1.0.0', wake: 20, grace: 0 }];
   const summary = await stage.ok(campaignArgs(stage, { tests, arms: [{}], repeats: 1, retries: 0 }), user.env);
@@ -171,7 +168,7 @@ const caseArgs = () => [
   '--without-concorde',
 ];
 
-slowTest.each([
+test.each([
   [[], false],
   [['--user-config'], true],
 ])('`case run` with %j has what the user has: %s', async (more, inherits) => {
@@ -180,7 +177,7 @@ slowTest.each([
   expect([toldOfUser().length > 0, existsSync(`${home}/hooked`), requests[0].key]).toEqual([inherits, inherits, KEY]);
 });
 
-slowTest('`session start` inherits all but auto memory and updates, and records the names', async () => {
+test('`session start` inherits all but auto memory and updates, and records the names', async () => {
   const { home, env } = newUser();
   const record = await stage.ok(['session', 'start', stage.repository(), '--prompt', commandPrompt([SHOW])], env);
   expect(toldOfUser()).toEqual(['AGENT', 'INSTRUCTIONS', 'PLUGIN', 'RULE', 'SKILL'].map((name) => `OF_USER_${name}`));

@@ -1,7 +1,9 @@
+/** @slow */
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmdirSync, statSync, symlinkSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { lock } from 'proper-lockfile';
+import { NAMED } from '../../../support/named.js';
 import { readJson, write } from '../../../support/stage.js';
 import { useStage } from '../../../support/use-stage.js';
 
@@ -19,13 +21,18 @@ test("marks the repository's root, keeps all else and the mode, backs up once, a
   mkdirSync(`${project}/sub`);
   const before = { theme: 'dark', projects: { [project]: { history: [1] }, '/elsewhere': { x: 1 } }, last: null };
   const { file, env } = configuration(before, 0o640);
-  expect(await stage.ok(['trust', `${project}/sub`], env)).toEqual({ config: file, trusted: [project], already: [] });
+  expect(await stage.ok(['trust', `${project}/sub`], env)).toEqual({
+    ...NAMED,
+    config: file,
+    trusted: [project],
+    already: [],
+  });
   const projects = { ...before.projects, [project]: { history: [1], hasTrustDialogAccepted: true } };
   const written = `${JSON.stringify({ ...before, projects }, null, 2)}\n`;
   expect(readFileSync(file, 'utf8')).toBe(written);
 
   const { ino } = statSync(file);
-  expect(await stage.ok(['trust', project], env)).toEqual({ config: file, trusted: [], already: [project] });
+  expect(await stage.ok(['trust', project], env)).toEqual({ ...NAMED, config: file, trusted: [], already: [project] });
   expect(statSync(file).ino).toBe(ino);
   expect(await stage.ok(['trust', other, project], env)).toMatchObject({ trusted: [other], already: [project] });
   expect(readJson(`${file}.concorde-e2e.bak`)).toEqual(before);
@@ -50,7 +57,7 @@ test("given a worktree, it marks the root under which Claude Code then applies t
     return existsSync(`${worktree}/made`);
   };
   expect(mayTouch()).toBe(false);
-  expect(await stage.ok(['trust', worktree], env)).toEqual({ config: file, trusted: [project], already: [] });
+  expect(await stage.ok(['trust', worktree], env)).toEqual({ ...NAMED, config: file, trusted: [project], already: [] });
   expect(mayTouch()).toBe(true);
 });
 

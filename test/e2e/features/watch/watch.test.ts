@@ -57,9 +57,11 @@ test('lists direct, step, ended, unbound and lobby runs in order, with the steps
     step: null,
     status: 'ok',
     summary: 'r-direct done',
+    folder: expect.stringMatching(/\/tasks\/t1\/workspace\/runs\/r-direct$/),
   });
   expect(snapshot.runs[4]).toEqual({
     run: 'r-unbound',
+    folder: expect.stringMatching(/\/r-unbound$/),
     workspace: null,
     phase: 'finished',
     step: null,

@@ -73,7 +73,7 @@ test('an edit breaks a step, `why` finds the line, and the command that it gives
   const green = await stage.ok([...retry, '--fail-under', '1'], env);
   expect([green.status, green.gate, green.warnings]).toEqual(['ok', { passed: true, failures: [] }, undefined]);
   const { runs } = await stage.ok(['watch', green.execution]);
-  expect(runs.filter(({ step }) => step === 'survey')).toHaveLength(1);
+  expect(runs.filter(({ run }) => run.includes('-survey-'))).toHaveLength(1);
   expect(runs.filter(({ folder }) => !existsSync(join(folder, 'result.json')))).toEqual([]);
   expect(stage.git(project, 'status', '--porcelain')).toBe('');
 

@@ -1,3 +1,4 @@
+/** @slow */
 // The stand-in's workers on the real pi and the real Claude Code.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
