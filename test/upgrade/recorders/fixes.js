@@ -15,6 +15,5 @@ export async function fixes({ stage, saveHistory, saveRecords, finish, throughGa
   await saveHistory('lane-of-cancelled-trial', `${id}/lane-1`);
   const { json } = await finish('campaign-extended', stage.start(['resume', id, '--repeats', '3'], claude.env));
   const args = ['why', json.directory];
-  const { verdict, root_cause, causes } = await stage.ok(args);
-  saveRecords('campaign-folder', [json.directory], { args, printed: { verdict, root_cause, causes } });
+  saveRecords('campaign-folder', [json.directory], { args, printed: await stage.ok(args) });
 }

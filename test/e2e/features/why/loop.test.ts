@@ -80,8 +80,8 @@ test('an edit breaks a step, `why` finds the line, and the command that it gives
   expect((await stage.ok(['why', project])).verdict).toBe('passed');
   const logOf = async (target) =>
     (await stage.ok(['logs', target])).outputs.find(({ name }) => name === 'driver: stdout').text;
-  expect(JSON.parse(await logOf(red.json.execution)).result.status).toBe('failed');
-  expect(JSON.parse(await logOf(project)).result.status).toBe('ok');
+  expect(JSON.parse(await logOf(red.json.execution)).result.reported.status).toBe('failed');
+  expect(JSON.parse(await logOf(project)).result.reported.status).toBe('ok');
   expect((await stage.cli(['resume', red.json.execution, '--fail-under', '1'])).status).toBe(3);
 });
 
