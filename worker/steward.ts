@@ -30,6 +30,8 @@ import { isAlive } from '../system/processes/proc.js';
 import { startOptions } from './launch.js';
 
 const TICK_MS = 250;
+/** With many open executions it looks less often, so that waiting stays cheap. */
+const TICK_MS_EACH = 5;
 const RETRY_MS = 500;
 const GRPC_INVALID_ARGUMENT = 3;
 const ENDINGS: Record<string, Ending> = { CANCELLED: 'cancelled', TERMINATED: 'terminated', TIMED_OUT: 'terminated' };
@@ -69,7 +71,11 @@ export class Steward {
   async begin(): Promise<void> {
     const scan = (): void => void this.#scan().catch(console.error);
     watchAll([openFolder(this.home)], scan);
-    setInterval(scan, TICK_MS);
+    const tick = (): void => {
+      scan();
+      setTimeout(tick, Math.max(TICK_MS, this.#tended.size * TICK_MS_EACH));
+    };
+    setTimeout(tick, TICK_MS);
     await this.#scan();
   }
 

@@ -3,6 +3,7 @@ import { RoundDigest } from '../../domain/claude/round-digest.js';
 import { type JsonObject, parseObject } from '../../domain/common/json.js';
 import { redactAll } from '../../domain/common/redaction.js';
 import type { Redactor } from '../../domain/common/secrets.js';
+import { escapeRegExp } from '../../domain/common/text.js';
 import { isMissing } from '../../system/files/json.js';
 import { LineSplitter } from '../../system/files/lines.js';
 
@@ -17,6 +18,8 @@ export class LogReader {
   /** The beginning of the last line since a result that looked like an event and was none. */
   brokenLine: string | null = null;
   readonly #lines = new LineSplitter();
+  /** Finds the few lines that need redacting, in one pass over each. */
+  readonly #secrets: RegExp | null;
   #reading: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -24,7 +27,9 @@ export class LogReader {
     private readonly each?: EventHandler,
     /** Each event is redacted before anything cuts its texts short. */
     private readonly redact?: Redactor,
-  ) {}
+  ) {
+    this.#secrets = redact?.values.length ? new RegExp(redact.values.map(escapeRegExp).join('|')) : null;
+  }
 
   /** How many bytes have been read. */
   get size(): number {
@@ -47,7 +52,7 @@ export class LogReader {
 
   #take(text: string, end: number): unknown {
     if (!text.startsWith('{')) return undefined;
-    const redact = this.redact?.values.some((value) => text.includes(value)) ? this.redact : undefined;
+    const redact = this.#secrets?.test(text) ? this.redact : undefined;
     const parsed = parseObject(text);
     if (parsed === null) {
       this.brokenLine = Buffer.from((redact?.(text) ?? text).slice(0, 200)).toString();

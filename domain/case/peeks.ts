@@ -1,6 +1,8 @@
 // Whether a session reached for the answers to its case. It runs as the user, so nothing keeps it from them.
+
 import { toolInputsOf, toolOutputsOf } from '../claude/events.js';
 import type { JsonObject } from '../common/json.js';
+import { escapeRegExp } from '../common/text.js';
 import type { Leak } from './record-schema.js';
 
 export interface Secret {
@@ -13,7 +15,7 @@ const CONTEXT = 120;
 
 /** Finds a path, and those below it, but not a longer name that begins with it. */
 export const mentionOf = (path: string, unlessBefore = '(?!)'): RegExp =>
-  new RegExp(`${path.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w-]|\\.\\w|${unlessBefore})`, 'g');
+  new RegExp(`${escapeRegExp(path)}(?![\\w-]|\\.\\w|${unlessBefore})`, 'g');
 
 /** The session's own places, which may lie beside or within what is secret. */
 export interface OwnPaths {

@@ -31,3 +31,6 @@ export function exceptionIn(output: string): string | null {
   const start = lines.findIndex((line, index) => index > frame && /^\S/.test(line));
   return frame < 0 || start < 0 ? null : lines.slice(start).join('\n');
 }
+
+/** A pattern that matches just this text. */
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -1,4 +1,5 @@
 // Finds a literal text in trials, by their data.
+import { escapeRegExp } from '../../domain/common/text.js';
 import { placeOf } from '../shared/address.js';
 import type { AttemptView } from '../shared/views.js';
 
@@ -14,7 +15,7 @@ export interface Found {
 const SNIPPET = { before: 30, after: 120 };
 
 export const patternOf = (query: string): RegExp | null =>
-  query.trim() ? new RegExp(`(${query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')})`, 'giu') : null;
+  query.trim() ? new RegExp(`(${escapeRegExp(query)})`, 'giu') : null;
 
 /** `attempts` has the last one first. */
 export function searchIn(attempts: AttemptView[], pattern: RegExp): Found {
