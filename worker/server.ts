@@ -67,6 +67,8 @@ export function serverCommand(settings: ServerSettings, { port, uiPort }: Ports,
     settings.program,
     ...['server', 'start-dev', '--ip', LOOPBACK, '--port', String(port), '--ui-port', String(uiPort)],
     ...['--db-filename', database, '--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=FULL'],
+    // Whatever its help says, it logs nothing by default, and only its log tells of a damaged database.
+    ...['--log-level', 'error'],
     ...DYNAMIC_CONFIG.flatMap((value) => ['--dynamic-config-value', value]),
     ...Object.values(SEARCH_ATTRIBUTES).flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
     ...(settings.hasNewsSwitch ? ['--ui-disable-news-fetch'] : []),

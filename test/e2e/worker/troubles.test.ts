@@ -107,15 +107,28 @@ function overwrite(from) {
   for (const suffix of ['-wal', '-shm']) rmSync(database() + suffix, { force: true });
 }
 
+/** The server starts on such a file, and fails only once it looks at a workflow. */
+const SPOIL_A_TABLE = `
+import sqlite3, sys
+db = sqlite3.connect(sys.argv[1])
+pages = db.execute("select rootpage from sqlite_master where tbl_name in ('executions', 'current_executions')").fetchall()
+db.close()
+with open(sys.argv[1], 'r+b') as file:
+    for (page,) in pages:
+        file.seek((page - 1) * 4096)
+        file.write(bytes(4096))
+`;
+
 test.each([
-  ['its header', 0],
-  ['all but its first page', 4096],
-])('a database with %s damaged is set aside, and open work goes on', async (_what, from) => {
+  ['its header', () => overwrite(0)],
+  ['all but its first page', () => overwrite(4096)],
+  ['only its workflows', () => expect(spawnSync('python3', ['-c', SPOIL_A_TABLE, database()]).status).toBe(0)],
+])('a database with %s damaged is set aside, and open work goes on', async (_what, damage) => {
   const { id, gate, claude } = await heldSession();
   await stage.ok(['runtime', 'stop']);
   const setAside = () => readdirSync(`${stage.home}/runtime`).filter((name) => /^state\.db\.damaged.*Z$/.test(name));
   const before = setAside().length;
-  overwrite(from);
+  damage();
   gate.open();
   expect([(await stage.ok(['resume', id])).end, claude.calls().length]).toEqual(['idle', 1]);
   expect(setAside()).toHaveLength(before + 1);
