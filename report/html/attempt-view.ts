@@ -44,7 +44,8 @@ function rootCauseView(attempt: Attempt, lines: AttemptLines, steps: StepView[],
   const given = factsOf({ 'Concorde adds': chain.slice(-1).flatMap(evidenceLines).join('\n') });
   return {
     ...{ code: shown(code), detail: shown(detail), chain: chain.length > 1 ? chain : [], traceback },
-    facts: shownFacts([...gradedFacts(attempt), ...given, ...rootCauseFacts(attempt)]),
+    graded: shownFacts(gradedFacts(attempt)),
+    facts: shownFacts([...given, ...rootCauseFacts(attempt)]),
     place: places.ofWorker(worker) ?? placeOfFailure(step ?? cause, steps, places),
   };
 }

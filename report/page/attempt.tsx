@@ -19,7 +19,7 @@ const Facts = ({ facts }: { facts: Fact[] }): VNode => (
 );
 
 function RootCause({ cause, view }: { cause: RootCauseView; view: AttemptView }): VNode {
-  const { code, detail, chain, traceback, facts, place } = cause;
+  const { code, detail, chain, graded, traceback, facts, place } = cause;
   return (
     <div class={usePlace(placeOf(view.attempt, 'cause'), `root-cause ${view.status}`)}>
       <h3>
@@ -50,6 +50,7 @@ function RootCause({ cause, view }: { cause: RootCauseView; view: AttemptView })
             ))}
         </ol>
       )}
+      {graded.length > 0 && <Facts facts={graded} />}
       {traceback !== null && (
         <div class="traceback">
           <pre>

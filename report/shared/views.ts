@@ -53,6 +53,8 @@ export interface RootCauseView {
   code: string;
   detail: string;
   chain: Chain;
+  /** The instance and the ref of a grade. */
+  graded: Fact[];
   traceback: string | null;
   facts: Fact[];
   place: string | null;

@@ -15,7 +15,7 @@ export function useFirstScreen(stage) {
     const text = await page.evaluate(() =>
       [...document.querySelectorAll('.finding, .root-cause > *, .timeline li')]
         .filter((one) => one.getBoundingClientRect().top >= 0 && one.getBoundingClientRect().top < innerHeight - 20)
-        .map(({ textContent: innerText }) => innerText)
+        .map(({ textContent }) => textContent)
         .join('\n'),
     );
     await page.close();

@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { campaignArgs, shellClaude } from '../../support/campaigns.js';
 import { until } from '../../support/processes.js';
 
@@ -14,6 +16,7 @@ export async function fixes({ stage, saveHistory, saveRecords, finish, throughGa
   await saveHistory('trial-cancelled', `${id}/trial-1.1`);
   await saveHistory('lane-of-cancelled-trial', `${id}/lane-1`);
   const { json } = await finish('campaign-extended', stage.start(['resume', id, '--repeats', '3'], claude.env));
+  rmSync(join(stage.env.CONCORDE_E2E_ROOT, id), { recursive: true });
   const args = ['why', json.directory];
   saveRecords('campaign-folder', [json.directory], { args, printed: await stage.ok(args) });
 }

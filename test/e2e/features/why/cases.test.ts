@@ -28,7 +28,7 @@ slowTest('a failing test gives its assertion, and a syntax error its traceback',
     code: 'tests_blocked',
     detail: expect.stringContaining('SyntaxError'),
   });
-  expect(await firstScreen(project)).toMatch(/SyntaxError.*def double\(n:.*Instance\s+toy__calc-1\s+Graded\s+main/s);
+  expect(await firstScreen(project)).toMatch(/SyntaxError.*Instance\s*toy__calc-1\s*Graded\s*main.*def double\(n:/s);
 });
 
 slowTest(
