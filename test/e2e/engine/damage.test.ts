@@ -25,7 +25,9 @@ async function heldCampaign() {
   const { id } = await stage.ok([...campaignArgs(stage, { repeats: 2, concurrency: 1 }), '--detach'], claude.env);
   await gate.reached();
   const waiter = stage.executionFile(id, 'waiters', encodeURIComponent(`${id}/trial-2.1/test`));
-  await until('its workflow to wait', () => existsSync(waiter));
+  const round = stage.executionFile(id, 'parts/trial-2.1/parts/test/jobs/round-1');
+  const files = [waiter, join(round, 'child.json'), join(round, 'stdout.times')];
+  await until('its workflow to wait, and its keeper to write', () => files.every((file) => existsSync(file)));
   return id;
 }
 
@@ -50,6 +52,7 @@ async function answerOf(...args) {
 async function play(path, damage) {
   const id = await heldCampaign();
   const file = join(stage.home, path.replaceAll('ID', id));
+  await until(path, () => existsSync(file));
   DAMAGES[damage](file);
   const [status, cancel] = [await answerOf('status'), await answerOf('cancel', id)];
   const left = { processes: processesOf(id), environments: readdirSync(join(stage.home, 'open')) };
@@ -79,7 +82,7 @@ chaosEach([
     const [cells] = fc.sample(fc.shuffledSubarray(all, { minLength: size, maxLength: size }), { seed: 7, numRuns: 1 });
     const faults = [];
     for (const cell of cells) {
-      faults.push(...(await play(...cell)));
+      faults.push(...(await play(...cell).catch((error) => [`${cell.join(' ')}: ${error.message}`])));
       // The next one begins with a sound runtime.
       if (cell[0].startsWith('runtime/')) await stage.ok(['runtime', 'stop']);
     }
