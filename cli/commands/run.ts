@@ -96,14 +96,15 @@ export function addRun(program: Command): void {
         limits: limitsOf(options),
       };
       if (options.reinstall) admitReinstall(project);
+      const holds = primaryRoot(project);
       const warnings = [
         ...(via === 'driver' ? idleFlags(command) : []),
-        ...(options.reinstall ? [] : await oldCopyWarnings(primaryRoot(project), context.checkout, environment)),
+        ...(options.reinstall ? [] : await oldCopyWarnings(holds, context.checkout, environment)),
       ];
       for (const warning of warnings) screen.say(warning);
       const admit = (): Promise<void> => admitRun(request, environment);
       const attachments = warnings.length > 0 ? { [WARNINGS_FILE]: warnings } : {};
-      const execution = await obtain(context, { request, holds: primaryRoot(project), admit, attachments }, options);
+      const execution = await obtain(context, { request, holds, admit, attachments }, options);
       return gatedByVerdict(screen, await follow(context, execution, options), execution, options);
     }),
   );

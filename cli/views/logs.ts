@@ -6,7 +6,8 @@ import { shorten } from '../../domain/common/text.js';
 import { clock } from '../../domain/common/time.js';
 import { speakerOf, textOf } from '../../domain/transcripts/entry-text.js';
 import type { Entry } from '../../domain/transcripts/transcript.js';
-import { outputText, TranscriptReader } from '../../features/logs/reader.js';
+import { outputText } from '../../features/evidence/outputs.js';
+import { TranscriptReader } from '../../features/logs/reader.js';
 import { type Source, select } from '../../features/logs/selection.js';
 import { indented, type Screen } from '../context/screen.js';
 

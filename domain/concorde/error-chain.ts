@@ -1,13 +1,15 @@
 // Concorde's error chains. Each link says what failed at one level, and its causes say why.
 import * as z from 'zod';
 
+export const linkEvidenceSchema = z.array(z.object({ kind: z.string(), ref: z.string(), detail: z.string() }));
+
 export interface Link {
   /** Who says it, such as `operation`, `workers` for the harness, or `worker` for the model. */
   level?: string;
   code: string;
   detail: string;
   /** For an exception, `raised-at` gives its file and line, and `traceback` a file that holds that. */
-  evidence?: { kind: string; ref: string; detail: string }[];
+  evidence?: z.infer<typeof linkEvidenceSchema>;
   causes: Link[];
 }
 
@@ -17,11 +19,7 @@ export const linkSchema: z.ZodType<Link> = z
     level: z.string().optional().catch(undefined),
     code: z.string(),
     detail: z.string().catch(''),
-    evidence: z
-      .array(z.object({ kind: z.string(), ref: z.string(), detail: z.string() }))
-      .min(1)
-      .optional()
-      .catch(undefined),
+    evidence: linkEvidenceSchema.min(1).optional().catch(undefined),
     get causes() {
       return z.array(linkSchema).catch([]);
     },

@@ -1,5 +1,6 @@
 // A verdict: passed, failed or unjudged, with its checks and its root cause.
 import * as z from 'zod';
+import { linkEvidenceSchema } from '../concorde/error-chain.js';
 
 const trialStatusSchema = z.enum(['passed', 'failed', 'unjudged']);
 
@@ -11,8 +12,7 @@ export const chainSchema = z
       level: z.string().nullable(),
       code: z.string(),
       detail: z.string(),
-      evidence: z
-        .array(z.object({ kind: z.string(), ref: z.string(), detail: z.string() }))
+      evidence: linkEvidenceSchema
         .optional()
         .describe('What Concorde gives with it, such as the file and line at which an exception was raised.'),
     }),

@@ -3,9 +3,10 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { OutputFile, TranscriptFiles } from '../../domain/campaign/attempt.js';
 import type { Execution } from '../../engine/executions/execution.js';
-import { isReadable, readTail } from '../../system/files/paths.js';
+import { isReadable } from '../../system/files/paths.js';
 import { joinScrubbed } from '../../system/files/scrub.js';
 import type { Evidence } from '../evidence/evidence.js';
+import { outputText } from '../evidence/outputs.js';
 import { Campaign } from './store.js';
 
 /** Their files are named from the campaign's folder. */
@@ -29,13 +30,10 @@ async function copyTranscripts(
   return copies;
 }
 
-const OUTPUT_BYTES = 200_000;
-
-/** A test may print gigabytes, so only the end of an output is kept. */
 function copyOutput(execution: Execution, output: OutputFile, file: string): OutputFile {
   const copy = Campaign.of(execution).file(file);
   mkdirSync(dirname(copy), { recursive: true });
-  writeFileSync(copy, execution.redactor()(readTail(output.file, OUTPUT_BYTES)));
+  writeFileSync(copy, outputText(output, execution.redactor()));
   return { ...output, file };
 }
 

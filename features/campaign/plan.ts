@@ -141,11 +141,14 @@ export async function planOf(written: ParsedCampaign, source: CampaignSource, on
   );
   warnings.push(...workerDifferences(checked));
   const arms = checked.map(({ workers: _, ...arm }) => arm);
-  const checkout = arms.some(({ commit }) => commit !== null) ? findCheckout(source.checkout, caller) : null;
+  const commits = new Map(
+    arms.flatMap(({ commit, snapshot }) => (commit === null ? [] : [[commit, snapshot] as const])),
+  );
+  const checkout = commits.size > 0 ? findCheckout(source.checkout, caller) : null;
   const tests = await resolveAll(written, 'tests', await testsOf(written, source), async (test) => {
-    for (const { commit, snapshot } of arms)
-      if (test.type === 'dogfood' && commit !== null && (only?.includes(test.name) ?? true))
-        await faultyFiles(test.scenario.fault.edits, commit, snapshot ?? checkout ?? '', caller);
+    if (test.type !== 'dogfood' || only?.includes(test.name) === false) return test;
+    for (const [commit, snapshot] of commits)
+      await faultyFiles(test.scenario.fault.edits, commit, snapshot ?? checkout ?? '', caller);
     return test;
   });
   const camelCase = Object.entries(limits).map(([key, value]) => [

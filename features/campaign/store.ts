@@ -79,7 +79,7 @@ export class Campaign {
 
   /** The trials that were cancelled for good. Each has a file of its own, which any machine may make. */
   cancelled(): Set<number> {
-    return new Set(exists(this.file('cancelled')) ? namesIn(this.file('cancelled')).map(Number) : []);
+    return new Set(namesIn(this.file('cancelled')).map(Number));
   }
 
   markCancelled(trial: number): void {

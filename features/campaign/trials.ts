@@ -2,7 +2,7 @@
 import type { Attempt } from '../../domain/campaign/attempt.js';
 import { type Outline, trialAt, trialCount } from '../../domain/campaign/campaign.js';
 import { totalCostOf } from '../../domain/campaign/cells.js';
-import { CANCELLED, type Ledger, type Running } from '../../domain/campaign/ledger.js';
+import { CANCELLED, type Running } from '../../domain/campaign/ledger.js';
 import { unreadable } from '../../domain/campaign/no-result.js';
 import { lastAttempts, rootCauseIn } from '../../domain/campaign/root-causes.js';
 import { dollarsOf } from '../../domain/claude/spending.js';
@@ -24,8 +24,8 @@ export const localExecution = (home: string, id: string): Execution | null =>
   [home, hostHome(home)].flatMap((one) => Execution.readable(one, [id]))[0] ?? null;
 
 /** An attempt is in the store a moment before the ledger counts it. */
-export const runningIn = (campaign: Campaign, ledger: Ledger = campaign.ledger()): Running[] =>
-  Object.values(ledger.running).filter((running) => campaign.attempt(running) === null);
+export const runningIn = (campaign: Campaign): Running[] =>
+  Object.values(campaign.ledger().running).filter((running) => campaign.attempt(running) === null);
 
 export const hostOf = ({ store }: Campaign, { slot }: Running): string | null =>
   slot && (leaseOf(store, slot.host)?.name ?? slot.host);

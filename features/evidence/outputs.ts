@@ -5,13 +5,20 @@ import { unlessDamaged } from '../../adapters/concorde/work.js';
 import { stepKeysOf } from '../../adapters/concorde/workflow-record.js';
 import type { OutputFile } from '../../domain/campaign/attempt.js';
 import { parseObject } from '../../domain/common/json.js';
+import type { Redactor } from '../../domain/common/secrets.js';
 import { linkOf, pathsOf, tracebacksOf } from '../../domain/concorde/error-chain.js';
 import type { Run } from '../../domain/concorde/runs.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import type { Job } from '../../engine/jobs/job.js';
 import { jobsOf } from '../../engine/jobs/start.js';
-import { isFile, modifiedAt, namesIn, textAt } from '../../system/files/paths.js';
+import { isFile, isReadable, modifiedAt, namesIn, readTail, textAt } from '../../system/files/paths.js';
 import { placeNow } from '../work/baseline.js';
+
+const OUTPUT_BYTES = 200_000;
+
+/** A test may print gigabytes, so only the end of an output is read. */
+export const outputText = ({ file }: OutputFile, redact: Redactor): string =>
+  isReadable(file) ? redact(readTail(file, OUTPUT_BYTES)) : '';
 
 const hasText = ({ file }: OutputFile): boolean => isFile(file) && statSync(file).size > 0;
 

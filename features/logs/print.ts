@@ -4,8 +4,9 @@ import type { Redactor } from '../../domain/common/secrets.js';
 import type { LoggedEntry, Logs } from '../../domain/results/why.js';
 import { isError, textOf } from '../../domain/transcripts/entry-text.js';
 import type { Entry } from '../../domain/transcripts/transcript.js';
+import { outputText } from '../evidence/outputs.js';
 import type { Write } from '../session/show.js';
-import { outputText, TranscriptReader } from './reader.js';
+import { TranscriptReader } from './reader.js';
 import { select } from './selection.js';
 
 const logged = (entry: Entry): LoggedEntry => ({

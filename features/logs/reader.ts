@@ -1,20 +1,13 @@
 // Reads the transcripts and outputs of a selection, also while they grow.
 import { LogReader } from '../../adapters/claude/log.js';
-import type { OutputFile } from '../../domain/campaign/attempt.js';
 import type { Redactor } from '../../domain/common/secrets.js';
 import { type Entry, problemEntry, promptEntry } from '../../domain/transcripts/transcript.js';
-import { isReadable, readTail } from '../../system/files/paths.js';
+import { isReadable } from '../../system/files/paths.js';
 import { entryReader } from '../evidence/transcripts.js';
 import { entryFilter, type Source } from './selection.js';
 
 /** If it returns a promise, the reading waits for that. */
 export type EntrySink = (entry: Entry) => unknown;
-
-const OUTPUT_BYTES = 200_000;
-
-/** Its end, if it is long. */
-export const outputText = ({ file }: OutputFile, redact: Redactor): string =>
-  isReadable(file) ? redact(readTail(file, OUTPUT_BYTES)) : '';
 
 /** One transcript. Each call of `read` gives the entries that are new. */
 export class TranscriptReader {

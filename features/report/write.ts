@@ -15,8 +15,8 @@ import { type ReportInput, reportOf, workerOf } from '../../report/model.js';
 import type { Line } from '../../report/shared/views.js';
 import { scriptJson } from '../../report/text.js';
 import { packageFile } from '../../system/files/package.js';
+import { outputText } from '../evidence/outputs.js';
 import { readTranscript } from '../evidence/transcripts.js';
-import { outputText } from '../logs/reader.js';
 import { makeFolder, streamFile, writeTarget } from './targets.js';
 
 export type { ReportInput };

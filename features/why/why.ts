@@ -7,7 +7,7 @@ import type { Why } from '../../domain/results/why.js';
 import { briefly } from '../../domain/verdicts/verdict.js';
 import { commandLine } from '../../system/processes/failure.js';
 import type { Campaign } from '../campaign/store.js';
-import { readCampaign } from '../campaign/summary.js';
+import { summaryOf } from '../campaign/summary.js';
 import { attemptsOrDamage, localExecution, trialId } from '../campaign/trials.js';
 import { lastAttemptOf, withFullPaths } from '../targets/attempts.js';
 import { type Caller, findTarget, trialIn } from '../targets/target.js';
@@ -34,7 +34,8 @@ function explain(caller: Caller, subject: Subject, redact: Redactor): Why {
 
 /** By the first trial with its commonest root cause. */
 function explainCampaign(caller: Caller, campaign: Campaign, redact: Redactor): Why {
-  const groups = causeGroupsOf(lastAttempts(attemptsOrDamage(campaign)));
+  const attempts = attemptsOrDamage(campaign);
+  const groups = causeGroupsOf(lastAttempts(attempts));
   const causes = groups.slice(0, MAX_CAUSES).map(({ rootCause, results }) => ({
     ...{ verdict: results[0].status, root_cause: briefly(rootCause) },
     trials: results.map(({ trial }) => trialId(campaign, trial)),
@@ -44,7 +45,7 @@ function explainCampaign(caller: Caller, campaign: Campaign, redact: Redactor): 
     const subject = { name: trialId(campaign, first.trial), attempt: withFullPaths(campaign, first), campaign };
     return { ...explain(caller, subject, redact), causes };
   }
-  const { summary } = readCampaign(campaign);
+  const summary = summaryOf(campaign, attempts);
   const { state, reason, totals } = summary;
   const verdict = state === 'running' ? state : state === 'finished' && totals.pending === 0 ? 'passed' : 'unjudged';
   return {
