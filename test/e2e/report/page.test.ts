@@ -259,7 +259,10 @@ test('hostile text stays text', async () => {
     await openEverything();
     // An option has a value of its own only where its text would not give that.
     const namesOf = (elements) =>
-      elements.map((one) => `${one.tagName} ${one.getAttributeNames().filter((name) => name !== 'value')}`);
+      elements.map(
+        (one) =>
+          `${one.tagName} ${one.getAttributeNames().filter((name) => one.tagName !== 'OPTION' || name !== 'value')}`,
+      );
     return page.locator('*').evaluateAll(namesOf);
   };
   const harmless = await tags('harmless');
