@@ -13,6 +13,8 @@ import { checkAssumptions } from '../features/doctor/deep.js';
 import { takeBaselines } from '../features/evaluation/baselines.js';
 import { evaluate } from '../features/evaluation/evaluate.js';
 import { grade } from '../features/grade/grade.js';
+import { compareWithRecording } from '../features/replay/compare.js';
+import { restoreProject, stageReplay } from '../features/replay/stage.js';
 import { reinstall } from '../features/run/reinstall.js';
 import { HOOKS } from './hooks.js';
 
@@ -27,4 +29,7 @@ export const CHORE_WORK: Record<Chore, (execution: Execution, caller: Environmen
   rejudge: (execution, caller) => rejudge(HOOKS, execution, caller),
   assumptions: checkAssumptions,
   'case-record': recordCase,
+  'replay-stage': stageReplay,
+  'replay-restore': restoreProject,
+  'replay-compare': compareWithRecording,
 };

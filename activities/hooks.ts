@@ -18,7 +18,9 @@ import { totalLimitsOf } from '../features/limits/total-limits.js';
 import { filesOfCase } from '../features/owners/case.js';
 import { onOwnersFailure } from '../features/owners/sessions.js';
 import { removeProposal } from '../features/prepare/steps.js';
+import { noteStart, recordCommand } from '../features/recording/record.js';
 import { onRepairFailure } from '../features/repair/state.js';
+import { replayParts } from '../features/replay/parts.js';
 import { onRunFailure } from '../features/run/collect.js';
 import { onSessionFailure } from '../features/session/end.js';
 import { endLostWorkers } from '../features/work/end-processes.js';
@@ -29,14 +31,16 @@ const ANY: CommandHooks = { outOfSpace };
 
 const WITH_WORKERS: CommandHooks = {
   ...ANY,
-  // Nobody would hold its runs to its limits.
-  endsRuns: (execution) => totalLimitsOf(execution) !== null,
+  // Nobody would hold its runs to its limits, or answer their workers.
+  endsRuns: (execution) => totalLimitsOf(execution) !== null || execution.confinement !== null,
   endOrphans: endLostWorkers,
   outputs: filesOfRuns,
   publish: withWork,
 };
 
 const WITH_SESSION: CommandHooks = { ...WITH_WORKERS, onFailure: [onSessionFailure] };
+
+const RECORDED: CommandHooks = { beforeStep: noteStart, afterEnd: recordCommand };
 
 const INSTALLING: CommandHooks = {
   ...ANY,
@@ -50,24 +54,25 @@ export const HOOKS: HookTable = {
   prepare: INSTALLING,
   clone: { ...ANY, makesProject: true },
   trust: ANY,
-  run: { ...WITH_WORKERS, onFailure: [onSessionFailure, onRunFailure] },
-  'session start': WITH_SESSION,
+  run: { ...WITH_WORKERS, ...RECORDED, onFailure: [onSessionFailure, onRunFailure] },
+  'session start': { ...WITH_SESSION, ...RECORDED },
   'session continue': WITH_SESSION,
   diagnose: { ...ANY, parts: diagnoseParts },
   doctor: { ...ANY, parts: doctorParts },
   // The runs of an owners case or a trial are its own, and of no use without it.
   owners: { ...ANY, endsRuns: () => true, onFailure: [onOwnersFailure], outputs: filesOfCase },
   'dogfood prepare': INSTALLING,
-  'dogfood run': WITH_SESSION,
+  'dogfood run': { ...WITH_SESSION, ...RECORDED },
   'dogfood evaluate': ANY,
-  'repair-specs': { ...WITH_WORKERS, onFailure: [onRepairFailure] },
+  'repair-specs': { ...WITH_WORKERS, ...RECORDED, onFailure: [onRepairFailure] },
   grade: {
     ...ANY,
     // It may take two runs of the tests, each with its set-up.
     choreSeconds: (execution) => CHORE_SECONDS + 4 * execution.request('grade').grading.timeout,
     cleanUp: (execution) => removeWorktrees(execution, execution.environment()),
   },
-  'case run': { ...WITH_WORKERS, makesProject: true, parts: caseParts, onFailure: [onCaseRunFailure] },
+  'case run': { ...WITH_WORKERS, ...RECORDED, makesProject: true, parts: caseParts, onFailure: [onCaseRunFailure] },
+  replay: { ...ANY, parts: replayParts, endsRuns: (execution) => execution.part('test')?.confinement !== null },
   'campaign run': {
     ...CAMPAIGN,
     cancelledParts: cancelledTrials,

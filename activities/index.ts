@@ -24,6 +24,8 @@ import { runPrepareStep } from '../features/prepare/run-step.js';
 import { takeRepairRun } from '../features/repair/runs.js';
 import { describeRepair } from '../features/repair/state.js';
 import { endTask, openRepairTask } from '../features/repair/task.js';
+import { withinRecording } from '../features/replay/guard.js';
+import { reviewPlayback, startPlayback } from '../features/replay/playback.js';
 import { collectResult } from '../features/run/collect.js';
 import { drive } from '../features/run/drive.js';
 import { awaitRuns } from '../features/session/await-runs.js';
@@ -53,10 +55,10 @@ const STEPS = {
   describeProject,
   trustProjects,
   takeBaseline,
-  drive: withinTotalLimits(drive),
+  drive: withinRecording(withinTotalLimits(drive)),
   collectResult,
-  playRound: withinTotalLimits(playRound),
-  awaitRuns: withinTotalLimits(awaitRuns),
+  playRound: withinRecording(withinTotalLimits(playRound)),
+  awaitRuns: withinRecording(withinTotalLimits(awaitRuns)),
   endSession,
   startSessions,
   takeLock,
@@ -72,7 +74,7 @@ const STEPS = {
   retireEvaluation,
   runChore: withHooks(runChore),
   openRepairTask,
-  takeRepairRun: withinTotalLimits(takeRepairRun),
+  takeRepairRun: withinRecording(withinTotalLimits(takeRepairRun)),
   endTask,
   describeRepair,
   beginPart: withHooks(beginPart),
@@ -81,6 +83,8 @@ const STEPS = {
   watchHost,
   acceptTrial,
   runJudge,
+  startPlayback,
+  reviewPlayback,
   closeExecution: withHooks(closeExecution),
 };
 

@@ -1,4 +1,5 @@
 // Every command and flag.
+
 import { Command, type CommandUnknownOpts } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { withExample } from './arguments/options.js';
@@ -17,6 +18,7 @@ import { addOwners } from './commands/owners.js';
 import { addPrepare } from './commands/prepare.js';
 import { addRehearsal } from './commands/rehearsal.js';
 import { addRepairSpecs } from './commands/repair-specs.js';
+import { addReplay } from './commands/replay.js';
 import { addReport } from './commands/report.js';
 import { addRepos } from './commands/repos.js';
 import { addResume } from './commands/resume.js';
@@ -55,7 +57,7 @@ Exit status:
   0      there is a result, which may be a failed test
   1      there is an error, printed as {"error": {"code", "detail"}}
   2      the command line is malformed, and nothing was done
-  3      there is a result, and --fail-under or --fail-on-regression rejects it
+  3      there is a result, and one of the --fail flags rejects it
   128+n  the command got signal n; its work goes on, and \`resume\` follows it
 
 Settings:
@@ -79,6 +81,7 @@ const commands = [
   addWatch,
   addWhy,
   addLogs,
+  addReplay,
   addSession,
   addOwners,
   addDogfood,

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { WAYS_OUT } from '../adapters/claude/account.js';
 import type { Environment } from '../domain/common/secrets.js';
 import { xdgFolder } from '../system/files/paths.js';
 import type { Layout } from './layout.js';
@@ -7,16 +8,6 @@ export const NOTICE =
   'This is a rehearsal: Claude Code, Temporal and Git are real; Concorde, the model and the costs are not.';
 
 export const DUMMY_KEY = 'not-a-real-key';
-
-/** Each could send Claude Code to a real model. They are emptied even where the caller has not set them. */
-const WAYS_OUT = [
-  'ANTHROPIC_AUTH_TOKEN',
-  'ANTHROPIC_CUSTOM_HEADERS',
-  'CLAUDE_CODE_OAUTH_TOKEN',
-  'CLAUDE_CODE_USE_BEDROCK',
-  'CLAUDE_CODE_USE_FOUNDRY',
-  'CLAUDE_CODE_USE_VERTEX',
-];
 
 /** A pi worker inherits every `*_API_KEY`. Temporal's is no model's, and an outside service needs it. */
 const isAgentSetting = (name: string): boolean =>

@@ -77,6 +77,7 @@ const files = {
   'chore.cjs': await bundle('worker/chore.ts'),
   'download.cjs': await bundle('worker/download-main.ts'),
   'model.cjs': await bundle('rehearsal/model/server/main.ts'),
+  'recorded-model.cjs': await bundle('features/replay/recorded-model.ts'),
   'cli.cjs': await bundle('cli/main.ts'),
 };
 

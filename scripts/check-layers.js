@@ -33,7 +33,7 @@ const REHEARSAL_COMMANDS = ['cli/commands/rehearsal.ts', 'cli/commands/demo.ts']
  * @type {Record<string, string[]>}
  */
 const PACKAGES = {
-  domain: ['zod'],
+  domain: ['zod', 'diff'],
   report: ['node:crypto', 'preact', 'preact/hooks', 'preact-render-to-string', 'diff'],
   workflows: ['@temporalio/workflow'],
 };

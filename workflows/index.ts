@@ -6,6 +6,7 @@ export { dogfoodEvaluate, dogfoodPrepare, dogfoodRun } from './dogfood.js';
 export { owners, ownersPhase } from './owners.js';
 export { clone, prepare } from './prepare.js';
 export { repairSpecs } from './repair.js';
+export { replay } from './replay.js';
 export { run } from './run.js';
 export { headlessSession, sessionStart } from './session.js';
 export { trial } from './trial.js';

@@ -8,6 +8,7 @@ import type { Brief } from '../../domain/session/brief.js';
 import type { SessionSettings } from '../../domain/session/limits.js';
 import { findProgram } from '../../system/processes/programs.js';
 import { primaryRoot } from '../git/primary-root.js';
+import { WAYS_OUT } from './account.js';
 import { helpersIn, requireUserSettings, secretsIn, settingsIn, userSettings, variableOf } from './user-config.js';
 
 /** Auto memory would carry one test's notes into the next at the same path. */
@@ -53,6 +54,13 @@ function isolatedSettings(user: JsonObject, cwd: string): JsonObject {
   return { ...Object.fromEntries(kept), claudeMdExcludes: instructionsAbove(primaryRoot(cwd)), ...OUR_SETTINGS };
 }
 
+/** The project's own settings could name another. */
+const pinnedProvider = (environment: Environment): Environment => ({
+  ...Object.fromEntries(WAYS_OUT.map((name) => [name, ''])),
+  ...Object.fromEntries(Object.entries(environment).filter(([name]) => /^ANTHROPIC_|_proxy$/i.test(name))),
+  ...PINNED,
+});
+
 /** What is left of a budget is never rounded to nothing, which Claude Code would refuse. */
 const MIN_BUDGET_USD = 0.000001;
 
@@ -60,6 +68,8 @@ export interface Caller {
   environment(): Environment;
   /** Keeps variables where they are private and redacted, for a job that asks for a copy. */
   withhold(variables: Environment): void;
+  /** Not null if its sessions may reach only the model that its environment names. */
+  confinement: string | null;
 }
 
 export interface SessionLaunch {
@@ -85,6 +95,7 @@ export async function launchClaude(
   const variables = secretsIn(user);
   // A session that inherits reads them itself, and may print them all the same.
   caller.withhold(variables);
+  const settings = isolated ? isolatedSettings(user, cwd) : OUR_SETTINGS;
   const argv: Argv = [
     // The user's settings may give another PATH.
     (isolated && findProgram('claude', environment)) || 'claude',
@@ -94,7 +105,10 @@ export async function launchClaude(
       : [conversation.resumes ? '--resume' : '--session-id', conversation.sessionId]),
     ...['--append-system-prompt', brief.note],
     ...['--output-format', 'stream-json', '--verbose'],
-    ...['--settings', JSON.stringify(isolated ? isolatedSettings(user, cwd) : OUR_SETTINGS)],
+    ...[
+      '--settings',
+      JSON.stringify(caller.confinement ? { ...settings, env: pinnedProvider(environment) } : settings),
+    ],
     ...(isolated ? ['--setting-sources', 'project,local'] : []),
     ...(budgetUsd === null ? [] : ['--max-budget-usd', Math.max(budgetUsd, MIN_BUDGET_USD).toFixed(6)]),
     ...(model === null ? [] : ['--model', model]),

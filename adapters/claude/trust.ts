@@ -33,6 +33,9 @@ function readConfiguration(file: string): JsonObject & { projects: JsonObject } 
 
 const entryOf = (projects: JsonObject, root: string): JsonObject => (isObject(projects[root]) ? projects[root] : {});
 
+export const isTrusted = (file: string, root: string): boolean =>
+  entryOf(readConfiguration(file).projects, root).hasTrustDialogAccepted === true;
+
 function backUpOnce(file: string): void {
   try {
     copyFileSync(file, `${file}.concorde-e2e.bak`, constants.COPYFILE_EXCL);

@@ -11,7 +11,7 @@ import { configurationFile } from './trust.js';
 
 const MAX_SETTINGS_MB = 8;
 
-const userFolder = (caller: Environment): string =>
+export const userFolder = (caller: Environment): string =>
   resolve(caller.CLAUDE_CONFIG_DIR || join(homeOf(caller), '.claude'));
 
 const settingsFile = (caller: Environment): string => join(userFolder(caller), 'settings.json');

@@ -90,7 +90,11 @@ export function wakeMessage(ids: string[], runs: Run[], roundEndedAt: number): s
   );
 }
 
+const INTERRUPTED = 'This session was interrupted by the test tool or by an outage';
+
+export const isContinuation = (prompt: string): boolean => prompt.startsWith(INTERRUPTED);
+
 export const continuationMessage = (interrupted: string): string =>
-  `This session was interrupted by the test tool or by an outage, not by anything that you did. Its commands and workflows were stopped; Concorde's runs may have gone on. Look at what is done already, repeat none of it, and finish what this message asked:
+  `${INTERRUPTED}, not by anything that you did. Its commands and workflows were stopped; Concorde's runs may have gone on. Look at what is done already, repeat none of it, and finish what this message asked:
 
 ${interrupted}`;

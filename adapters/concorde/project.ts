@@ -28,6 +28,10 @@ export const taskFolder = (project: string, task: string): string => join(projec
 
 export const taskBranch = (task: string): string => `concorde/${task}`;
 
+/** The interpreter that `init` was given. */
+export const configuredPython = (project: string): string | null =>
+  textOrNull(parseObject(readText(join(project, '.concorde/config.json')) ?? '')?.python);
+
 export const isInitialized = (project: string): boolean =>
   ['.concorde/config.json', '.concorde/specs.json', 'specs/project/module.md'].every((file) =>
     existsSync(join(project, file)),

@@ -1,5 +1,4 @@
-// An environment in which Concorde's workers can reach only the scripted model. It is built up from nothing, so it
-// has no key, login, proxy or model map of the user's.
+// The variables and files with which Concorde's workers can reach only a model of ours, on loopback.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JsonObject } from '../../domain/common/json.js';
@@ -31,24 +30,47 @@ function wrapper(file: string, program: string, variables: Environment): string 
   return file;
 }
 
-export function scriptedEnvironment(folder: string, url: string, caller: Environment): Environment {
+/** With these, a request for any other host goes to this address too, where nothing is passed on. */
+export function proxiesTo(url: string): Environment {
+  const { origin, hostname } = new URL(url);
+  const variables = Object.entries({ HTTP_PROXY: origin, HTTPS_PROXY: origin, ALL_PROXY: origin, NO_PROXY: hostname });
+  return Object.fromEntries(
+    variables.flatMap(([name, value]) => [
+      [name, value],
+      [name.toLowerCase(), value],
+    ]),
+  );
+}
+
+/** `models` has the project's name of each model, with the id by which Claude Code is to know it, if that matters. */
+export function workersLedTo(
+  folder: string,
+  url: string,
+  caller: Environment,
+  models: Record<string, string | undefined> = { [MODEL]: MODEL },
+): Environment {
   const at = (name: string): string => join(folder, name);
-  for (const name of ['home', 'pi-agent']) mkdirSync(at(name), { recursive: true });
-  const ids = { pi: `${PROVIDER}/${MODEL}`, claude: MODEL };
-  writeRecord(at('model-map.json'), { schema_version: 1, models: { [MODEL]: ids } });
-  const provider = { baseUrl: url, api: 'anthropic-messages', apiKey: DUMMY_KEY, models: [{ id: MODEL }] };
+  for (const name of ['home', 'pi-agent', 'bin']) mkdirSync(at(name), { recursive: true });
+  const ids = Object.entries(models).map(([name, claude = MODEL]) => [name, { pi: `${PROVIDER}/${MODEL}`, claude }]);
+  writeRecord(at('model-map.json'), { schema_version: 1, models: Object.fromEntries(ids) });
+  // pi is never to find a conversation too long.
+  const model = { id: MODEL, reasoning: true, input: ['text', 'image'], contextWindow: 100_000_000 };
+  const provider = { baseUrl: url, api: 'anthropic-messages', apiKey: DUMMY_KEY, models: [model] };
   writeRecord(at('pi-agent/models.json'), { providers: { [PROVIDER]: provider } });
-  // A request for any other host goes to the scripted model too, which passes nothing on.
-  const confined = { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: new URL(url).hostname };
-  const programOf = (name: string): string => findProgram(name, caller) ?? name;
+  const programOf = (name: string): string => findProgram(name, caller) ?? '/bin/false';
   return {
-    ...Object.fromEntries(Object.entries(caller).filter(([name]) => INHERITED.includes(name))),
     HOME: at('home'),
     ANTHROPIC_API_KEY: DUMMY_KEY,
     CONCORDE_MODEL_MAP: at('model-map.json'),
     PI_CODING_AGENT_DIR: at('pi-agent'),
-    CONCORDE_PI: wrapper(at('pi'), programOf(caller.CONCORDE_PI || 'pi'), confined),
+    CONCORDE_PI: wrapper(at('bin/pi'), programOf(caller.CONCORDE_PI || 'pi'), proxiesTo(url)),
     // Not the user's CONCORDE_CLAUDE, whose usual purpose is to name another endpoint.
-    CONCORDE_CLAUDE: wrapper(at('claude'), programOf('claude'), { ...confined, ANTHROPIC_BASE_URL: url }),
+    CONCORDE_CLAUDE: wrapper(at('bin/claude'), programOf('claude'), { ...proxiesTo(url), ANTHROPIC_BASE_URL: url }),
   };
 }
+
+/** It is built up from nothing, so it has no key, login, proxy or model map of the user's. */
+export const scriptedEnvironment = (folder: string, url: string, caller: Environment): Environment => ({
+  ...Object.fromEntries(Object.entries(caller).filter(([name]) => INHERITED.includes(name))),
+  ...workersLedTo(folder, url, caller),
+});

@@ -7,7 +7,7 @@ import type { Environment } from '../../domain/common/secrets.js';
 import type { Argv } from '../../domain/protocol/job.js';
 import type { RepairRun } from '../../domain/protocol/protocol.js';
 import { readRecord } from '../../system/files/json.js';
-import { isDirectory } from '../../system/files/paths.js';
+import { isDirectory, modifiedAt, namesIn, textAt } from '../../system/files/paths.js';
 import { tryCommand } from '../../system/processes/command.js';
 import { type CommandResult, commandLine } from '../../system/processes/failure.js';
 import { forGit } from '../git/git.js';
@@ -102,3 +102,12 @@ export function registeredModules(project: string): string[] {
   }
   throw new E2eError('record_invalid', `${why} Give a project that has adopted Concorde, or pass --modules.`, { file });
 }
+
+/** From their records, oldest first. */
+export const openTasks = (project: string): (Task & { id: string })[] =>
+  namesIn(taskFolder(project, ''))
+    .flatMap((id) => {
+      const task = taskSchema.safeParse(parseObject(textAt(join(taskFolder(project, id), 'task.json')) ?? '')).data;
+      return task && !isClosed(task) && isDirectory(task.worktree) ? { ...task, id } : [];
+    })
+    .sort((a, b) => (modifiedAt(join(a.worktree, '.git')) ?? 0) - (modifiedAt(join(b.worktree, '.git')) ?? 0));

@@ -1,7 +1,7 @@
 // The flags that turn a verdict or a campaign's result into an exit status, for CI.
 
-import type { Command, OptionValues } from 'commander';
-import type { GateOptions } from '../../domain/campaign/gate.js';
+import { type Command, Option, type OptionValues } from 'commander';
+import type { Gated, GateOptions } from '../../domain/campaign/gate.js';
 import { gateFailures } from '../../domain/campaign/gate.js';
 import type { Summary } from '../../domain/campaign/summary.js';
 import { isObject, type JsonObject } from '../../domain/common/json.js';
@@ -20,26 +20,31 @@ export const withRateGate = <Args extends unknown[], Options extends OptionValue
     rate,
   );
 
+export const changeOption = () => new Option('--fail-on-change', 'exit 3 if a replay is not the same as its recording');
+
 export const withGateOptions = <Args extends unknown[], Options extends OptionValues>(
   command: Command<Args, Options>,
-) => withRateGate(command).option('--fail-on-regression', 'exit 3 if an arm is worse than the first');
+) =>
+  withRateGate(command)
+    .option('--fail-on-regression', 'exit 3 if an arm is worse than the first')
+    .addOption(changeOption());
 
 const GATE_FAILED = 3;
 
-export const hasGate = ({ failUnder, failOnRegression = false }: GateOptions): boolean =>
-  failUnder !== undefined || failOnRegression;
+export const hasGate = ({ failUnder, failOnRegression = false, failOnChange = false }: GateOptions): boolean =>
+  failUnder !== undefined || failOnRegression || failOnChange;
 
 /** Adds `gate` to a reply, with each reason for which CI should fail. */
 export function gated(
   screen: Screen,
   reply: Reply,
-  { cells, comparisons }: Pick<Summary, 'cells' | 'comparisons'>,
+  { cells, comparisons, replays }: Gated,
   options: GateOptions,
 ): Reply {
   const { failOnRegression } = options;
   if (!hasGate(options)) return reply;
   if (failOnRegression && comparisons.length === 0) screen.say('--fail-on-regression has no two arms to compare.');
-  return withGate(reply, gateFailures({ cells, comparisons }, options));
+  return withGate(reply, gateFailures({ cells, comparisons, replays }, options));
 }
 
 function withGate(reply: Reply, failures: string[]): Reply {
@@ -62,6 +67,8 @@ export function gatedByVerdict(
     return reply;
   }
   const { status, detail } = verdictOfExecution(execution);
+  if (execution.record.request.command === 'replay')
+    return withGate(reply, (reply.json as JsonObject).replay === 'same' ? [] : [detail]);
   if (status !== 'passed') return withGate(reply, [`The run is ${status}: ${detail}`]);
   const isUntested = (reply.json as JsonObject).steps_run === 0 && isSecondTry(execution.request('run'));
   return withGate(reply, isUntested ? [NO_STEP_RAN] : []);

@@ -48,6 +48,7 @@ const countOrNone =
 export interface LimitOptions extends Omit<Limits, 'maxCost' | 'model'> {
   maxCost?: number;
   model?: string;
+  record?: boolean;
 }
 
 export const withTotalLimitOptions = <Args extends unknown[], Options extends OptionValues>(
@@ -105,8 +106,10 @@ export const withLimitOptions = <Args extends unknown[], Options extends OptionV
 
 export function limitsOf(options: LimitOptions): Limits {
   const limits = limitsSchema.parse({ maxCost: null, ...options });
-  return { ...limits, maxCost: sessionCapOf(limits) };
+  return { ...limits, maxCost: sessionCapOf(limits), ...(options.record === false && { unrecorded: true }) };
 }
+
+export const recordOption = () => new Option('--no-record', 'leave no recording for `replay`');
 
 export const withGradingOptions = <Args extends unknown[], Options extends OptionValues>(
   command: Command<Args, Options>,

@@ -18,7 +18,7 @@ import { redactorOfHome } from '../../features/evidence/redactor.js';
 import { campaignNamed } from '../../features/targets/resolve.js';
 import { realPath } from '../../system/files/paths.js';
 import { withGateOptions } from '../arguments/gate.js';
-import { count, MAX_LISTED, withExample, withFollowOptions } from '../arguments/options.js';
+import { count, MAX_LISTED, recordOption, withExample, withFollowOptions } from '../arguments/options.js';
 import type { Context } from '../context/context.js';
 import { replying, success } from '../context/reply.js';
 import { startCampaign } from '../following/campaign.js';
@@ -53,6 +53,7 @@ function addRun(group: Command): void {
     .addOption(
       new Option('--failed-in <campaign>', 'only the tests of which a trial failed in that campaign').conflicts('only'),
     )
+    .addOption(recordOption())
     .hook('preAction', (self) => {
       if (self.args.length === 0 && self.opts().failedIn === undefined)
         self.error("error: missing required argument 'file'");
@@ -66,7 +67,8 @@ function addRun(group: Command): void {
       const earlier = options.failedIn === undefined ? null : campaignNamed(context, options.failedIn);
       const [only, file] = [earlier ? failedTests(earlier) : options.only, given ?? fileOf(earlier)];
       const plan = await planOf(await readCampaignFile(file), sourceOfFile(context, file), only);
-      return startCampaign(context, { ...plan, file: resolve(file) }, options);
+      const limits = { ...plan.limits, ...(!options.record && { unrecorded: true }) };
+      return startCampaign(context, { ...plan, limits, file: resolve(file) }, options);
     }),
   );
 }

@@ -6,6 +6,7 @@ import { admitCase, caseRequest } from '../../features/case/request.js';
 import { gradingOf } from '../../features/grade/request.js';
 import {
   limitsOf,
+  recordOption,
   seconds,
   withExample,
   withFollowOptions,
@@ -30,6 +31,7 @@ export function addCase(program: Command): void {
     )
     .addOption(new Option('--via <way>', 'how the adoption runs').choices(['claude', 'driver']).default('claude'))
     .addOption(workerModelOption())
+    .addOption(recordOption())
     .option('--user-config', 'let the sessions have your own CLAUDE.md, skills, hooks, plugins and permission mode')
     .option('--predictions <file>', "the JSON Lines file that gets the change (default: one among the project's logs)")
     .option('--label <name>', "the prediction's model_name_or_path")

@@ -22,6 +22,7 @@ import {
   type FollowOptions,
   type LimitOptions,
   limitsOf,
+  recordOption,
   withExample,
   withFollowOptions,
   withLimitOptions,
@@ -167,7 +168,8 @@ function addJudging(group: Command): void {
     .option(
       '--user-config',
       'with --repeat, let the trials have your own CLAUDE.md, skills and hooks, as a single run does',
-    );
+    )
+    .addOption(recordOption());
   withExample(
     withLimitOptions(run),
     'dogfood run /tmp/concorde-e2e/test-a',

@@ -5,7 +5,7 @@ import { primaryRoot } from '../../adapters/git/primary-root.js';
 import { totalLimitsSchema } from '../../domain/session/limits.js';
 import { admitRepair } from '../../features/repair/task.js';
 import { existingProject } from '../../system/files/paths.js';
-import { withExample, withFollowOptions, withTotalLimitOptions } from '../arguments/options.js';
+import { recordOption, withExample, withFollowOptions, withTotalLimitOptions } from '../arguments/options.js';
 import { replying } from '../context/reply.js';
 import { execute } from '../following/execute.js';
 
@@ -16,7 +16,8 @@ export function addRepairSpecs(program: Command): void {
     .argument('<project>', 'a project that has adopted Concorde')
     .option('--modules <ids>', 'separated by commas (default: every Module)')
     .option('--task <task>', 'the task to open', 'repair-specs')
-    .option('--retry', 'pay again for the review or repair at which an earlier round of this task stopped');
+    .option('--retry', 'pay again for the review or repair at which an earlier round of this task stopped')
+    .addOption(recordOption());
   withExample(withFollowOptions(withTotalLimitOptions(command)), 'repair-specs /tmp/concorde-e2e/test-requests').action(
     replying((context, path, options) => {
       const project = existingProject(path);
@@ -31,6 +32,7 @@ export function addRepairSpecs(program: Command): void {
         modules,
         retry,
         ...(Object.keys(limits).length > 0 && { limits }),
+        ...(!options.record && { unrecorded: true }),
       } as const;
       const admit = (): Promise<void> => admitRepair(request, context.environment);
       return execute(context, { request, holds: primaryRoot(project), admit }, options);

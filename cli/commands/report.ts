@@ -1,6 +1,7 @@
 import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { cellsOf } from '../../domain/campaign/cells.js';
+import { replayEntryOf } from '../../domain/campaign/replays.js';
 import type { ResultOf } from '../../domain/results/index.js';
 import { redactorOfHome } from '../../features/evidence/redactor.js';
 import { reportSubject } from '../../features/report/subject.js';
@@ -48,7 +49,11 @@ export function addReport(program: Command): void {
       return gated(
         screen,
         success({ ...files, ...verdict, notice } satisfies ResultOf<'report'>),
-        summary ?? { cells: cellsOf(attempts.slice(-1), 1, attempts), comparisons: [] },
+        summary ?? {
+          cells: cellsOf(attempts.slice(-1), 1, attempts),
+          comparisons: [],
+          replays: attempts.slice(-1).flatMap((one) => (one.replay ? replayEntryOf(one, one) : [])),
+        },
         options,
       );
     }),

@@ -49,11 +49,15 @@ const hasBudget = ({ budget, budgetSeconds, budgetTokens }: BudgetOptions): bool
   (budget ?? budgetSeconds ?? budgetTokens) !== undefined;
 
 function refuseCampaignFlags({ id, record }: Execution, options: ResumeOptions): void {
-  const isGated = record.request.command !== 'run' && options.failUnder !== undefined;
-  if (hasBudget(options) || options.repeats !== undefined || options.unjudged || options.failOnRegression || isGated)
+  const { command } = record.request;
+  const isGated =
+    options.failOnRegression ||
+    (command !== 'run' && options.failUnder !== undefined) ||
+    (command !== 'replay' && options.failOnChange);
+  if (hasBudget(options) || options.repeats !== undefined || options.unjudged || isGated)
     throw new E2eError(
       'invalid_input',
-      `${id} is no campaign, and only a campaign has a budget, repeats, unjudged trials or a gate. A \`run\` takes --fail-under too.`,
+      `${id} is no campaign, and only a campaign has a budget, repeats, unjudged trials or a gate. A \`run\` takes --fail-under too, and a \`replay\` --fail-on-change.`,
     );
 }
 

@@ -16,7 +16,14 @@ import { admitReinstall } from '../../features/run/reinstall.js';
 import { projectNamed } from '../../features/targets/resolve.js';
 import { realPath } from '../../system/files/paths.js';
 import { gatedByVerdict, withRateGate } from '../arguments/gate.js';
-import { limitsOf, matching, withExample, withFollowOptions, withLimitOptions } from '../arguments/options.js';
+import {
+  limitsOf,
+  matching,
+  recordOption,
+  withExample,
+  withFollowOptions,
+  withLimitOptions,
+} from '../arguments/options.js';
 import { replying } from '../context/reply.js';
 import { obtain } from '../following/execute.js';
 import { follow } from '../following/follow.js';
@@ -69,7 +76,8 @@ export function addRun(program: Command): void {
       stepKey(key),
     ])
     .option('--restart <key=label>', 'run a step anew under a label (repeatable)', addRestart)
-    .option('--reinstall', 'first build the checkout if it is stale, and install it in the project');
+    .option('--reinstall', 'first build the checkout if it is stale, and install it in the project')
+    .addOption(recordOption());
   withExample(
     withRateGate(withFollowOptions(withLimitOptions(command))),
     'run /tmp/concorde-e2e/test-requests',

@@ -16,6 +16,7 @@ import { requireProgram } from '../../system/processes/programs.js';
 import {
   type FollowOptions,
   limitsOf,
+  recordOption,
   TARGET,
   withExample,
   withFollowOptions,
@@ -52,6 +53,7 @@ function addStart(session: Command): void {
   const command = withPromptOptions(session.command('start'), 'the first message')
     .description('run a headless Claude Code session, and wake it for the runs that it leaves behind')
     .argument('<project>', 'the directory that it works in')
+    .addOption(recordOption())
     .hook('preAction', (self) => {
       const { prompt, promptFile } = self.opts();
       if ((prompt ?? promptFile) === undefined) self.error('error: give either --prompt or --prompt-file');

@@ -1,15 +1,19 @@
 // A failure's cause, for people.
+
 import { unlessDamaged } from '../../adapters/concorde/work.js';
 import { CANCELLED } from '../../domain/campaign/ledger.js';
 import { causeGroupsOf, lastAttempts } from '../../domain/campaign/root-causes.js';
 import { firstOf, shorten } from '../../domain/common/text.js';
+import type { Replay } from '../../domain/replay/result.js';
 import type { Why } from '../../domain/results/why.js';
 import { evidenceLines, type RootCause } from '../../domain/verdicts/verdict.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { Campaign } from '../../features/campaign/store.js';
 import { trialId } from '../../features/campaign/trials.js';
+import { recordingProblem } from '../../features/recording/record.js';
 import { verdictOfExecution } from '../../features/targets/attempts.js';
 import { indented } from '../context/screen.js';
+import { replayEnding, replayLines } from './replay.js';
 
 const MAX_CAUSES = 3;
 
@@ -42,8 +46,14 @@ function commandLines(execution: Execution): string[] {
 /** The last lines of a command. None if nothing went wrong. */
 export function rootCauseLines(execution: Execution): string[] {
   const answer = execution.result()?.answer;
+  if (answer && 'value' in answer && execution.record.request.command === 'replay')
+    return replayEnding(answer.value as Replay, execution.id);
   const isSummary = answer !== undefined && 'value' in answer && 'cells' in answer.value;
-  return unlessDamaged(() => (isSummary ? campaignLines(Campaign.of(execution)) : commandLines(execution)), []);
+  const problem = recordingProblem(execution);
+  return [
+    ...(problem === null ? [] : [`It is not recorded, so it cannot be replayed: ${problem}.`]),
+    ...unlessDamaged(() => (isSummary ? campaignLines(Campaign.of(execution)) : commandLines(execution)), []),
+  ];
 }
 
 const titled = (title: string, lines: string[]): string[] => (lines.length > 0 ? ['', title, ...lines] : []);
@@ -57,6 +67,7 @@ export function whyLines({
   traceback,
   evidence,
   next,
+  replay,
   causes = [],
 }: Why): string[] {
   const links = chain.flatMap((link, depth) => {
@@ -70,6 +81,7 @@ export function whyLines({
   return [
     `${target}: ${verdict}`,
     root_cause ? `Root cause${causeText(root_cause)}` : detail,
+    ...titled('Beside its recording', replay ? replayLines(replay) : []),
     ...titled('The error chain', links.length > 1 ? links : []),
     ...titled('The traceback', traceback === null ? [] : indented(traceback, '  ')),
     ...titled(

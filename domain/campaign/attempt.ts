@@ -2,6 +2,7 @@
 
 import * as z from 'zod';
 import { workerSchema } from '../concorde/workers.js';
+import { replaySchema } from '../replay/result.js';
 import { verdictSchema } from '../verdicts/verdict.js';
 import { setupSchema } from './setup.js';
 
@@ -78,5 +79,6 @@ export const attemptSchema = verdictSchema.extend({
   outputs: z.array(outputSchema).optional(),
   /** For a case: which it is, and what was graded. */
   graded: z.object({ instance: z.string().nullable(), ref: z.string().nullable() }).optional(),
+  replay: replaySchema.optional(),
 });
 export type Attempt = z.infer<typeof attemptSchema>;

@@ -63,23 +63,43 @@ export type Plan = z.infer<typeof planSchema>;
 export const canRun = (test: { type: string }, arm: Pick<Arm, 'commit'>): boolean =>
   arm.commit !== null || !KINDS[test.type as Test['type']].needsConcorde;
 
-export const pairsOf = ({ tests, arms }: Pick<Outline, 'tests' | 'arms'>): { test: string; arm: string }[] =>
-  tests.flatMap((test) => arms.filter((arm) => canRun(test, arm)).map((arm) => ({ test: test.name, arm: arm.name })));
+type Tests = Pick<Outline, 'tests' | 'arms'>;
 
-export const trialCount = (outline: Outline): number => pairsOf(outline).length * outline.repeats;
+/** A replay is no sample, so it is played once, and counts towards no rate. */
+export const isSample = ({ type }: { type: string }): boolean => type !== 'replay';
+
+const pairsAmong = ({ tests, arms }: Tests, isWanted: typeof isSample): { test: string; arm: string }[] =>
+  tests
+    .filter(isWanted)
+    .flatMap((test) => arms.filter((arm) => canRun(test, arm)).map((arm) => ({ test: test.name, arm: arm.name })));
+
+export const pairsOf = (outline: Tests): { test: string; arm: string }[] => pairsAmong(outline, isSample);
+
+/** They are the first trials, in this order. */
+export const replayPairsOf = (outline: Tests): { test: string; arm: string }[] =>
+  pairsAmong(outline, (test) => !isSample(test));
+
+export const trialCount = (outline: Outline): number =>
+  replayPairsOf(outline).length + pairsOf(outline).length * outline.repeats;
 
 /** Repeat by repeat and test by test, with each arm first in turn, so that a campaign cut short is still fair. */
-export function trialAt(outline: Outline, trial: number): { test: number; arm: Arm; repeat: number } {
-  const perRepeat = pairsOf(outline).length;
+export function trialAt(outline: Outline, number: number): { test: number; arm: Arm; repeat: number } {
+  const replays = replayPairsOf(outline);
+  const replay = replays[number - 1];
+  if (replay) {
+    const arm = outline.arms.find((one) => one.name === replay.arm) as Arm;
+    return { test: outline.tests.findIndex((one) => one.name === replay.test), arm, repeat: 1 };
+  }
+  const [trial, perRepeat] = [number - replays.length, pairsOf(outline).length];
   const round = Math.floor((trial - 1) / perRepeat);
   let place = (trial - 1) % perRepeat;
   for (const [index, test] of outline.tests.entries()) {
-    const arms = outline.arms.filter((arm) => canRun(test, arm));
+    const arms = outline.arms.filter((arm) => isSample(test) && canRun(test, arm));
     if (place < arms.length)
       return { test: index, arm: arms[(place + round + index) % arms.length] as Arm, repeat: round + 1 };
     place -= arms.length;
   }
-  throw new Error(`there is no trial ${trial}`);
+  throw new Error(`there is no trial ${number}`);
 }
 
 /** All that a host needs to know of one attempt. */

@@ -1,5 +1,5 @@
 import { sessionCapOf } from '../session/limits.js';
-import { type Plan, pairsOf, trialAt, trialCount } from './campaign.js';
+import { type Plan, pairsOf, replayPairsOf, trialAt, trialCount } from './campaign.js';
 import type { Description } from './description-schema.js';
 
 const SHOWN_TRIALS = 20;
@@ -8,14 +8,16 @@ export function describePlan(plan: Plan, onHosts: boolean): Description {
   const { name, arms, repeats, concurrency, budget, retries, limits } = plan;
   const trials = trialCount(plan);
   const first = Array.from({ length: Math.min(trials, SHOWN_TRIALS) }, (_, index) => trialAt(plan, index + 1));
-  const skipped = plan.tests.length * arms.length - pairsOf(plan).length;
+  const skipped = plan.tests.length * arms.length - pairsOf(plan).length - replayPairsOf(plan).length;
+  const isPaid = pairsOf(plan).length > 0;
   const notes = [
-    budget.dollars === null && 'There is no budget in dollars.',
+    isPaid && budget.dollars === null && 'There is no budget in dollars.',
     budget.dollars !== null &&
       (plan.checkout === null ? sessionCapOf(limits) : (limits.maxTotalCost ?? null)) === null &&
       concurrency > 1 &&
       `With no limits.${plan.checkout === null ? 'max_cost' : 'max_total_cost'}, trials run one at a time until one has shown what it costs.`,
-    plan.checkout !== null &&
+    isPaid &&
+      plan.checkout !== null &&
       budget.tokens === undefined &&
       'Workers on a model without a price cost $0 as far as can be seen, and only budget.tokens would bound them.',
     plan.checkout !== null &&

@@ -5,10 +5,13 @@ import type { Summary } from './summary.js';
 export interface GateOptions {
   failUnder?: number;
   failOnRegression?: boolean;
+  failOnChange?: boolean;
 }
 
+export type Gated = Pick<Summary, 'cells' | 'comparisons' | 'replays'>;
+
 export function gateFailures(
-  { cells, comparisons }: Pick<Summary, 'cells' | 'comparisons'>,
+  { cells, comparisons, replays = [] }: Gated,
   { failUnder, failOnRegression }: GateOptions,
 ): string[] {
   const low = belowRate(cells, failUnder ?? 0).map(({ test, arm, passed, failed }) => {
@@ -17,5 +20,9 @@ export function gateFailures(
     return `${test}${arm && ` with ${arm}`} ${how}.`;
   });
   const mayBeWorse = comparisons.filter((one) => isRegression(one) || !wasCompared(one));
-  return [...low, ...(failOnRegression ? mayBeWorse.map(({ detail }) => detail) : [])];
+  // Under any of the flags, so that a suite of recordings cannot go unheeded.
+  const changed = replays
+    .filter(({ replay }) => replay !== 'same')
+    .map(({ test, arm, detail }) => `${test}${arm && ` with ${arm}`}: ${detail}`);
+  return [...changed, ...low, ...(failOnRegression ? mayBeWorse.map(({ detail }) => detail) : [])];
 }

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { INVALID_SCENARIO } from '../verdicts/error.js';
 import type { Attempt } from './attempt.js';
-import { type Budget, type Outline, trialAt, trialCount } from './campaign.js';
+import { type Budget, type Outline, replayPairsOf, trialAt, trialCount } from './campaign.js';
 import { charge } from './charge.js';
 import { type Share, shareOf } from './shares.js';
 import { allowedAtOnce, throttleAfter } from './throttle.js';
@@ -204,6 +204,7 @@ export function decide(ledger: Ledger, outline: Outline, budget: Budget, now: nu
     return 'end';
   if (Object.keys(ledger.running).length >= allowedAtOnce(ledger)) return 'wait';
   const take = ledger.again[0] ?? { trial: ledger.next, attempt: 1, tries: 0 };
+  if (take.trial <= replayPairsOf(outline).length) return { take, reservedUsd: 0 };
   const share = shareOf(ledger, outline, budget, trialAt(outline, take.trial).arm.commit !== null);
   return typeof share === 'string' ? share : { take, ...share };
 }

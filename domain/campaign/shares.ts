@@ -1,7 +1,7 @@
 // How much of a campaign's budget the next trial may spend. Shares never add up to more than is left.
 
 import { sessionCapOf } from '../session/limits.js';
-import { type Budget, type Outline, trialCount } from './campaign.js';
+import { type Budget, type Outline, replayPairsOf, trialCount } from './campaign.js';
 import type { Ledger, Running } from './ledger.js';
 
 export type Share = Pick<Running, 'reservedUsd' | 'sessionUsd' | 'reservedTokens'>;
@@ -40,7 +40,7 @@ export function shareOf(ledger: Ledger, outline: Outline, budget: Budget, hasWor
   const trialsLeft = trialCount(outline) - passed - failed - unjudged;
   const caps = Math.min(trialsLeft, Math.max(MIN_CAPS, outline.concurrency));
   // Until one trial has shown what it needs, several at once might all be cut off, and leave nothing.
-  const isFirst = hasWorkers ? !ledger.hasJudgedConcorde : passed + failed === 0;
+  const isFirst = hasWorkers ? !ledger.hasJudgedConcorde : passed + failed <= replayPairsOf(outline).length;
   const portion = (pot: BudgetPool): number | 'wait' | 'end' =>
     isFirst && pot.cap === null && others.length > 0 ? 'wait' : portionOf(pot);
   // What workers spend is seen round by round, so their share can be large.

@@ -67,6 +67,17 @@ const comparisonSchema = differenceSchema
   .meta({ id: 'comparison' });
 export type Comparison = z.infer<typeof comparisonSchema>;
 
+const replayEntrySchema = z.object({
+  trial: z.number(),
+  test: z.string(),
+  arm: z.string(),
+  replay: z
+    .enum(['same', 'changed', 'incomplete', 'unjudged', 'pending'])
+    .describe('Unjudged if it could not be played.'),
+  detail: z.string(),
+});
+export type ReplayEntry = z.infer<typeof replayEntrySchema>;
+
 const { tests, arms } = outlineSchema.shape;
 
 export const summarySchema = z.object({
@@ -92,5 +103,9 @@ export const summarySchema = z.object({
   warnings: z.array(z.string()).describe('What may make the figures mislead.'),
   cells: z.array(cellSchema).describe('An arm without Concorde has no cell for a test that needs it.'),
   comparisons: z.array(comparisonSchema).describe('Each later arm against the first.'),
+  replays: z
+    .array(replayEntrySchema)
+    .optional()
+    .describe('Each recording on each arm, once. They are in no total, cell or comparison.'),
 });
 export type Summary = z.infer<typeof summarySchema>;

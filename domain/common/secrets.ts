@@ -46,6 +46,9 @@ function secretsIn(name: string, value: string): string[] {
   return [value, ...Array.from(value.matchAll(HEADER_SECRET), ([, secret = '']) => secret)];
 }
 
+export const holdsSecret = (name: string, value: string): boolean =>
+  secretsIn(name, value).some((secret) => secret !== '');
+
 /** Another program may have cut a text within a key. A beginning or an end of this length is masked too. */
 const MIN_PIECE = 12;
 const MAX_SHARED = 20;

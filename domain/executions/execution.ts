@@ -20,6 +20,8 @@ export const executionSchema = z.object({
   /** The project that it holds while it is open. */
   lease: z.string().nullable(),
   request: requestSchema,
+  /** A folder whose environment it has in place of its caller's, until that is lifted. Its parts have it too. */
+  confinement: z.string().optional(),
 });
 export type ExecutionRecord = z.infer<typeof executionSchema>;
 

@@ -18,7 +18,7 @@ export function trialLaunch(
     id,
     isRemote,
     withConcorde,
-    prepares: withConcorde && test.type !== 'case',
+    prepares: withConcorde && test.type !== 'case' && test.type !== 'replay',
     hasJudge: test.judge !== undefined,
     isScenario: test.type === 'dogfood',
     deadline,
@@ -91,6 +91,8 @@ export function launchOf(id: string, request: Request): Launch & { input: Record
       const summary = `Work ${code(request.grading.instance.id ?? 'a case')} ${withConcorde ? 'with' : 'without'} Concorde`;
       return { type: 'caseRun', input: { id, withConcorde }, summary };
     }
+    case 'replay':
+      return { type: 'replay', input: { id }, summary: `Replay ${code(request.file)}` };
     case 'campaign run':
       return {
         type: 'campaignRun',

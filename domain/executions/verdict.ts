@@ -62,6 +62,7 @@ const RULES: Record<Command, Rule> = {
   'dogfood evaluate': KINDS.dogfood.rule(),
   'session start': KINDS.session.rule(),
   'session continue': KINDS.session.rule(),
+  replay: KINDS.replay.rule(),
   prepare: prepared,
   'dogfood prepare': prepared,
   clone: prepared,

@@ -8,17 +8,25 @@ import { caseKind, caseTest, writtenCase } from './case.js';
 import { dogfoodKind, dogfoodTest, writtenDogfood } from './dogfood.js';
 import type { Kind } from './kind.js';
 import { ownersKind, ownersTest, writtenOwners } from './owners.js';
+import { replayKind, replayTest, writtenReplay } from './replay.js';
 import { sessionKind, sessionTest, writtenSession } from './session.js';
 import { workflowKind, workflowTest, writtenWorkflow } from './workflow.js';
 
 export const writtenTestSchema = z.discriminatedUnion(
   'type',
-  [writtenDogfood, writtenWorkflow, writtenOwners, writtenCase, writtenSession],
-  'must have the type dogfood, workflow, owners, case or session',
+  [writtenDogfood, writtenWorkflow, writtenOwners, writtenCase, writtenSession, writtenReplay],
+  'must have the type dogfood, workflow, owners, case, session or replay',
 );
 export type WrittenTest = z.infer<typeof writtenTestSchema>;
 
-export const testSchema = z.discriminatedUnion('type', [dogfoodTest, workflowTest, ownersTest, caseTest, sessionTest]);
+export const testSchema = z.discriminatedUnion('type', [
+  dogfoodTest,
+  workflowTest,
+  ownersTest,
+  caseTest,
+  sessionTest,
+  replayTest,
+]);
 export type Test = z.infer<typeof testSchema>;
 
 export const KINDS: {
@@ -32,6 +40,7 @@ export const KINDS: {
   owners: ownersKind,
   case: caseKind,
   session: sessionKind,
+  replay: replayKind,
 };
 
 export const kindOf = (test: Pick<Test, 'type'>): Kind<WrittenTest, Test> => KINDS[test.type];

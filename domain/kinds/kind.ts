@@ -2,6 +2,7 @@
 
 import type { Grading, GradingOptions } from '../case/instance.js';
 import type { Scenario } from '../dogfood/scenario.js';
+import type { RecordedSource } from '../recording/recording.js';
 import type { SingleRequest } from '../requests/single.js';
 import type { Limits } from '../session/limits.js';
 import type { Rule } from '../verdicts/answer.js';
@@ -25,6 +26,8 @@ export interface TrialContext {
   home: string;
   campaigns: string;
   predictions: string;
+  /** Where the store has a recording, and its project's commit. */
+  recordings(digest: string): { file: string; url: string };
 }
 
 /** Reads what a campaign's file names. Each refuses what it cannot find or use. */
@@ -32,12 +35,16 @@ export interface Resolver {
   source(repository: string, rev: string): Promise<Source>;
   scenario(name: string, folder: string | undefined): Promise<{ scenario: Scenario; scenarioPath: string | null }>;
   grading(options: GradingOptions, timeout: number): Promise<{ grading: Grading; instanceFile: string }>;
+  recordings(
+    path: string,
+    python: string | undefined,
+  ): Promise<{ name: string; file: string; digest: string; source: RecordedSource; python?: string }[]>;
 }
 
 export interface Kind<Written, Test> {
   needsConcorde: boolean;
-  /** From its fields as they are written to those that a plan keeps. */
-  resolve(written: Written, resolver: Resolver): Promise<Test>;
+  /** From its fields as they are written to those that a plan keeps. It may stand for several tests. */
+  resolve(written: Written, resolver: Resolver): Promise<Test | Test[]>;
   /** Null for an empty repository. */
   source(test: Test): Source | null;
   /** The command that holds it. */

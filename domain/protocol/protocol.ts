@@ -33,6 +33,7 @@ export type WorkflowName =
   | 'owners'
   | 'prepare'
   | 'repairSpecs'
+  | 'replay'
   | 'run'
   | 'sessionStart'
   | 'trial'
@@ -94,6 +95,9 @@ export const CHORES = {
   rejudge: 'Judge the kept trials again',
   assumptions: 'Check what we assume of Concorde',
   'case-record': 'Write the prediction, and search the transcript',
+  'replay-stage': "Read the recording, and fetch its project's commit",
+  'replay-restore': 'Put the project as it was when the recording began',
+  'replay-compare': 'Compare the replay with its recording',
 } as const;
 export type Chore = keyof typeof CHORES;
 

@@ -46,6 +46,8 @@ export const singleRequestSchema = z.discriminatedUnion('command', [
     /** Where to fetch from, if not from GitHub. */
     url: z.string().optional(),
     task: z.string(),
+    /** No task is opened. */
+    bare: z.boolean().optional(),
     python: z.string().nullable(),
     workers: z.record(z.string(), z.unknown()),
   }),
@@ -109,8 +111,8 @@ export const singleRequestSchema = z.discriminatedUnion('command', [
     commit: z.string(),
     /** The scenario's own file, if it is in the checkout. */
     scenarioPath: z.string().nullable(),
-    /** For a trial: the faulty clone, built already, and where its project's commit is. */
-    stock: z.object({ clone: z.string(), url: z.string(), revision: z.string() }).optional(),
+    /** For a trial or a replay: where its project's commit is, and the faulty clone if that is built already. */
+    stock: z.object({ clone: z.string().optional(), url: z.string(), revision: z.string() }).optional(),
     workers: z.record(z.string(), z.unknown()),
   }),
   z.object({ command: z.literal('dogfood run'), ...scenarioDirectory, limits: limitsSchema }),
@@ -129,6 +131,7 @@ export const singleRequestSchema = z.discriminatedUnion('command', [
     modules: z.array(z.string()),
     retry: z.boolean(),
     limits: totalLimitsSchema.optional(),
+    unrecorded: z.boolean().optional(),
   }),
   z.object({
     command: z.literal('grade'),
@@ -152,6 +155,22 @@ export const singleRequestSchema = z.discriminatedUnion('command', [
     limits: limitsSchema,
     predictions: z.string(),
     label: z.string(),
+  }),
+  z.object({
+    command: z.literal('replay'),
+    file: z.string(),
+    digest: z.string(),
+    /** For a trial: the repository that has its project's commit, and its own directory. */
+    url: z.string().optional(),
+    directory: z.string().optional(),
+    /** For a command on its own: where it makes its directory. */
+    root: z.string().optional(),
+    /** Null for the recording of a project without Concorde. */
+    checkout: z.string().nullable(),
+    python: z.string().optional(),
+    /** The limits that take the place of the recorded ones. */
+    overrides: z.record(z.string(), z.union([z.number(), z.string()])),
+    thenLive: z.boolean(),
   }),
 ]);
 

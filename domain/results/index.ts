@@ -26,6 +26,7 @@ import {
 import { cleanResult, detachResult, errorResult, listedSchema, statusResult } from './executions.js';
 import { cloneSchema, doctorResult, prepareResult, reposResult, skillResult, trustResult } from './project.js';
 import { demoResult, rehearsalDownResult, rehearsalUpResult } from './rehearsal.js';
+import { replayResult, replaySaveResult } from './replay.js';
 import { runtimeResult, workerResult } from './runtime.js';
 import { ownersResult, sessionResult, sessionShowResult } from './sessions.js';
 import { logsResult, whyResult } from './why.js';
@@ -47,6 +48,7 @@ const RESUMABLE = {
   'case run': caseResult,
   'campaign run': campaignRunResult,
   'campaign rejudge': rejudgeResult,
+  replay: replayResult,
   diagnose: diagnoseResult,
   doctor: doctorResult,
 };
@@ -68,6 +70,7 @@ export const RESULTS = {
   'campaign schema': jsonSchemaResult,
   'campaign trials': trialsResult,
   'campaign list': campaignListResult,
+  'replay save': replaySaveResult,
   why: whyResult,
   logs: logsResult,
   'skill install': skillResult,

@@ -6,4 +6,4 @@ export const NAMED = { execution: z.string().optional().describe('The id of the 
 const gateSchema = z.object({ passed: z.boolean(), failures: z.array(z.string()) });
 export type Gate = z.infer<typeof gateSchema>;
 
-export const gate = gateSchema.optional().describe('With --fail-under or --fail-on-regression.');
+export const gate = gateSchema.optional().describe('With one of the --fail flags.');

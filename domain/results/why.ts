@@ -1,5 +1,7 @@
 // The results of `why` and `logs`.
+
 import * as z from 'zod';
+import { replaySchema } from '../replay/result.js';
 import { briefCauseSchema, chainSchema, verdictSchema } from '../verdicts/verdict.js';
 
 const { status } = verdictSchema.shape;
@@ -23,6 +25,7 @@ export const whyResult = z.object({
       }),
     )
     .describe('The most telling first.'),
+  replay: replaySchema.optional().describe('For a replay: its result, beside that of its recording.'),
   next: z.array(z.string()).describe('The commands to go on with, quoted for a shell. The free ones come first.'),
   causes: z
     .array(z.object({ verdict: status, root_cause: briefCauseSchema, trials: z.array(z.string()) }))

@@ -37,6 +37,8 @@ export const limitsSchema = totalLimitsSchema.extend({
   linger: z.number().default(DEFAULT_LIMITS.linger),
   retries: z.number().default(DEFAULT_LIMITS.retries),
   ...sessionSettingsSchema.shape,
+  /** With --no-record. */
+  unrecorded: z.boolean().optional(),
 });
 export type Limits = z.infer<typeof limitsSchema>;
 

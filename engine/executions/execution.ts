@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { type Answer, answerSchema } from '../../domain/common/answer.js';
 import { E2eError, transient } from '../../domain/common/errors.js';
@@ -35,6 +35,9 @@ import { executionsFolder, folderOf, openFolder } from './home.js';
  * `keys-lost`: its environment file was damaged, so what ran before may have printed keys that nobody can mask.
  */
 export type Flag = 'started' | 'cancel' | 'printed' | 'keys-lost';
+
+/** The files of a confinement. */
+export const [CONFINED_ENVIRONMENT, LIFTED] = ['environment.json', 'lifted'];
 
 const environmentSchema = z.record(z.string(), z.string());
 const callerSchema = z.object({ variables: environmentSchema, retired: z.array(environmentSchema) });
@@ -155,8 +158,19 @@ export class Execution {
     );
   }
 
-  addPart(name: string, request: Request): Execution {
-    const record = { ...this.record, id: `${this.id}/${name}`, createdAt: Date.now(), lease: null, request };
+  get parent(): Execution | null {
+    return this.isPart ? Execution.open(this.home, dirname(this.id)) : null;
+  }
+
+  addPart(name: string, request: Request, confinement = this.record.confinement ?? null): Execution {
+    const own = {
+      id: `${this.id}/${name}`,
+      createdAt: Date.now(),
+      lease: null,
+      request,
+      confinement: confinement ?? undefined,
+    };
+    const record = { ...this.record, ...own };
     const part = new Execution(this.home, record);
     mkdirSync(part.folder, { recursive: true, mode: 0o700 });
     writeRecord(part.file('execution.json'), record);
@@ -238,8 +252,23 @@ export class Execution {
     writeRecord(this.environmentFile, caller, { mode: 0o600 });
   }
 
+  /** Null once it is lifted. */
+  get confinement(): string | null {
+    const { confinement } = this.record;
+    return confinement === undefined || existsSync(join(confinement, LIFTED)) ? null : confinement;
+  }
+
+  /** The file of the environment that its processes get. */
+  get variablesFile(): string {
+    const { confinement } = this;
+    return confinement === null ? this.environmentFile : join(confinement, CONFINED_ENVIRONMENT);
+  }
+
   environment(): Environment {
-    return this.#caller().variables;
+    if (this.confinement === null) return this.#caller().variables;
+    const confined = readRecord(this.variablesFile, callerSchema);
+    if (confined) return confined.variables;
+    throw new E2eError('record_invalid', `${this.variablesFile} is gone.`, { file: this.variablesFile });
   }
 
   refreshEnvironment(environment: Environment): void {
@@ -251,7 +280,7 @@ export class Execution {
 
   /** The environment file is the one place for a key: it is private, is redacted, and ends with the work. */
   withhold(variables: Environment): void {
-    const caller = this.environment();
+    const caller = this.#caller().variables;
     const entries = Object.entries(variables).map(([name, value]) => [`${WITHHELD}${name}`, value] as const);
     if (entries.some(([name, value]) => caller[name] !== value))
       this.refreshEnvironment({ ...caller, ...Object.fromEntries(entries) });

@@ -51,7 +51,7 @@ function writePlan(job: Job, { stdin, ...plan }: JobPlan, { record: { umask }, e
 async function launchKeeper(execution: Execution, job: Job): Promise<void> {
   const log = job.file('keeper.log');
   const keeper = detach(
-    [process.execPath, packageFile('dist/keeper.cjs'), job.folder, execution.environmentFile],
+    [process.execPath, packageFile('dist/keeper.cjs'), job.folder, execution.variablesFile],
     {},
     log,
   );

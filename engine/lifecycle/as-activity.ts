@@ -90,6 +90,7 @@ async function perform(host: ActivityHost, name: string, step: Step, input: Ref,
     if (obstacle) throw obstacle;
     // It throws if the file is damaged, and then nothing that the step leaves could be redacted.
     execution.environments();
+    await hooks.beforeStep?.(execution);
     const output = await step(execution, input as never, watch);
     clearHeldUp(execution);
     return output;

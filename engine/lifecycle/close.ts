@@ -87,6 +87,7 @@ export async function closeExecution(
     await attempt(() => hooks.cleanUp?.(execution));
     await attempt(() => rm(execution.scratch, { recursive: true, force: true }));
     const answer = (await attempt(() => hooks.publish?.(execution, own), isOfSystem)) ?? own;
+    await attempt(() => hooks.afterEnd?.(execution, answer));
     result = { ending, endedAt: Date.now(), answer } satisfies Result;
     writeRecord(execution.file('result.json'), result);
   }

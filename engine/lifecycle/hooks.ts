@@ -12,6 +12,8 @@ export interface Part {
   doing: string;
   /** May refuse. It is asked again only if the part was not made. */
   request(): Request | Promise<Request>;
+  /** If not that of the command. Null for none. */
+  confinement?: string | null;
   /** Whether the command goes on. It may throw the command's error, and is safe to repeat. */
   take(answer: Answer): boolean | Promise<boolean>;
 }
@@ -19,6 +21,8 @@ export interface Part {
 export interface CommandHooks {
   /** Its project is not there when it begins. */
   makesProject?: boolean;
+  /** It is asked before each of its steps, and is safe to repeat. */
+  beforeStep?(execution: Execution): Promise<void>;
   parts?(execution: Execution): Record<string, Part>;
   /** The error that ends it on a full disk. Without one, it waits for room. */
   outOfSpace?(execution: Execution): E2eError | null;
@@ -42,6 +46,8 @@ export interface CommandHooks {
   cleanUp?(execution: Execution): unknown;
   /** Gives the answer that is kept as its result. */
   publish?(execution: Execution, answer: Answer): Answer | Promise<Answer>;
+  /** It is told that answer before anyone else. */
+  afterEnd?(execution: Execution, answer: Answer): Promise<void>;
 }
 
 export type HookTable = Record<Command, CommandHooks>;

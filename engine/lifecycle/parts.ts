@@ -19,8 +19,8 @@ export async function beginPart(
   execution: Execution,
   { part: name }: { part: string },
 ): Promise<Launch | null> {
-  const { doing, request } = partOf(table, execution, name);
-  const part = execution.part(name) ?? execution.addPart(name, await request());
+  const { doing, request, confinement } = partOf(table, execution, name);
+  const part = execution.part(name) ?? execution.addPart(name, await request(), confinement);
   execution.report({ step: doing, part: name });
   return part.isOpen ? part.redact(launchOf(part.id, part.record.request)) : null;
 }

@@ -1,5 +1,7 @@
 // What is fetched once per campaign.
+
 import { mkdirSync } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { objectFormatFor } from '../../adapters/git/new-repository.js';
 import { outlineSchema, planSchema, sourceOf } from '../../domain/campaign/campaign.js';
@@ -7,8 +9,10 @@ import { newLedger } from '../../domain/campaign/ledger.js';
 import type { Answer } from '../../domain/common/answer.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import type { Source } from '../../domain/kinds/fields.js';
+import type { Test } from '../../domain/kinds/index.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readRecord, writeRecord } from '../../system/files/json.js';
+import { stageSource } from '../recording/source.js';
 import { DONE, once, type Run, runner } from './once.js';
 import { ledgerToContinue } from './resume.js';
 import { Campaign } from './store.js';
@@ -38,6 +42,16 @@ const bundleConcorde = (campaign: Campaign, checkout: string, commit: string, ru
     return join(draft, 'concorde.bundle');
   });
 
+async function storeRecording(
+  campaign: Campaign,
+  test: Extract<Test, { type: 'replay' }>,
+  caller: Environment,
+): Promise<void> {
+  const { file, url } = campaign.played(test.digest);
+  await once(url, (draft) => stageSource(draft, test.source, test.file, caller));
+  await copyFile(test.file, file);
+}
+
 /** Puts a new campaign into the store, or takes one over that had paused or stopped. */
 export async function fetchCampaign(execution: Execution, caller: Environment): Promise<Answer> {
   const campaign = Campaign.of(execution);
@@ -55,6 +69,7 @@ export async function fetchCampaign(execution: Execution, caller: Environment): 
     writeRecord(campaign.file('tests', `${index + 1}.json`), test);
     const source = sourceOf(test);
     if (source) await fetchProject(campaign, source, run);
+    if (test.type === 'replay') await storeRecording(campaign, test, caller);
   }
   for (const { commit, snapshot } of plan.arms)
     if (commit && plan.checkout) await bundleConcorde(campaign, snapshot ?? plan.checkout, commit, run);

@@ -7,7 +7,7 @@ import { checkWorkers, WORKERS, workerConfiguration } from '../../adapters/conco
 import { requireIdentity } from '../../adapters/git/git.js';
 import { commitOf, lacksHistory } from '../../adapters/git/listings.js';
 import { type Snapshot, takeSnapshot } from '../../adapters/git/snapshot.js';
-import { type Arm, canRun, MAX_TRIALS, type Plan, WORKING_TREE } from '../../domain/campaign/campaign.js';
+import { type Arm, canRun, isSample, MAX_TRIALS, type Plan, WORKING_TREE } from '../../domain/campaign/campaign.js';
 import type { CampaignFile } from '../../domain/campaign/campaign-file.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { JsonObject } from '../../domain/common/json.js';
@@ -23,7 +23,7 @@ import { faultyFiles } from '../dogfood/fault.js';
 import { testDirectory } from '../prepare/request.js';
 import { buildsFolder } from './builds.js';
 import type { ParsedCampaign, Path } from './file.js';
-import { type CampaignSource, testOf } from './resolve-test.js';
+import { type CampaignSource, testsIn } from './resolve-test.js';
 
 const invalid = (why: string): E2eError => new E2eError('invalid_input', why);
 
@@ -39,6 +39,7 @@ function snapshotOf(checkout: string, head: string, caller: Environment): Promis
 async function armOf(
   { name, concorde, model, worker_model }: CampaignFile['arms'][number],
   { checkout: flag, caller }: CampaignSource,
+  isPaid: boolean,
 ): Promise<CheckedArm> {
   const arm = {
     name: name ?? [concorde || 'no Concorde', model, worker_model].filter(Boolean).join(' '),
@@ -55,6 +56,8 @@ async function armOf(
   const { commit, repository: snapshot } = isSnapshot
     ? await snapshotOf(checkout, named, caller)
     : { commit: named, repository: undefined };
+  // A replay has the recorded worker configuration, and needs no model map.
+  if (!isPaid) return { ...arm, commit, snapshot };
   return atCommit(snapshot ?? checkout, commit, caller, async (pinned) => {
     const workers = workerConfiguration(pinned.root, worker_model, pinned.name);
     await checkWorkers(pinned, workers, caller);
@@ -80,23 +83,34 @@ async function resolveAll<From, To extends { name: string }>(
   { refusal }: ParsedCampaign,
   list: 'tests' | 'arms',
   entries: From[],
-  resolveOne: (entry: From) => Promise<To>,
+  resolveOne: (entry: From) => Promise<To | To[]>,
 ): Promise<To[]> {
   const resolved = new Map<string, To>();
   for (const [index, entry] of entries.entries()) {
     const path: Path = [list, index];
-    const one = await resolveOne(entry).catch((error: unknown) => {
+    const found = await resolveOne(entry).catch((error: unknown) => {
       throw error instanceof E2eError ? refusal(path, error.message, { cause: error.body }) : error;
     });
-    if (resolved.has(one.name))
-      throw refusal(path, `an earlier one is called "${one.name}" too. Give it another \`name\``);
-    resolved.set(one.name, one);
+    for (const one of Array.isArray(found) ? found : [found]) {
+      if (resolved.has(one.name))
+        throw refusal(path, `an earlier one is called "${one.name}" too. Give it another \`name\``);
+      resolved.set(one.name, one);
+    }
   }
   return [...resolved.values()];
 }
 
-export const testsOf = (written: ParsedCampaign, source: CampaignSource): Promise<Test[]> =>
-  resolveAll(written, 'tests', written.content.tests, (test) => testOf(test, source));
+/** `check` may refuse each. */
+export const testsOf = (
+  written: ParsedCampaign,
+  source: CampaignSource,
+  check?: (test: Test) => Promise<void>,
+): Promise<Test[]> =>
+  resolveAll(written, 'tests', written.content.tests, async (entry) => {
+    const tests = await testsIn(entry, source);
+    for (const test of tests) await check?.(test);
+    return tests;
+  });
 
 function requireSize({ content: { tests, arms, repeats }, refusal }: ParsedCampaign): void {
   const armsOf = (test: WrittenTest): number =>
@@ -137,7 +151,10 @@ export async function planOf(written: ParsedCampaign, source: CampaignSource, on
   const warnings: string[] = [];
   const checked = await withWarnings(
     (warning) => warnings.push(warning),
-    () => resolveAll(written, 'arms', written.content.arms, (arm) => armOf(arm, source)),
+    () =>
+      resolveAll(written, 'arms', written.content.arms, (arm) =>
+        armOf(arm, source, written.content.tests.some(isSample)),
+      ),
   );
   warnings.push(...workerDifferences(checked));
   const arms = checked.map(({ workers: _, ...arm }) => arm);
@@ -145,11 +162,10 @@ export async function planOf(written: ParsedCampaign, source: CampaignSource, on
     arms.flatMap(({ commit, snapshot }) => (commit === null ? [] : [[commit, snapshot] as const])),
   );
   const checkout = commits.size > 0 ? findCheckout(source.checkout, caller) : null;
-  const tests = await resolveAll(written, 'tests', await testsOf(written, source), async (test) => {
-    if (test.type !== 'dogfood' || only?.includes(test.name) === false) return test;
+  const tests = await testsOf(written, source, async (test) => {
+    if (test.type !== 'dogfood' || only?.includes(test.name) === false) return;
     for (const [commit, snapshot] of commits)
       await faultyFiles(test.scenario.fault.edits, commit, snapshot ?? checkout ?? '', caller);
-    return test;
   });
   const camelCase = Object.entries(limits).map(([key, value]) => [
     key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
@@ -196,8 +212,10 @@ async function admitWorkers(checkout: string, arms: Arm[], tests: Test[], caller
 }
 
 /** What the trials need of this machine, if they are to run on it. */
-export async function admitTrials({ checkout, tests, arms, limits }: Plan, caller: Environment): Promise<void> {
+export async function admitTrials({ checkout, tests: all, arms, limits }: Plan, caller: Environment): Promise<void> {
   testDirectory('trial', checkout, caller);
+  const tests = all.filter(isSample);
+  if (tests.length === 0) return;
   if (checkout !== null) await requireIdentity(caller);
   if (tests.some((test) => test.type !== 'workflow' || test.via === 'claude')) {
     requireProgram('claude', '/', caller);

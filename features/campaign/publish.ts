@@ -1,6 +1,7 @@
 // A trial counts only once its verdict and its evidence are in the store.
 
 import { rmSync } from 'node:fs';
+import { cp, rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Attempt } from '../../domain/campaign/attempt.js';
@@ -10,8 +11,10 @@ import type { TrialFacts } from '../../domain/executions/trial-verdict.js';
 import { answerOfTest, verdictOfTrial } from '../../domain/executions/trial-verdict.js';
 import type { TrialResult } from '../../domain/results/campaigns.js';
 import type { Execution } from '../../engine/executions/execution.js';
+import { exists } from '../../system/files/paths.js';
 import { evidenceOf } from '../evidence/evidence.js';
 import { withExplanation } from '../grade/explanation.js';
+import { RECORDING_FILE } from '../recording/file.js';
 import { copyEvidence } from './copy-evidence.js';
 import { outOfSpace } from './disk-space.js';
 import { judgedVerdict } from './judge.js';
@@ -28,6 +31,12 @@ const factsOf = (trial: Execution, answer: Answer): TrialFacts => ({
   isHostLost: trial.hasExpired,
   endedAt: Date.now(),
 });
+
+/** A trial counts without it too. */
+async function keepRecording(trial: Execution, target: string): Promise<void> {
+  const file = trial.part('test')?.file(RECORDING_FILE);
+  if (file && exists(file)) await cp(file, target).catch(() => rm(target, { force: true }));
+}
 
 /** Returns the answer of the trial's execution. */
 export async function publishTrial(execution: Execution, ending: Answer): Promise<Answer> {
@@ -57,6 +66,7 @@ export async function publishTrial(execution: Execution, ending: Answer): Promis
     };
     const answer = answerOfTest(test, answersOf(execution));
     if (answer && test.type === 'workflow') campaign.keepAnswer(request, answer);
+    await keepRecording(execution, campaign.recordingOf(request));
     if (!campaign.publish(attempt)) rmSync(campaign.file(place), { recursive: true, force: true });
   }
   const { status, cause, detail } = campaign.attempt(request) ?? CAMPAIGN_REMOVED;

@@ -17,7 +17,7 @@ import type { Test } from '../../domain/kinds/index.js';
 import { verdictOfTest } from '../../domain/kinds/index.js';
 import { judgeCase } from '../../domain/owners/judge.js';
 import { byChecks } from '../../domain/verdicts/checks.js';
-import type { TrialVerdict } from '../../domain/verdicts/verdict.js';
+import { type TrialVerdict, verdictSchema } from '../../domain/verdicts/verdict.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { closeExecution } from '../../engine/lifecycle/close.js';
 import type { HookTable } from '../../engine/lifecycle/hooks.js';
@@ -89,6 +89,8 @@ const RECHECKERS: { [Type in Test['type']]: Rechecker<Extract<Test, { type: Type
   workflow: (test, { execution, attempt, directory }) =>
     verdictOfTest(test, Campaign.of(execution).answerOf(attempt) ?? savedWorkflowResult(directory)),
   session: () => byChecks([]),
+  // It has no checks that could have changed.
+  replay: (_, { attempt }) => verdictSchema.parse(attempt),
 };
 
 export const checkAgain: Rechecker<Test> = (test, recheck) => (RECHECKERS[test.type] as Rechecker<Test>)(test, recheck);

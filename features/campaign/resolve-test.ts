@@ -1,6 +1,6 @@
 // From a test as it was written to one whose files are read and whose paths are absolute.
 
-import { relative, resolve } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import { findCheckout, scenariosOf } from '../../adapters/concorde/checkout.js';
 import { commitOf } from '../../adapters/git/listings.js';
 import { E2eError } from '../../domain/common/errors.js';
@@ -9,12 +9,13 @@ import { unfinishedFields } from '../../domain/dogfood/scenario.js';
 import type { Test, WrittenTest } from '../../domain/kinds/index.js';
 import { kindOf } from '../../domain/kinds/index.js';
 import type { Resolver } from '../../domain/kinds/kind.js';
-import { expandHome, isDirectory, isInside, realPath } from '../../system/files/paths.js';
+import { expandHome, isDirectory, isInside, namesIn, realPath } from '../../system/files/paths.js';
 import { isExecutable, requireProgram } from '../../system/processes/programs.js';
 import { requireWorkable } from '../case/request.js';
 import { invalidScenario, loadScenario, scenarioFile } from '../dogfood/scenarios.js';
 import { gradingOf } from '../grade/request.js';
 import { isRepositoryName } from '../prepare/request.js';
+import { readRecording } from '../recording/file.js';
 
 export interface CampaignSource {
   /** For a campaign that has none of its own. */
@@ -31,8 +32,9 @@ const invalid = (why: string): E2eError => new E2eError('invalid_input', why);
 const pathIn = ({ folder, caller }: CampaignSource, path: string): string => resolve(folder, expandHome(path, caller));
 
 /** The judge is the campaign's, and no file of the project that the session could rewrite. */
-function judgeOf({ judge, judge_timeout }: WrittenTest, source: CampaignSource): Pick<Test, 'judge' | 'judgeTimeout'> {
-  if (judge === undefined) return {};
+function judgeOf(written: WrittenTest, source: CampaignSource): Pick<Test, 'judge' | 'judgeTimeout'> {
+  if (written.type === 'replay' || written.judge === undefined) return {};
+  const { judge, judge_timeout } = written;
   const [name = '', ...args] = judge;
   const program = name.includes('/') ? pathIn(source, name) : name;
   if (!name.includes('/')) requireProgram(name, '/', source.caller);
@@ -69,10 +71,33 @@ function resolverFor(source: CampaignSource): Resolver {
       requireWorkable(grading);
       return { grading, instanceFile: realPath(paths.instance) };
     },
+    async recordings(given, python) {
+      const path = realPath(pathOf(given));
+      const files = isDirectory(path)
+        ? namesIn(path)
+            .filter((name) => name.endsWith('.jsonl'))
+            .sort()
+            .map((name) => join(path, name))
+        : [path];
+      if (files.length === 0) throw invalid(`${path} holds no recording, whose name would end in .jsonl`);
+      const all = [];
+      for (const file of files) {
+        const { digest, header } = await readRecording(file);
+        all.push({
+          name: basename(file, '.jsonl'),
+          file,
+          digest,
+          source: header.project.source,
+          ...(python && { python: pathOf(python) }),
+        });
+      }
+      return all;
+    },
   };
 }
 
-export const testOf = async (written: WrittenTest, source: CampaignSource): Promise<Test> => ({
-  ...(await kindOf(written).resolve(written, resolverFor(source))),
-  ...judgeOf(written, source),
-});
+export async function testsIn(written: WrittenTest, source: CampaignSource): Promise<Test[]> {
+  const tests = [await kindOf(written).resolve(written, resolverFor(source))].flat();
+  const judge = judgeOf(written, source);
+  return tests.map((test) => ({ ...test, ...judge }));
+}

@@ -15,6 +15,7 @@ import { type Test, testSchema } from '../../domain/kinds/index.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { claimRecord, damageIn, readIntact, readRecord, writeRecord } from '../../system/files/json.js';
 import { exists, expandHome, namesIn, realPath } from '../../system/files/paths.js';
+import { RECORDING_FILE } from '../recording/file.js';
 
 export const findStore = (home: string, environment: Environment): string =>
   realPath(expandHome(environment.CONCORDE_E2E_STORE || join(home, 'store'), environment));
@@ -131,6 +132,16 @@ export class Campaign {
   /** A bare repository with the one commit that a test's project is at. */
   repositoryOf({ repository, rev }: Source): string {
     return this.file('projects', `${digestOf([repository, rev])}.git`);
+  }
+
+  /** The recording that a replay test plays, and a bare repository with its project's commit. */
+  played(digest: string): { file: string; url: string } {
+    return { file: this.file('recordings', `${digest}.jsonl`), url: this.file('recordings', `${digest}.git`) };
+  }
+
+  /** The one that an attempt left. */
+  recordingOf(which: Which): string {
+    return this.file('trials', attemptName(which), RECORDING_FILE);
   }
 
   attemptFile(which: Which): string {

@@ -4,6 +4,7 @@ import { cellsOf } from '../../domain/campaign/cells.js';
 import { compareAll, type Side } from '../../domain/campaign/comparison.js';
 import type { Ledger } from '../../domain/campaign/ledger.js';
 import { BUDGET } from '../../domain/campaign/ledger.js';
+import { replaysOf } from '../../domain/campaign/replays.js';
 import { lastAttempts } from '../../domain/campaign/root-causes.js';
 import { type ArmSetups, setupWarnings } from '../../domain/campaign/setup.js';
 import type { Cell, Summary } from '../../domain/campaign/summary.js';
@@ -72,6 +73,7 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[], damaged: stri
   const cells = cellsOf(pairsOf(outline), outline.repeats, attempts);
   const total = (field: keyof Summary['totals']): number => cells.reduce((sum, cell) => sum + cell[field], 0);
   const [baseline, ...others] = outline.arms.map(({ name }) => sideOf(cells, name));
+  const replays = replaysOf(outline, attempts);
   const unpriced = unpricedTokensOf(attempts.flatMap(({ workers }) => workers ?? []));
   return {
     campaign: campaign.id,
@@ -100,21 +102,30 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[], damaged: stri
     warnings: [
       ...damaged,
       ...(outline.warnings ?? []),
-      ...unfairnessOf(outline.arms, attempts),
+      ...unfairnessOf(
+        outline.arms,
+        attempts.filter(({ trial }) => trial > replays.length),
+      ),
       ...interferenceIn(campaign, outline, attempts),
       ...(unpriced > 0 ? [unpricedWarning(unpriced)] : []),
     ],
     cells,
-    comparisons: baseline ? compareAll(others.map((candidate) => ({ baseline, candidate }))) : [],
+    comparisons: baseline && cells.length > 0 ? compareAll(others.map((candidate) => ({ baseline, candidate }))) : [],
+    ...(replays.length > 0 && { replays }),
   };
 }
 
-function summaryLines({ cells, comparisons, warnings, reason, notice }: Summary): string[] {
+function summaryLines({ cells, comparisons, warnings, reason, notice, replays = [] }: Summary): string[] {
   const lines = cells.map(({ test, arm, passed, failed, unjudged, interval }) => {
     const apart = unjudged > 0 ? `, ${unjudged} unjudged` : '';
     return `${test} with ${arm}: ${passed} of ${passed + failed} passed${interval ? ` (${range(interval)})` : ''}${apart}`;
   });
   return [
+    ...(replays.length > 0
+      ? [
+          `${replays.filter(({ replay }) => replay === 'same').length} of ${replays.length} replays are the same as their recordings.`,
+        ]
+      : []),
     ...lines.slice(0, 40),
     ...comparisons.map(({ detail }) => detail),
     ...warnings,

@@ -44,6 +44,9 @@ function adoptionRequest({ project, concorde, limits }: RequestOf<'case run'>): 
 const endedBadly = (answer: Answer): boolean =>
   'error' in answer && ['run_failed', 'no_result', 'wait_exceeded', 'budget_spent'].includes(answer.error.code);
 
+/** Also in a replay, since the part starts no agent and may need the network. */
+const AS_CALLER = { confinement: null };
+
 export function caseParts(execution: Execution): Record<string, Part> {
   const request = execution.request('case run');
   const { project, grading, concorde, limits } = request;
@@ -63,8 +66,9 @@ export function caseParts(execution: Execution): Record<string, Part> {
   };
 
   return {
-    fetch: { doing: 'Validate', request: () => cloneRequest(request, elsewhere), take: required },
+    fetch: { ...AS_CALLER, doing: 'Validate', request: () => cloneRequest(request, elsewhere), take: required },
     validate: {
+      ...AS_CALLER,
       doing: 'Validate',
       request: () => ({ command: 'grade', project: elsewhere, grading, subject: 'validate' }),
       async take(answer) {
@@ -75,7 +79,7 @@ export function caseParts(execution: Execution): Record<string, Part> {
         return true;
       },
     },
-    prepare: { doing: 'Prepare', request: () => projectRequest(request), take: required },
+    prepare: { ...AS_CALLER, doing: 'Prepare', request: () => projectRequest(request), take: required },
     adopt: {
       doing: 'Adopt',
       request: () => admitted({ ...adoptionRequest(request), hides }, admitRun),
@@ -118,6 +122,7 @@ export function caseParts(execution: Execution): Record<string, Part> {
       take: (answer) => endedBadly(answer) || required(answer),
     },
     grade: {
+      ...AS_CALLER,
       doing: 'Grade',
       async request() {
         // Plain Claude Code leaves its change in the working tree. With Concorde, only what was merged counts.

@@ -16,11 +16,15 @@ import { outcomeOfCaseRun } from '../../domain/verdicts/case-outcome.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readRecord } from '../../system/files/json.js';
 import { homeOf, isInside } from '../../system/files/paths.js';
+import { replaceFile } from '../../system/files/replace.js';
 import { findSession } from '../session/state.js';
 import { changeOf, savePrediction } from './prediction.js';
 
 /** The commit of `main` at which the session began. */
 export const START_FILE = 'start.json';
+
+/** The session's change. */
+export const PATCH_FILE = 'change.patch';
 
 const STEPS = ['validate', 'prepare', 'adopt', 'repair', 'work', 'grade'];
 const MAX_FLAGS = 20;
@@ -95,6 +99,7 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
   const { project, grading, concorde, predictions, label } = execution.request('case run');
   const start = readRecord(execution.file(START_FILE), z.string());
   const patch = start === null ? '' : await changeOf(execution, start, caller);
+  replaceFile(execution.file(PATCH_FILE), patch);
   await savePrediction(predictions, {
     instance_id: grading.instance.id,
     model_name_or_path: label,

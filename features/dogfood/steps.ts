@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SPOILERS } from '../../adapters/concorde/checkout.js';
 import { BUILD_COMMAND, installCommand } from '../../adapters/concorde/setup.js';
-import { askGit, asOptions, configure, hasIdentity, OUR_COMMITS, OUR_IDENTITY } from '../../adapters/git/git.js';
+import { askGit, asOptions, configure, OUR_COMMITS } from '../../adapters/git/git.js';
 import { objectFormatFor } from '../../adapters/git/new-repository.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import type { RequestOf } from '../../domain/executions/request.js';
@@ -78,16 +78,9 @@ function scenarioSteps(request: RequestOf<'dogfood prepare'>, caller: Environmen
   });
   return {
     ...common,
-    ...(stock ? copy(stock.clone) : faultSteps(request, cwd, caller)),
+    ...(stock?.clone ? copy(stock.clone) : faultSteps(request, cwd, caller)),
     install: { cwd, argv: installCommand(cwd, project, true) },
-    commit: {
-      ...common.commit,
-      argv: ourCommit('Adopt Concorde (develop install)'),
-      // The session's own Concorde commits too.
-      before: async () => {
-        if (!(await hasIdentity(caller))) await configure(OUR_IDENTITY, project, caller);
-      },
-    },
+    commit: { ...common.commit, argv: ourCommit('Adopt Concorde (develop install)') },
   };
 }
 

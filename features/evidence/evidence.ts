@@ -8,9 +8,10 @@ import { type Worker, workerLabel, workersCostOf } from '../../domain/concorde/w
 import { logName } from '../../domain/owners/judge.js';
 import { costOfCase, digestOf } from '../../domain/owners/outcome.js';
 import { phasesOf } from '../../domain/owners/phases.js';
+import { replaySchema } from '../../domain/replay/result.js';
 import { type Round, reviewsOf, type Session, spendingIn } from '../../domain/session/session.js';
 import type { Execution } from '../../engine/executions/execution.js';
-import { readText } from '../../system/files/json.js';
+import { readIntact, readText } from '../../system/files/json.js';
 import { namesIn } from '../../system/files/paths.js';
 import { findFacts } from '../owners/case.js';
 import { evidenceIn } from '../owners/record.js';
@@ -23,7 +24,7 @@ import { gradedIn, partsOf, runSpans } from './steps.js';
 
 type SessionEvidence = Pick<Attempt, 'costUsd' | 'isCostComplete' | 'didWork' | 'timeline' | 'phases' | 'transcripts'>;
 
-export interface Evidence extends SessionEvidence, Pick<Attempt, 'parts' | 'outputs' | 'graded'> {
+export interface Evidence extends SessionEvidence, Pick<Attempt, 'parts' | 'outputs' | 'graded' | 'replay'> {
   workers: Worker[];
   workersCostUsd: number | null;
 }
@@ -121,6 +122,16 @@ export const workerEvidence = (workers: Worker[], endedAt = 0): Pick<Evidence, '
   ),
 });
 
+/** In a replay's folder: the recorded conversations that it differs from. */
+export const RECORDED_TRANSCRIPTS = 'recorded.json';
+
+function replayIn(family: Execution[]): { replay?: Attempt['replay']; recorded: TranscriptFiles[] } {
+  const own = family.find(({ record }) => record.request.command === 'replay');
+  const answer = own && unlessDamaged(() => own.result()?.answer, undefined);
+  const replay = answer && 'value' in answer ? replaySchema.safeParse(answer.value).data : undefined;
+  return { replay, recorded: (own && readIntact(own.file(RECORDED_TRANSCRIPTS))) || [] };
+}
+
 const UNKNOWN: SessionEvidence = { costUsd: null, isCostComplete: false, timeline: [], transcripts: [] };
 
 export function evidenceOf(execution: Execution, endedAt: number): Evidence {
@@ -133,9 +144,11 @@ export function evidenceOf(execution: Execution, endedAt: number): Evidence {
   const runs = unlessDamaged(() => runsIn(execution), []);
   const workers = execution.redact(workOf(runs).workers);
   const agents = [...parts, workerEvidence(workers, endedAt)];
+  const { replay, recorded } = replayIn(all);
+  const isFree = all.some(({ record }) => record.request.command === 'replay' && !record.request.thenLive);
   return {
-    costUsd: sumKnown(parts.map(({ costUsd }) => costUsd)),
-    isCostComplete: parts.every(({ isCostComplete }) => isCostComplete),
+    costUsd: isFree ? 0 : sumKnown(parts.map(({ costUsd }) => costUsd)),
+    isCostComplete: isFree || parts.every(({ isCostComplete }) => isCostComplete),
     didWork: parts.some(({ didWork }) => didWork),
     workers,
     workersCostUsd: workersCostOf(workers),
@@ -144,8 +157,9 @@ export function evidenceOf(execution: Execution, endedAt: number): Evidence {
     ),
     parts: partsOf(execution, endedAt),
     phases: parts.flatMap(({ phases }) => phases ?? []),
-    transcripts: agents.flatMap(({ transcripts }) => transcripts),
+    transcripts: [...recorded, ...agents.flatMap(({ transcripts }) => transcripts)],
     outputs: [...all.flatMap((one) => unlessDamaged(() => outputsOf(one), [])), ...runOutputs(runs)],
     graded: gradedIn(all),
+    ...(replay && { replay }),
   };
 }

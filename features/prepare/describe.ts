@@ -44,7 +44,7 @@ export async function describeProject(execution: Execution): Promise<void> {
     repository,
     revision,
     task,
-    worktree: openedWorktree(execution, project, task),
+    worktree: request.bare ? project : openedWorktree(execution, project, task),
     worker_models: enabledModels(workers),
     commit,
     concorde_commit: concordeCommit,

@@ -15,7 +15,7 @@ export function projectPreparation(execution: Execution): Preparation {
   const request = execution.request('prepare');
   return {
     project: request.project,
-    steps: prepareSteps(request, execution.environment()),
+    steps: { ...prepareSteps(request, execution.environment()), ...(request.bare && { 'task-open': null }) },
     onStopped: stoppedUnlessUnfetched(request),
   };
 }

@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { isInitialized, printedObject, recordedWorktree, taskBranch } from '../../adapters/concorde/project.js';
 import { applyCommand, installCommand, openTaskCommand, proposeCommand } from '../../adapters/concorde/setup.js';
 import { workersFile } from '../../adapters/concorde/workers.js';
-import { askGit } from '../../adapters/git/git.js';
+import { askGit, configure, hasIdentity, OUR_IDENTITY } from '../../adapters/git/git.js';
 import { objectFormatFor } from '../../adapters/git/new-repository.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
@@ -29,7 +29,7 @@ export interface Step {
 }
 
 const ADOPTION = 'Adopt Concorde';
-const GOAL = 'Write Specs for the code as it stands, with the brownfield workflow';
+export const ADOPTION_GOAL = 'Write Specs for the code as it stands, with the brownfield workflow';
 
 const proposalFile = (project: string): string => join(dirname(project), `.${basename(project)}-proposal.json`);
 
@@ -82,6 +82,10 @@ export function projectSteps(request: Setup, caller: Environment): Record<Projec
     },
     commit: {
       argv: ['git', 'commit', '-q', '-m', ADOPTION],
+      // Only a scenario or a replay is prepared without one. The project's own Concorde commits too.
+      before: async () => {
+        if (!(await hasIdentity(caller))) await configure(OUR_IDENTITY, project, caller);
+      },
       // The fetch was of one commit, so only ours can have a parent.
       isDone: async () => (await askGit(['rev-parse', '-q', '--verify', 'HEAD^'], project, caller)) !== null,
     },
@@ -94,7 +98,7 @@ export function prepareSteps(request: RequestOf<'prepare'>, caller: Environment)
   return {
     ...projectSteps(request, caller),
     'task-open': {
-      argv: openTaskCommand(project, task, GOAL),
+      argv: openTaskCommand(project, task, ADOPTION_GOAL),
       after: (ran) => void printedObject(ran, 'record'),
       isDone: async () => {
         if (isDirectory(recordedWorktree(project, task) ?? '')) return true;

@@ -15,6 +15,7 @@ import type { Watch } from '../../engine/jobs/watcher.js';
 import { readText } from '../../system/files/json.js';
 import { isDirectory } from '../../system/files/paths.js';
 import { type CommandResult, commandLine } from '../../system/processes/failure.js';
+import { cutRuns } from '../work/cut.js';
 import { again, pollCommand } from './command.js';
 import { repairOf, saveRepair } from './state.js';
 
@@ -28,7 +29,7 @@ async function recordedRun(
   const all = runsOfTask(project, task);
   const tries = all
     .slice(all.findIndex(({ id }) => id === steps.at(-1)?.run) + 1)
-    .filter((run) => run.name === recordedName(name) && !resultOf(run).wasBusy);
+    .filter((run) => run.name === recordedName(name) && !resultOf(run).wasBusy && !cutRuns(execution).includes(run.id));
   const own = tries.filter(({ id }) => !inherited.includes(id));
   // A free step is taken anew, since the worktree may have changed.
   const isFresh =

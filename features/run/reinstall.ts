@@ -32,6 +32,8 @@ import { commandFailed } from '../../system/processes/failure.js';
 import { admitScript } from './admit.js';
 import { receiptOf, WARNINGS_FILE } from './old-copy.js';
 
+export const REINSTALL_SUBJECT = 'Reinstall Concorde';
+
 const STEP_SECONDS = 3000;
 const AS_US = [...asOptions(OUR_COMMITS), '--literal-pathspecs'];
 
@@ -54,6 +56,10 @@ async function runStep(step: string, argv: Argv, cwd: string, caller: Environmen
   );
 }
 
+export async function buildIfStale(checkout: string, caller: Environment): Promise<void> {
+  if (await whyStale(checkout, caller)) await runStep('build', BUILD_COMMAND, checkout, caller);
+}
+
 const pathsOf = (receipt: Receipt | null): string[] =>
   [RECEIPT, ...(receipt?.files ?? []), ...(receipt?.amended ?? [])].filter(
     (path) => !INSTALLED_FOLDERS.some((folder) => path.startsWith(`${folder}/`)),
@@ -69,7 +75,7 @@ async function commitInstallation(project: string, caller: Environment): Promise
     await git([...AS_US, 'diff', '-z', '--name-only', '--no-renames', 'HEAD', '--', ...paths], project, caller),
   );
   if (changed.length > 0)
-    await git([...AS_US, 'commit', '-q', '-m', 'Reinstall Concorde', '--', ...changed], project, caller);
+    await git([...AS_US, 'commit', '-q', '-m', REINSTALL_SUBJECT, '--', ...changed], project, caller);
   return paths;
 }
 
@@ -93,7 +99,7 @@ export async function reinstall(execution: Execution, caller: Environment): Prom
   const { reinstall: checkout = '', worktree, ...request } = execution.request('run');
   const project = primaryRoot(request.project);
   if (jobsOf(execution).length > 1) removeStaleLocks(project);
-  if (await whyStale(checkout, caller)) await runStep('build', BUILD_COMMAND, checkout, caller);
+  await buildIfStale(checkout, caller);
   await runStep('install', installCommand(checkout, project), checkout, caller);
   const updated = await updateTask(project, worktree, await commitInstallation(project, caller), caller);
   if (updated.some((path) => path.startsWith(`${PROTOCOL}/`)))

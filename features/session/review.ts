@@ -63,6 +63,9 @@ export async function reviewRound(execution: Execution, session: Session, round:
   );
   const isOver = isSpent || stopped === 'timeout' || stopped === 'cancel' || digest.failure?.word === OVERFLOW;
   const mayGoOn = !isOver && (digest.failure ?? digest.retry ?? digest.agentFailure) !== null;
+  const pause = mayGoOn ? pauseAfter(session, outcome, retries, { resetsAt: digest.limitResetsAt, endedAt }) : {};
+  // A replayed outage is over at once.
+  if (pause.pauseSeconds && execution.confinement) pause.pauseSeconds = 0.001;
   return execution.redact({
     ...ending,
     lost: exit === null ? 'process' : notFound ? 'conversation' : null,
@@ -76,6 +79,6 @@ export async function reviewRound(execution: Execution, session: Session, round:
     outcome,
     meter,
     used: digest.used,
-    ...(mayGoOn && pauseAfter(session, outcome, retries, { resetsAt: digest.limitResetsAt, endedAt })),
+    ...pause,
   });
 }

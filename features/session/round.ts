@@ -34,7 +34,8 @@ import { unsettledRuns } from './unsettled.js';
 /** Removes the variables that lead to what a session is expected to find out. */
 function withoutWaysToTheAnswer(execution: Execution): Record<string, null> {
   const hides = sessionPlanOf(execution).hides;
-  if (hides === undefined) return {};
+  // A replay's environment has none of these, and needs all that it has.
+  if (hides === undefined || execution.confinement) return {};
   const naming = Object.entries(execution.environment())
     .map(([name, value]) => [name.replace(WITHHELD, ''), value] as const)
     .filter(([name, value]) => name !== 'PATH' && hides.some((path) => mentionOf(path).test(value)));

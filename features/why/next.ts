@@ -7,11 +7,13 @@ import { isRunning } from '../../domain/campaign/no-result.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { withoutLabel } from '../../domain/concorde/workflow-run.js';
 import type { RequestOf } from '../../domain/executions/request.js';
+import type { Replay } from '../../domain/replay/result.js';
 import { DEFAULT_LIMITS } from '../../domain/session/limits.js';
 import { INVALID_SCENARIO } from '../../domain/verdicts/error.js';
 import type { Execution } from '../../engine/executions/execution.js';
-import { isDirectory } from '../../system/files/paths.js';
+import { exists, isDirectory } from '../../system/files/paths.js';
 import type { Campaign } from '../campaign/store.js';
+import { RECORDING_FILE } from '../recording/file.js';
 import { checkoutOf } from '../run/old-copy.js';
 import type { Caller } from '../targets/target.js';
 
@@ -111,6 +113,16 @@ function ofCampaign(campaign: Campaign, { status, cause, trial, attempt }: Attem
   return [['resume', id, ...(halt ? [] : ['--unjudged'])]];
 }
 
+function ofReplay(
+  { replay, root_cause, recording, live }: Replay,
+  execution: Execution | null | undefined,
+): string[][] {
+  return [
+    ...(root_cause && execution?.part('test') ? [['why', `${execution.id}/test`]] : []),
+    ...(replay === 'same' || live ? [] : [['replay', recording, '--then-live']]),
+  ];
+}
+
 /** The free ones come first. */
 export function nextCommands(caller: Caller, subject: Subject, execution: Execution | null): string[][] {
   const { name, attempt, campaign } = subject;
@@ -124,6 +136,9 @@ export function nextCommands(caller: Caller, subject: Subject, execution: Execut
     ['logs', name, ...flag('--step', step)],
     ['report', name],
   ];
+  if (attempt.replay) return [...free, ...ofReplay(attempt.replay, campaign ? execution?.part('test') : execution)];
   if (attempt.status === 'passed') return free;
+  const recording = campaign ? campaign.recordingOf(attempt) : execution?.file(RECORDING_FILE);
+  if (attempt.status === 'failed' && recording && exists(recording)) free.push(['replay', name]);
   return [...free, ...ofCommand(caller, subject, execution), ...(campaign ? ofCampaign(campaign, attempt) : [])];
 }

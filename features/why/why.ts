@@ -28,6 +28,7 @@ function explain(caller: Caller, subject: Subject, redact: Redactor): Why {
     chain: root ? (root.chain ?? [{ level: null, code: root.code, detail: root.detail }]) : [],
     traceback: root?.traceback ?? null,
     evidence: status === 'passed' ? [] : evidenceFor(attempt, redact),
+    ...(attempt.replay && { replay: attempt.replay }),
     next: typed(nextCommands(caller, subject, id === null ? null : localExecution(caller.home, id))),
   };
 }

@@ -5,11 +5,12 @@ import { logsOf, makeLogs } from '../../adapters/concorde/logs.js';
 import { taskWorkflowRecord } from '../../adapters/concorde/workflow-record.js';
 import { folderStamp } from '../../domain/common/time.js';
 import type { WorkflowArgs } from '../../domain/concorde/workflow-run.js';
-import { relaunchArgs } from '../../domain/concorde/workflow-run.js';
+import { relaunchArgs, withoutLabel } from '../../domain/concorde/workflow-run.js';
 import type { RequestOf } from '../../domain/executions/request.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readRecord, writeRecord } from '../../system/files/json.js';
 import { modifiedAt, namesIn } from '../../system/files/paths.js';
+import { cutRuns } from './cut.js';
 
 /** How many steps and saved results the workflow record had before this run. */
 const baselineSchema = z.object({ steps: z.number(), reports: z.number() });
@@ -52,5 +53,8 @@ export function baselineOf(execution: Execution): z.infer<typeof baselineSchema>
 
 export function argsForRelaunch(execution: Execution): WorkflowArgs {
   const { project, task, args } = execution.request('run');
-  return relaunchArgs(args, taskWorkflowRecord(project, task).steps.slice(baselineOf(execution).steps));
+  const { steps } = taskWorkflowRecord(project, task);
+  const left = relaunchArgs(args, steps.slice(baselineOf(execution).steps));
+  const cut = steps.filter(({ run, superseded }) => !superseded && cutRuns(execution).includes(run ?? ''));
+  return { ...left, retry: [...left.retry, ...cut.map(({ key }) => withoutLabel(key))] };
 }

@@ -1,6 +1,8 @@
 // The part of the Messages API's wire format that Claude Code and pi use.
+
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
+import { encodeMessage, type HttpAnswer } from '../../domain/model/answer.js';
 
 const textBlock = z.object({ type: z.literal('text'), text: z.string() });
 
@@ -45,51 +47,9 @@ export type Reply = { type: 'text'; text: string } | { type: 'tool_use'; name: s
 /** Every answer reports the same usage, so a session's cost follows from its number of answers. */
 const USAGE = { input_tokens: 1000, output_tokens: 100 };
 
-export function encodeJson(model: string, reply: Reply): string {
-  return JSON.stringify({ ...envelope(model), content: [contentBlock(reply)], stop_reason: stopReason(reply) });
-}
+const newId = (prefix: string): string => `${prefix}_${randomUUID().replaceAll('-', '')}`;
 
-export function encodeStream(model: string, reply: Reply): string {
-  const [empty, delta] =
-    reply.type === 'text'
-      ? [{ text: '' }, { type: 'text_delta', text: reply.text }]
-      : [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(reply.input) }];
-  const events = [
-    { type: 'message_start', message: { ...envelope(model), usage: { ...USAGE, output_tokens: 0 } } },
-    { type: 'content_block_start', index: 0, content_block: { ...contentBlock(reply), ...empty } },
-    { type: 'content_block_delta', index: 0, delta },
-    { type: 'content_block_stop', index: 0 },
-    { type: 'message_delta', delta: { stop_reason: stopReason(reply), stop_sequence: null }, usage: USAGE },
-    { type: 'message_stop' },
-  ];
-  return events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
-}
-
-export function encodeError(type: string, message: string): string {
-  return JSON.stringify({ type: 'error', error: { type, message } });
-}
-
-function envelope(model: string): object {
-  return {
-    id: newId('msg'),
-    type: 'message',
-    role: 'assistant',
-    model,
-    content: [],
-    stop_reason: null,
-    stop_sequence: null,
-    usage: USAGE,
-  };
-}
-
-function contentBlock(reply: Reply): object {
-  return reply.type === 'text' ? reply : { ...reply, id: newId('toolu') };
-}
-
-function stopReason(reply: Reply): string {
-  return reply.type === 'text' ? 'end_turn' : 'tool_use';
-}
-
-function newId(prefix: string): string {
-  return `${prefix}_${randomUUID().replaceAll('-', '')}`;
+export function encodeReply(model: string, reply: Reply, asStream: boolean): HttpAnswer {
+  const block = reply.type === 'text' ? reply : { ...reply, input: { ...reply.input }, id: newId('toolu') };
+  return encodeMessage({ id: newId('msg'), model, content: [block], usage: USAGE }, asStream);
 }

@@ -1,3 +1,5 @@
+import { createReadStream } from 'node:fs';
+
 /** The rest of a longer line is dropped, so that output without line ends cannot fill our memory. */
 const MAX_LINE_MB = 128;
 
@@ -33,4 +35,17 @@ export class LineSplitter {
     if (this.#pendingSize > MAX_LINE_MB * 1e6) this.#pending.length = Math.min(this.#pending.length, 1);
     else if (piece.length > 0) this.#pending.push(Buffer.from(piece));
   }
+}
+
+/** Each line that is not blank, with the bytes that it lies in. */
+export async function* linesIn(file: string): AsyncGenerator<{ text: string; start: number; end: number }> {
+  const lines = new LineSplitter();
+  let start = 0;
+  for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>)
+    for (const { text, end } of lines.push(chunk)) {
+      if (text !== '') yield { text, start, end };
+      start = end;
+    }
+  const text = lines.flush();
+  if (text !== '') yield { text, start, end: lines.size };
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { chmodSync, chownSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, chownSync, closeSync, openSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 
 export interface ReplaceOptions {
   /** For a new file. One that exists keeps its mode and owner. */
@@ -23,5 +23,22 @@ export function replaceFile(file: string, text: string, { mode = 0o666, flush = 
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
+  }
+}
+
+/** As replaceFile, for a text that may be longer than a string can be. `attempt` runs each step of the writing. */
+export async function replaceInPieces(
+  file: string,
+  fill: (write: (text: string) => void) => Promise<void>,
+  attempt = <T>(action: () => T): T => action(),
+): Promise<void> {
+  const draft = `${file}.${randomBytes(4).toString('hex')}.tmp`;
+  const descriptor = attempt(() => openSync(draft, 'wx'));
+  try {
+    await fill((text) => attempt(() => writeFileSync(descriptor, text)));
+    attempt(() => renameSync(draft, file));
+  } finally {
+    closeSync(descriptor);
+    rmSync(draft, { force: true });
   }
 }

@@ -1,0 +1,163 @@
+// The values that differ between any two runs. A replay pairs each recorded one with the one in its place.
+import { diffArrays } from 'diff';
+import { groupBy } from '../common/lists.js';
+
+const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)';
+
+/** The first that matches at a place wins. A model may repeat those that are `paired`. */
+const KINDS: { name: string; pattern: RegExp; paired?: true }[] = [
+  { name: 'run', pattern: /\b[rw]-\d{8}T\d{6}-(?:[a-z][\w-]*-)?[0-9a-f]{6,}\b/, paired: true },
+  { name: 'id', pattern: /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/, paired: true },
+  { name: 'id', pattern: /\b[a-z]+-\d{8}-\d{6}-[0-9a-f]{6}\b|\b(?:toolu|msg|req|wf)_[\w-]+/, paired: true },
+  // Claude Code's background tasks and its files of long outputs.
+  { name: 'id', pattern: /(?<=[Tt]ask[ _-]?(?:ID|id)\W{1,4}|\bID: |\/tool-results\/)[a-z0-9]{9}\b/, paired: true },
+  { name: 'id', pattern: /\b[a-z0-9]{9}(?=\.output\b|\n\S+\.output$)/, paired: true },
+  {
+    name: 'folder',
+    pattern: /(?<=\/)(?:concorde-[0-9a-f]{6}-\w{8}|tmp\.?\w{8,10}|claude-\d+|pytest-of-\w+|pytest-\d+)\b/,
+    paired: true,
+  },
+  { name: 'time', pattern: /\b\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d[\w-]*/, paired: true },
+  {
+    name: 'time',
+    pattern: /\b\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d:?\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d)?|\b20\d\d-\d\d-\d\d\b/,
+  },
+  {
+    name: 'time',
+    pattern: new RegExp(
+      `\\b(?:[A-Z][a-z]{2} )?${MONTH} +\\d+ \\d\\d:\\d\\d(?::\\d\\d(?: [A-Z]+)? \\d{4}(?: [+-]\\d{4})?)?`,
+    ),
+  },
+  { name: 'duration', pattern: /\b\d+(?:\.\d+)? ?(?:ms|s|seconds?)\b(?: ago)?/ },
+  { name: 'pid', pattern: /(?<=(?:pid|PID)\W{1,4})\d{2,}/, paired: true },
+  {
+    name: 'number',
+    pattern: /(?<=(?:duration|tokens|cost|seconds|elapsed)\w{0,20}\W{1,4})(?:[\d.]+|null)|(?<=too large \()[\d.]+/,
+  },
+  // A comment above the line that fails would move it.
+  { name: 'line', pattern: /(?<=concorde\/[\w/]{1,80}\.py(?:", line |:))\d+/ },
+  { name: 'author', pattern: /(?<=\bAuthor: ).+ <.+>/ },
+  { name: 'hash', pattern: /\b[0-9a-f]{7,}\b|\b0x[0-9a-f]{6,}\b/, paired: true },
+];
+
+const ANY = new RegExp(KINDS.map(({ pattern }) => `(${pattern.source})`).join('|'), 'g');
+
+interface Value {
+  text: string;
+  kind: (typeof KINDS)[number];
+  /** A run's keeps the name of its Operation. */
+  mask: string;
+}
+
+interface Line {
+  text: string;
+  masked: string;
+  values: Value[];
+}
+
+/** Claude Code shows the first 2,000 characters of a long output, and how far those reach depends on the paths in it. */
+const PREVIEW = /(?<=^(?:\[error\] )?<persisted-output>[\s\S]{1200})[\s\S]*/;
+
+function linesOf(whole: string): Line[] {
+  const text = whole.includes('<persisted-output>') ? whole.replace(PREVIEW, '').replace(/\n.*$/, '') : whole;
+  const lines: Line[] = text.split('\n').map((line) => ({ text: line, masked: '', values: [] }));
+  for (const line of lines)
+    line.masked = line.text.replace(ANY, (found, ...groups: unknown[]) => {
+      const kind = KINDS[groups.findIndex((group) => group !== undefined)] as Value['kind'];
+      const mask = `<${kind.name}${kind.name === 'run' ? found.slice(17).replace(/-[0-9a-f]+$/, '') : ''}>`;
+      line.values.push({ text: found, kind, mask });
+      return mask;
+    });
+  return lines;
+}
+
+export const masked = (text: string): string =>
+  linesOf(text)
+    .map((line) => line.masked)
+    .join('\n');
+
+const SHORT_HASH = 7;
+
+/** A short hash may happen to have no letter, and so has a time in seconds or milliseconds since 1970. */
+const isPlainNumber = (text: string): boolean => /^\d{8,}$/.test(text) && !/^[12]\d{9}(\d{3})?$/.test(text);
+
+const CONTEXT_LINES = 2;
+const MAX_EDITS = 2000;
+
+export class Pairs {
+  readonly #ids = new Map<string, string>();
+  /** By their first characters, since a model may shorten one. */
+  readonly #hashes = new Map<string, string>();
+
+  /** The text with each recorded value's new one. */
+  renew(text: string): string {
+    const lookUp = (word: string): string | undefined => {
+      const hash = /^[0-9a-f]{7,}$/.test(word) ? this.#hashes.get(word.slice(0, SHORT_HASH)) : undefined;
+      return this.#ids.get(word) ?? hash?.slice(0, word.length);
+    };
+    return text.replace(/[\w-]+/g, (word) => lookUp(word) ?? word.replace(/[^_-]+/g, (part) => lookUp(part) ?? part));
+  }
+
+  /** Says whether the two may stand for the same thing. A run keeps the partner that it was given first. */
+  #pair(old: Value, now: Value): boolean {
+    if (old.kind.name === 'run' && (this.#ids.get(old.text) ?? now.text) !== now.text) return false;
+    if (old.text === now.text && old.kind.name !== 'run') return true;
+    if (isPlainNumber(old.text) && isPlainNumber(now.text) && old.kind.name === 'hash') return false;
+    const key = old.text.slice(0, SHORT_HASH);
+    if (old.kind.name === 'hash' && !this.#hashes.get(key)?.startsWith(now.text)) this.#hashes.set(key, now.text);
+    else if (old.kind.paired && old.kind.name !== 'hash') this.#ids.set(old.text, now.text);
+    return true;
+  }
+
+  /** In lines that differ, the new ids are paired in their order, where there are as many of a kind on both sides. */
+  #pairLoosely(olds: Line[], news: Line[]): void {
+    const taken = new Set(this.#ids.values());
+    const byMask = (lines: Line[], isFree: (text: string) => boolean): Map<string, Value[]> => {
+      const free = lines.flatMap(({ values }) => values).filter(({ text, kind }) => kind.paired && isFree(text));
+      return groupBy([...new Map(free.map((value) => [value.text, value])).values()], ({ mask }) => mask);
+    };
+    const others = byMask(news, (text) => !taken.has(text));
+    for (const [mask, values] of byMask(olds, (text) => !this.#ids.has(text))) {
+      const partners = others.get(mask);
+      if (partners?.length === values.length)
+        for (const [index, value] of values.entries()) this.#pair(value, partners[index] as Value);
+    }
+  }
+
+  /** Pairs the values of two texts. Returns a diff of all else that differs, or null. */
+  compare(recorded: string, now: string): string | null {
+    const [olds, news] = [linesOf(recorded), linesOf(now)];
+    const [before, after] = [olds, news].map((lines) => lines.map((line) => line.masked)) as [string[], string[]];
+    const changes = diffArrays(before, after, { maxEditLength: MAX_EDITS }) ?? [
+      { removed: true, added: false, count: olds.length },
+      { removed: false, added: true, count: news.length },
+    ];
+    const rows: { sign: ' ' | '-' | '+'; line: Line }[] = [];
+    let [from, to] = [0, 0];
+    for (const { added, removed, count } of changes)
+      for (let left = count; left > 0; left -= 1) {
+        const [old, own] = [added ? undefined : olds[from++], removed ? undefined : news[to++]];
+        const fits = old && own && old.values.map((value, index) => this.#pair(value, own.values[index] ?? value));
+        if (own && fits?.every(Boolean)) rows.push({ sign: ' ', line: own });
+        else
+          rows.push(
+            ...(old ? [{ sign: '-', line: old } as const] : []),
+            ...(own ? [{ sign: '+', line: own } as const] : []),
+          );
+      }
+    if (rows.every(({ sign }) => sign === ' ')) return null;
+    const having = (wanted: string): Line[] => rows.flatMap(({ sign, line }) => (sign === wanted ? line : []));
+    this.#pairLoosely(having('-'), having('+'));
+    const isNear = (index: number): boolean =>
+      rows.slice(Math.max(0, index - CONTEXT_LINES), index + CONTEXT_LINES + 1).some(({ sign }) => sign !== ' ');
+    return rows
+      .flatMap(({ sign, line }, index) => {
+        if (isNear(index))
+          return (sign === '-' && recorded === '') || (sign === '+' && now === '')
+            ? []
+            : `${sign} ${sign === '-' ? this.renew(line.text) : line.text}`;
+        return index > 0 && isNear(index - 1) ? '  …' : [];
+      })
+      .join('\n');
+  }
+}

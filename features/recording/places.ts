@@ -1,0 +1,37 @@
+import { tmpdir } from 'node:os';
+import { dirname } from 'node:path';
+import { userFolder } from '../../adapters/claude/user-config.js';
+import type { Environment } from '../../domain/common/secrets.js';
+import { DIRECTORY, type Places } from '../../domain/recording/places.js';
+import { homeOf, isInside } from '../../system/files/paths.js';
+
+export interface Whereabouts {
+  /** The project, or the directory of its scenario. */
+  directory: string;
+  checkout: string | null;
+  /** That of a case. */
+  python: string | null;
+  /** The caller's first, and then any that its processes had in place of that. */
+  environments: Environment[];
+}
+
+/** A worker's own folder. */
+export const SCRATCH = 'scratch';
+
+export function placesOf({ directory, checkout, python, environments }: Whereabouts): Places {
+  const homes = environments.map(homeOf);
+  // A folder that holds much else, such as /tmp, is the same in a replay.
+  const isShared = (folder: string): boolean =>
+    [tmpdir(), '/tmp', '/usr/local', ...homes].some((other) => isInside(other, folder));
+  const prefix = python && dirname(dirname(python));
+  const places: [string, string | null][] = [
+    [DIRECTORY, directory],
+    ['parent', isShared(dirname(directory)) ? null : dirname(directory)],
+    ['checkout', checkout && !isInside(checkout, directory) ? checkout : null],
+    ['python', python],
+    ['environment', prefix && !isShared(prefix) ? prefix : null],
+    ...environments.map((one): Places[number] => ['claude', userFolder(one)]).reverse(),
+    ...homes.map((home): Places[number] => ['home', home]),
+  ];
+  return places.flatMap(([name, path]): Places => (path === null || path === '/' ? [] : [[name, path]]));
+}
