@@ -27,8 +27,10 @@ const textOf = (content: unknown): string =>
 /** Of tasks that came to their own end. One that was stopped with its process is of that process alone. */
 function noticesIn(text: string): Told[] {
   return Array.from(text.matchAll(/<task-notification>([\s\S]*?)<\/task-notification>/g)).flatMap(([, body = '']) => {
-    const field = (name: string): string => new RegExp(`<${name}>([sS]*?)</${name}>`).exec(body)?.[1] ?? '';
-    const shown = ['status', 'summary', 'result', 'task-id', 'output-file'].map(field).filter(Boolean).join('\n');
+    const field = (name: string): string => new RegExp(`<${name}>(.*?)</${name}>`, 's').exec(body)?.[1] ?? '';
+    const shown = ['status', 'summary', 'result', 'task-id', 'output-file']
+      .flatMap((name) => (field(name) ? `${name}: ${field(name)}` : []))
+      .join('\n');
     return ['completed', 'failed'].includes(field('status'))
       ? { kind: 'notice', id: field('tool-use-id'), text: shown }
       : [];

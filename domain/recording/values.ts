@@ -11,7 +11,7 @@ const KINDS: { name: string; pattern: RegExp; paired?: true }[] = [
   { name: 'id', pattern: /\b[a-z]+-\d{8}-\d{6}-[0-9a-f]{6}\b|\b(?:toolu|msg|req|wf)_[\w-]+/, paired: true },
   // Claude Code's background tasks and its files of long outputs.
   { name: 'id', pattern: /(?<=[Tt]ask[ _-]?(?:ID|id)\W{1,4}|\bID: |\/tool-results\/)[a-z0-9]{9}\b/, paired: true },
-  { name: 'id', pattern: /\b[a-z0-9]{9}(?=\.output\b|\n\S+\.output$)/, paired: true },
+  { name: 'id', pattern: /\b[a-z0-9]{9}(?=\.output\b)/, paired: true },
   {
     name: 'folder',
     pattern: /(?<=\/)(?:concorde-[0-9a-f]{6}-\w{8}|tmp\.?\w{8,10}|claude-\d+|pytest-of-\w+|pytest-\d+)\b/,
