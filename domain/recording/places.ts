@@ -18,23 +18,45 @@ const withSlug = (places: Places): Places => [
   ...places.flatMap(([name, path]): Places => (name === DIRECTORY ? [[SLUG, path.replace(/[^a-zA-Z0-9]/g, '-')]] : [])),
 ];
 
+/** A character as it is, and as JSON, Python or a shell may write it. */
+function spellingsOf(character: string): string {
+  if (/[\w/.-]/.test(character)) return escapeRegExp(character);
+  const code = character.charCodeAt(0).toString(16).padStart(4, '0');
+  const quoted = character === "'" ? [`'\\\\+''`, `'\\\\*"'\\\\*"'`] : [];
+  return `(?:${[...quoted, `\\\\*${escapeRegExp(character)}`, `\\\\+u${code}`].join('|')})`;
+}
+
 function patternOf([name, path]: Places[number]): string {
-  if (name === SLUG) return `${path}(?![a-zA-Z0-9])`;
+  if (name === SLUG) return `(${path})(?![a-zA-Z0-9])`;
   // No way of writing the project's path may be missed, while a home such as /root is also the end of other paths.
-  return `${name === DIRECTORY ? '' : '(?<![\\w.⟩-])'}${escapeRegExp(path)}(?![\\w-]|\\.\\w)`;
+  return `${name === DIRECTORY ? '' : '(?<![\\w.⟩-])'}(${path.split('').map(spellingsOf).join('')})(?![\\w-]|\\.\\w)`;
 }
 
 /** A function that puts the places' names for their paths. */
 export function namer(given: Places): (text: string) => string {
   const places = withSlug(given).sort(([, a], [, b]) => b.length - a.length);
   const pattern = new RegExp(places.map(patternOf).join('|'), 'g');
-  return (text) => text.replace(pattern, (path) => markOf(places.find(([, own]) => own === path)?.[0] ?? ''));
+  return (text) =>
+    text.replace(pattern, (_, ...groups: unknown[]) => markOf(places[groups.findIndex(Boolean)]?.[0] ?? ''));
 }
 
+const MARK = /⟨(\w+)⟩/g;
+
+const pathOf = (name: string, places: Places): string | undefined =>
+  withSlug(places).find(([own]) => own === name)?.[1];
+
 /** A copy of JSON data with the places' paths for their names. */
-export function withPaths<T>(data: T, given: Places): T {
-  const places = withSlug(given);
-  return redactAll(data, (text) =>
-    text.replace(/⟨(\w+)⟩/g, (mark, name) => places.find(([own]) => own === name)?.[1] ?? mark),
-  );
-}
+export const withPaths = <T>(data: T, places: Places): T =>
+  redactAll(data, (text) => text.replace(MARK, (mark, name) => pathOf(name, places) ?? mark));
+
+/** The quotation mark that is open at the end of a piece of a shell command, if any. */
+const openQuoteIn = (command: string): string | undefined =>
+  command.replace(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(['"]).*/gs, '\0$1').match(/\0(['"])$/)?.[1];
+
+/** The same for a shell command. A path stays one word of it, whatever characters the recorded one had. */
+export const commandWithPaths = (command: string, places: Places): string =>
+  command.replace(MARK, (mark, name, at: number) => {
+    const [path = mark, quote] = [pathOf(name, places), openQuoteIn(command.slice(0, at))];
+    if (quote === "'") return path.replaceAll("'", "'\\''");
+    return path.replace(quote === '"' ? /["$`\\]/g : /[^\w/.+@%:,=\u0080-\uffff-]/g, '\\$&');
+  });

@@ -3,7 +3,7 @@ import { isObject, type JsonObject, parseObject, textOrNull } from '../common/js
 import type { Block } from '../model/answer.js';
 import { isPiLine } from '../transcripts/pi-session.js';
 import { type Failure, ofKind, type Told, type Turn } from './conversation.js';
-import { blocksOf, callId, toldInMessage, toldInReminder, toldInResult, toldInTools } from './told.js';
+import { API_ADVICE, blocksOf, callId, toldInMessage, toldInReminder, toldInResult, toldInTools } from './told.js';
 
 /** A process that was lost is replayed as an outage: the session is resumed with the same message after both. */
 const LOST: Failure = { status: 500, type: 'api_error', message: 'The recorded session was interrupted here.' };
@@ -29,7 +29,7 @@ function failureIn(said: string, status: unknown, otherwise = 500): Failure {
   return {
     status: given >= 400 && given < 600 ? given : otherwise,
     type: textOrNull(type) ?? 'api_error',
-    message: textOrNull(message) ?? said.replace(/^(API Error: )?(\d{3} )?/, ''),
+    message: textOrNull(message) ?? said.replace(/^(API Error: )?(\d{3} )?/, '').replace(API_ADVICE, ''),
   };
 }
 

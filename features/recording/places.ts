@@ -1,4 +1,3 @@
-import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import { userFolder } from '../../adapters/claude/user-config.js';
 import type { Environment } from '../../domain/common/secrets.js';
@@ -18,11 +17,16 @@ export interface Whereabouts {
 /** A worker's own folder. */
 export const SCRATCH = 'scratch';
 
+/** They hold much else, and a replay has none of its own for them: its commands reach the caller's. */
+export const sharedPlaces = (environments: Environment[]): Places => [
+  ...environments.map((one): Places[number] => ['home', homeOf(one)]),
+  ...[environments[0]?.TMPDIR?.replace(/\/+$/, ''), '/tmp'].flatMap((path): Places => (path ? [['tmp', path]] : [])),
+];
+
 export function placesOf({ directory, checkout, python, environments }: Whereabouts): Places {
-  const homes = environments.map(homeOf);
-  // A folder that holds much else, such as /tmp, is the same in a replay.
+  const shared = sharedPlaces(environments);
   const isShared = (folder: string): boolean =>
-    [tmpdir(), '/tmp', '/usr/local', ...homes].some((other) => isInside(other, folder));
+    ['/usr/local', ...shared.map(([, path]) => path)].some((other) => isInside(other, folder));
   const prefix = python && dirname(dirname(python));
   const places: [string, string | null][] = [
     [DIRECTORY, directory],
@@ -31,7 +35,7 @@ export function placesOf({ directory, checkout, python, environments }: Whereabo
     ['python', python],
     ['environment', prefix && !isShared(prefix) ? prefix : null],
     ...environments.map((one): Places[number] => ['claude', userFolder(one)]).reverse(),
-    ...homes.map((home): Places[number] => ['home', home]),
+    ...shared,
   ];
   return places.flatMap(([name, path]): Places => (path === null || path === '/' ? [] : [[name, path]]));
 }

@@ -7,9 +7,9 @@ import { workersOf } from '../../adapters/concorde/worker-records.js';
 import { stepKeysOf } from '../../adapters/concorde/workflow-record.js';
 import { type ModelRequest, serveModel } from '../../adapters/model/server.js';
 import { isObject, parseObject } from '../../domain/common/json.js';
-import { encodeError, encodeMessage, type HttpAnswer } from '../../domain/model/answer.js';
+import { type Block, encodeError, encodeMessage, type HttpAnswer } from '../../domain/model/answer.js';
 import { type Conversation, SESSION, SUBAGENT } from '../../domain/recording/conversation.js';
-import { namer, type Places, withPaths } from '../../domain/recording/places.js';
+import { commandWithPaths, namer, type Places, withPaths } from '../../domain/recording/places.js';
 import type { Playback, Timed } from '../../domain/replay/comparison.js';
 import { Player, type Reply } from '../../domain/replay/player.js';
 import { asksForSummary, isSideRequest, readRequest, scratchIn } from '../../domain/replay/request.js';
@@ -42,6 +42,14 @@ function workerEndingIn(idEnd: string, project: string): Conversation {
   const worker = workersOf({ id, folder, state: 'running' }).find((one) => one.id.endsWith(idEnd));
   if (worker === undefined) return { agent: 'pi', role: 'a worker that Concorde has no record of', step: null };
   return conversationOfWorker(worker, stepKeysOf([{ folder }]).get(id) ?? name);
+}
+
+function placed(block: Block, places: Places): Block {
+  if (block.type === 'text' || typeof block.input.command !== 'string') return withPaths(block, places);
+  return withPaths(
+    { ...block, input: { ...block.input, command: commandWithPaths(block.input.command, places) } },
+    places,
+  );
 }
 
 function responder(
@@ -77,12 +85,10 @@ function responder(
   function replyTo(request: ModelRequest): Reply {
     const [{ key, conversation, places: own }, { body }] = [speakerOf(request), request];
     const isWorker = conversation !== SESSION && conversation !== SUBAGENT;
-    return withPaths(
-      asksForSummary(body)
-        ? player.summary(key)
-        : player.play(key, conversation, readRequest(body, namer(own), isWorker)),
-      own,
-    );
+    const reply = asksForSummary(body)
+      ? player.summary(key)
+      : player.play(key, conversation, readRequest(body, namer(own), isWorker));
+    return reply && 'answer' in reply ? { ...reply, answer: reply.answer.map((block) => placed(block, own)) } : reply;
   }
 
   return async (request) => {

@@ -9,7 +9,8 @@ import type { Environment } from '../../domain/common/secrets.js';
 import { escapeRegExp, shorten } from '../../domain/common/text.js';
 import type { Turn } from '../../domain/recording/conversation.js';
 import { withPaths } from '../../domain/recording/places.js';
-import { exists, homeOf, isInside, realPath } from '../../system/files/paths.js';
+import { exists, isInside, realPath } from '../../system/files/paths.js';
+import { sharedPlaces } from '../recording/places.js';
 
 const unsafe = (directory: string, why: string): E2eError =>
   new E2eError(
@@ -45,7 +46,7 @@ export function requireSafeTurn(directory: string, { answer }: Turn, caller: Env
   if (!exists(directory)) return;
   for (const block of answer)
     if (block.type === 'tool_use')
-      redactAll(withPaths(block.input, [['home', homeOf(caller)]]), (text) => {
+      redactAll(withPaths(block.input, sharedPlaces([caller])), (text) => {
         const way = text.match(PATH)?.find((path) => resolves(directory, path, text));
         if (way)
           throw unsafe(
