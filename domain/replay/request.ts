@@ -37,12 +37,13 @@ export function scratchIn(body: JsonObject): { folder: string; idEnd: string } |
   return folder && idEnd ? { folder, idEnd } : null;
 }
 
-/** Claude Code puts one of its own between a tool's result and the prompt with which it is resumed. */
-const isAnswer = ({ role, content }: JsonObject): boolean =>
-  role === 'assistant' && blocksOf(content)[0]?.text !== 'No response requested.';
+/** Claude Code puts it between a tool's result and the prompt with which it is resumed. No model has said it. */
+const isFiller = ({ role, content }: JsonObject): boolean =>
+  role === 'assistant' && blocksOf(content)[0]?.text === 'No response requested.';
 
 export function readRequest(body: JsonObject, name: (text: string) => string, withTools: boolean): Asked {
-  const messages = messagesOf(body);
+  const messages = messagesOf(body).filter((message) => !isFiller(message));
+  const isAnswer = ({ role }: JsonObject): boolean => role === 'assistant';
   const answers = messages.filter(isAnswer).length;
   const told = [
     ...(withTools && answers === 0 ? toldInTools(body.tools) : []),

@@ -17,16 +17,15 @@ export interface Whereabouts {
 /** A worker's own folder. */
 export const SCRATCH = 'scratch';
 
-/** They hold much else, and a replay has none of its own for them: its commands reach the caller's. */
+/** They hold much else. Their names stand for the caller's, so a replayed command can reach all that is in them. */
 export const sharedPlaces = (environments: Environment[]): Places => [
   ...environments.map((one): Places[number] => ['home', homeOf(one)]),
   ...[environments[0]?.TMPDIR?.replace(/\/+$/, ''), '/tmp'].flatMap((path): Places => (path ? [['tmp', path]] : [])),
 ];
 
 export function placesOf({ directory, checkout, python, environments }: Whereabouts): Places {
-  const shared = sharedPlaces(environments);
   const isShared = (folder: string): boolean =>
-    ['/usr/local', ...shared.map(([, path]) => path)].some((other) => isInside(other, folder));
+    ['/usr/local', ...sharedPlaces(environments.slice(0, 1)).map(([, path]) => path)].some((other) => isInside(other, folder));
   const prefix = python && dirname(dirname(python));
   const places: [string, string | null][] = [
     [DIRECTORY, directory],
@@ -35,7 +34,7 @@ export function placesOf({ directory, checkout, python, environments }: Whereabo
     ['python', python],
     ['environment', prefix && !isShared(prefix) ? prefix : null],
     ...environments.map((one): Places[number] => ['claude', userFolder(one)]).reverse(),
-    ...shared,
+    ...sharedPlaces(environments),
   ];
   return places.flatMap(([name, path]): Places => (path === null || path === '/' ? [] : [[name, path]]));
 }

@@ -30,6 +30,10 @@ test.each(samplesOf('folder'))('%s is read as it was', async (_name, file) => {
   expect(await stage.ok(args)).toMatchObject(printed);
 });
 
+test.each(savedFiles('recordings'))('%s replays as it was recorded', async (_name, file) => {
+  expect(await stage.ok(['replay', file])).toMatchObject({ replay: 'same', verdict: 'passed' });
+});
+
 test.each(samplesOf('seal'))('%s still vouches for its scenario directory', (_name, file) => {
   const { files } = restore(file);
   const sealed = (name) => Object.entries(files).find(([path]) => path.endsWith(`/${name}`))[1];

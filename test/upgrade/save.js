@@ -11,9 +11,10 @@ import { dogfood } from './recorders/dogfood.js';
 import { fixes } from './recorders/fixes.js';
 import { outcomes } from './recorders/outcomes.js';
 import { owners } from './recorders/owners.js';
+import { replay } from './recorders/replay.js';
 import { saverFor } from './saver.js';
 
-const RECORDERS = { core, owners, dogfood, cases, outcomes, campaign, lanes, cancels, workers, fixes };
+const RECORDERS = { core, owners, dogfood, cases, outcomes, campaign, lanes, cancels, workers, fixes, replay };
 
 const [name = '', ...recorders] = process.argv.slice(2);
 const target = join(ROOT, 'test/upgrade/saved', name);

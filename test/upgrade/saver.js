@@ -1,9 +1,10 @@
+import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { dirname, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { until } from '../support/processes.js';
-import { ROOT, write } from '../support/stage.js';
+import { ROOT, readLines, write } from '../support/stage.js';
 
 /** Saves histories and records of a stage into a set's folder, without this machine's names. */
 export function saverFor(stage, target) {
@@ -45,12 +46,19 @@ export function saverFor(stage, target) {
   function saveRecords(name, folders, expected) {
     const files = folders
       .flatMap((folder) => readdirSync(folder, { recursive: true }).map((path) => join(folder, path)))
-      .filter((file) => statSync(file).isFile() && !/(\/stdout|\.log|\.lock|\/state\.db.*)$/.test(file))
+      .filter((file) => statSync(file).isFile() && !/(\/stdout|\.log|\.lock|\/state\.db.*|\.git\/.*|\.bundle)$/.test(file))
       .map((file) => [relative(stage.dir, file), readFileSync(file, 'utf8')]);
     write(
       join(target, 'records', `${name}.json`),
       neutral(`${JSON.stringify({ ...expected, files: Object.fromEntries(files) }, null, 1)}\n`),
     );
+  }
+
+  /** Its last line is a digest of the others, which is made anew for the neutral ones. */
+  function saveRecording(file) {
+    const lines = readLines(file).slice(0, -1).map(neutral);
+    const sha256 = createHash('sha256').update(lines.join('')).digest('hex');
+    write(join(target, 'recordings', basename(file)), [...lines, JSON.stringify({ sha256 }), ''].join('\n'));
   }
 
   async function finish(name, cli) {
@@ -70,5 +78,5 @@ export function saverFor(stage, target) {
     return finish(name, cli);
   }
 
-  return { stage, saveHistory, saveRecords, finish, throughGate };
+  return { stage, saveHistory, saveRecords, saveRecording, finish, throughGate };
 }

@@ -26,8 +26,8 @@ const PRIVATE = {
   pi: 'the-key-in-the-files-of-pi-0123456789',
 };
 
-let file;
-let env;
+let file = '';
+let env = {};
 beforeAll(async () => {
   const [claude, pi] = [stage.fresh('claude'), stage.fresh('pi')];
   write(`${claude}/.claude.json`, { oauthAccount: { accountUuid: PRIVATE.account, emailAddress: PRIVATE.email } });

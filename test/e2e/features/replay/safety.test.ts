@@ -12,7 +12,7 @@ const [stage, elsewhere] = [useStage(), useElsewhere()];
 
 /** A repository whose path can stand in a command as it is. */
 function repository(files = {}) {
-  const project = `${stage.parent}/${basename(stage.fresh('plain'))}/shop`;
+  const project = `${stage.env.TMPDIR}/${basename(stage.fresh('plain'))}/shop`;
   write(`${project}/README`, 'A shop.\n');
   for (const [path, content] of Object.entries(files)) write(`${project}/${path}`, content);
   stage.git(project, 'init', '-q');
@@ -39,20 +39,21 @@ test.each([
   [
     'a link',
     (project) => {
-      symlinkSync(project, `${stage.parent}/shortcut`);
-      return `touch ${stage.parent}/shortcut/made`;
+      symlinkSync(project, `${stage.env.TMPDIR}/shortcut`);
+      return `touch ${stage.env.TMPDIR}/shortcut/made`;
     },
   ],
   ['a pattern', (project) => `ls ${dirname(project).slice(0, -1)}*/shop/README`],
 ])('one that reaches it by %s is refused, until the project is gone', async (_, commandFor) => {
   const project = repository();
   const file = await record(project, [commandFor(project)]);
-  expect(await elsewhere.error(['replay', file])).toMatchObject({
+  const { TMPDIR } = stage.env;
+  expect(await elsewhere.error(['replay', file], { TMPDIR })).toMatchObject({
     code: 'replay_unsafe',
     detail: expect.stringContaining(project),
   });
   rmSync(project, { recursive: true });
-  expect((await elsewhere.ok(['replay', file])).replay).toBe('changed');
+  expect((await elsewhere.ok(['replay', file], { TMPDIR })).replay).toBe('changed');
 });
 
 test('so is a project whose own script names its old place', async () => {

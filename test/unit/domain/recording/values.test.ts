@@ -1,0 +1,39 @@
+import { expect, test } from '@jest/globals';
+import { Pairs } from '../../../../domain/recording/values.js';
+
+const [OLD_RUN, NEW_RUN] = ['r-20260101T010101-survey-0a1b2c3d', 'r-20270202T020202-survey-9f8e7d6c'];
+
+test.each([
+  [OLD_RUN, NEW_RUN],
+  ['at 2026-01-01T01:01:01.5Z', 'at 2027-02-02T02:02:02Z'],
+  ['3 passed in 0.12s', '3 passed in 14.5s'],
+  ['"host_pid": 123', '"host_pid": 45678'],
+  ['[main 0a1b2c3] Mend', '[main 1234567] Mend'],
+  ['task-id: wcwe2dbug', 'task-id: b5hzrf7wo'],
+  ['File "concorde/method/scaffold.py", line 22', 'File "concorde/method/scaffold.py", line 25'],
+])('%s and %s are no difference', (old, now) => {
+  expect(new Pairs().compare(old, now)).toBeNull();
+});
+
+test.each([
+  ['3 passed in 0.12s', '2 passed in 0.12s'],
+  [OLD_RUN, NEW_RUN.replace('survey', 'scaffold')],
+  ['total 12345678', 'total 12345679'],
+  ['cart/pricing.py:22', 'cart/pricing.py:25'],
+])('%s and %s are one', (old, now) => {
+  expect(new Pairs().compare(old, now)).toBe(`- ${old}\n+ ${now}`);
+});
+
+test('an answer gets the new values, also a hash that the model has shortened', () => {
+  const pairs = new Pairs();
+  pairs.compare(`${OLD_RUN} made ${'0a'.repeat(20)}`, `${NEW_RUN} made ${'f9'.repeat(20)}`);
+  expect(pairs.renew(`cat runs/${OLD_RUN}/result.json; git show 0a0a0a0a0`)).toBe(
+    `cat runs/${NEW_RUN}/result.json; git show f9f9f9f9f`,
+  );
+});
+
+test('an id in a line that differs is paired all the same, and another run in its place later is a difference', () => {
+  const pairs = new Pairs();
+  expect(pairs.compare(`Began ${OLD_RUN}`, `Started ${NEW_RUN}`)).toBe(`- Began ${NEW_RUN}\n+ Started ${NEW_RUN}`);
+  expect(pairs.compare(OLD_RUN, NEW_RUN.replace('9f8e', '0000'))).not.toBeNull();
+});
