@@ -12,6 +12,7 @@ import { packageFile } from '../system/files/package.js';
 import { commandLine } from '../system/processes/failure.js';
 import { Runtime } from '../worker/control.js';
 import { playCampaign } from './demo-campaign.js';
+import { playReplay } from './demo-replay.js';
 import { NOTICE } from './environment.js';
 import { type Layout, layoutOf, SAMPLE } from './layout.js';
 import { pythonWithPytest } from './sample-case.js';
@@ -96,7 +97,7 @@ async function playEach(
 }
 
 export async function playDemo(
-  what: 'campaign' | undefined,
+  what: 'campaign' | 'replay' | undefined,
   dir: string | undefined,
   caller: Environment,
   audience: Audience,
@@ -105,9 +106,13 @@ export async function playDemo(
   audience.say(NOTICE);
   const env = { ...caller, ...(await rehearsalUp(layout.directory, caller, audience.say)).env };
   try {
-    const played = await (what === 'campaign'
-      ? playCampaign(layout, env, (args) => play(args, env, audience))
-      : playEach(layout, caller, env, audience));
+    const command = (args: string[]): Promise<JsonObject> => play(args, env, audience);
+    const demos = {
+      each: () => playEach(layout, caller, env, audience),
+      campaign: () => playCampaign(layout, env, command),
+      replay: () => playReplay(layout, env, command, audience.say),
+    };
+    const played = await demos[what ?? 'each']();
     const ui = new Runtime(layout.state, env).status().server?.ui ?? null;
     audience.say('');
     if (ui) audience.say(`Read the workflows at ${ui}.`);

@@ -9,10 +9,13 @@ export function addDemo(program: Command): void {
     .command('demo')
     .description('play every kind of test once, as a free rehearsal')
     .addArgument(
-      new Argument('[what]', 'campaign: compare two revisions instead, and write the report').choices(['campaign']),
+      new Argument(
+        '[what]',
+        'campaign: compare two revisions instead, and write the report; replay: record a failure, mend it, and show the fix for $0',
+      ).choices(['campaign', 'replay']),
     )
     .option('--dir <directory>', 'where the rehearsal goes (default: a new temporary directory)');
-  withExample(command, 'demo', 'demo campaign').action(
+  withExample(command, 'demo', 'demo campaign', 'demo replay').action(
     replying(async ({ environment, screen }, what, { dir }) => {
       const interrupt = new Interrupt();
       const audience = {

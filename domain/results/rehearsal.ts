@@ -1,5 +1,6 @@
 // The results of `rehearsal` and `demo`.
 import * as z from 'zod';
+import { replayResult } from './replay.js';
 
 export const rehearsalUpResult = z.object({
   env: z.record(z.string(), z.string()).describe('The variables that select the rehearsal.'),
@@ -34,8 +35,26 @@ const campaignSchema = z.object({
 });
 export type DemoOfCampaign = z.infer<typeof campaignSchema>;
 
+const briefReplaySchema = z.object(replayResult.shape).pick({
+  execution: true,
+  replay: true,
+  verdict: true,
+  recorded_verdict: true,
+  answers: true,
+  cost_usd: true,
+  workers_cost_usd: true,
+});
+
+const replaySchema = z.object({
+  project: z.string().describe('That of the recorded run.'),
+  faulty: briefReplaySchema.describe('The replay with the fault.'),
+  mended: briefReplaySchema.describe('The replay without it.'),
+  report: z.string().describe('The HTML file, of the second replay.'),
+});
+export type DemoOfReplay = z.infer<typeof replaySchema>;
+
 const demo = { rehearsal: z.literal(true), directory: z.string(), ui: z.string().nullable() };
 
 export const demoResult = z
-  .union([eachSchema.extend(demo), campaignSchema.extend(demo)])
-  .describe('For `demo campaign`, the second form.');
+  .union([eachSchema.extend(demo), campaignSchema.extend(demo), replaySchema.extend(demo)])
+  .describe('For `demo campaign`, the second form, and for `demo replay` the third.');

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { findProgram } from '../../../system/processes/programs.js';
 import { isRunning, processesOf } from '../../support/processes.js';
+import { expectKnownResult } from '../../support/result-schemas.js';
 import { baseEnvironment, commandPrompt, readJson, Stage, startCli, write } from '../../support/stage.js';
 import { openTask } from '../../support/stand-in-workers.js';
 import { useStage } from '../../support/use-stage.js';
@@ -56,6 +57,26 @@ test('the demo of a campaign finds the worse revision, and writes its report', a
     const { json } = await startCli(['demo', 'campaign', '--dir', dir], { env: baseEnvironment() }).done;
     expect(json).toMatchObject({ rehearsal: true, verdict: 'worse' });
     expect(readFileSync(json.report, 'utf8')).toMatch(/This is a rehearsal.*scaffold/s);
+  } finally {
+    await stage.ok(['rehearsal', 'down', dir]);
+  }
+}, 500_000);
+
+test('the demo of a replay shows a recorded failure again, and then its fix, for nothing', async () => {
+  const dir = stage.fresh('demo');
+  try {
+    const { json } = await startCli(['demo', 'replay', '--dir', dir], { env: baseEnvironment() }).done;
+    const free = { recorded_verdict: 'failed', cost_usd: 0, workers_cost_usd: 0 };
+    expect(json).toMatchObject({
+      rehearsal: true,
+      faulty: { ...free, replay: 'same', verdict: 'failed' },
+      mended: { ...free, replay: 'changed', verdict: 'passed' },
+    });
+    expectKnownResult(['demo', 'replay'], json);
+    expect(readFileSync(json.report, 'utf8')).toMatch(
+      /it was failed, and is passed now.*delivery.*This is a rehearsal/s,
+    );
+    expect(stage.git(join(dir, 'concorde'), 'diff', 'HEAD~2')).toBe('');
   } finally {
     await stage.ok(['rehearsal', 'down', dir]);
   }
