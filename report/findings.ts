@@ -2,10 +2,13 @@
 import type { Attempt } from '../domain/campaign/attempt.js';
 import { wasCompared } from '../domain/campaign/comparison.js';
 import { isRunning } from '../domain/campaign/no-result.js';
+import { sameText } from '../domain/campaign/replays.js';
 import { causeGroupsOf } from '../domain/campaign/root-causes.js';
 import type { Comparison, Summary } from '../domain/campaign/summary.js';
 import { firstOf, shorten } from '../domain/common/text.js';
-import { type Report, resultsOf } from './model.js';
+import { differenceText, type Replay } from '../domain/replay/result.js';
+import { type Report, resultsOf, withoutReplays } from './model.js';
+import { othersText, replayRows, stopText } from './replays.js';
 import { count, TONES, type Tone } from './shared/words.js';
 import { chance } from './wording.js';
 
@@ -70,22 +73,58 @@ function passCount({ totals: { passed, failed, unjudged } }: Summary): Finding {
   return { tone: failed > 0 ? 'failed' : 'passed', headline, detail };
 }
 
+function replayFinding(replay: Replay): Finding {
+  const { replay: tone, verdict, recorded_verdict, differences, stopped_at, live } = replay;
+  const [first] = differences;
+  const detail = [stopText(replay), first && `The first difference: ${differenceText(first)}.`]
+    .filter(Boolean)
+    .join('\n');
+  if (tone === 'same') return { tone, headline: `The same as its recording: ${verdict}`, detail };
+  if (stopped_at && !live) return { tone, headline: 'Incomplete: it needs an answer that was never recorded', detail };
+  const verdicts =
+    verdict === recorded_verdict ? `still ${verdict}` : `it was ${recorded_verdict}, and is ${verdict} now`;
+  return { tone, headline: `${TONES[tone].word}: ${verdicts}`, detail };
+}
+
+function replaysFinding(report: Report): Finding[] {
+  const rows = replayRows(report);
+  const [worst] = rows;
+  if (worst === undefined) return [];
+  const named = rows
+    .filter(({ replay }) => replay !== 'same' && replay !== 'pending')
+    .slice(0, MAX_NAMED)
+    .map(({ test, arm, news }) => `${test} with ${arm}: ${shorten(news, 400)}`);
+  const others = othersText(rows);
+  const detail = [others && `Of the others, ${others}.`, ...named].filter(Boolean).join('\n');
+  return [{ tone: worst.replay, headline: sameText(rows), detail }];
+}
+
 function ownFinding(result: Attempt): Finding {
   const { status, cause, detail, rootCause } = result;
   if (isRunning(result)) return { tone: 'running', headline: 'Still running', detail };
+  if (result.replay && status !== 'unjudged') return replayFinding(result.replay);
   const headline = cause === '' || cause === status ? TONES[status].word : `${TONES[status].word}: ${cause}`;
   const said = rootCause?.detail ?? '';
   return { tone: status, headline, detail: detail.includes(said) ? detail : `${shorten(detail, 600)}\n${said}` };
 }
 
-/** The verdict: findings for each comparison, the bad news first, or else one for the whole. */
-export function findingsOf(report: Report): Finding[] {
-  const [{ summary }, results] = [report, resultsOf(report)];
-  if (summary === null) return results.map(ownFinding);
+/** Findings for each comparison, the bad news first, or else one for the whole. */
+function sampleFindings(summary: Summary, results: Attempt[]): Finding[] {
+  if (summary.cells.length === 0 && summary.replays) return [];
   if (summary.totals.passed + summary.totals.failed === 0)
     return [{ tone: 'unjudged', headline: 'No trial has been judged', detail: whyUnjudged(results) }];
   if (summary.comparisons.length === 0) return [passCount(summary)];
   return summary.comparisons
     .flatMap((comparison) => comparisonFindings(comparison, results))
     .sort((a, b) => Number(b.tone === 'worse') - Number(a.tone === 'worse'));
+}
+
+/** The verdict. Replays come first only if one needs attention. */
+export function findingsOf(report: Report): Finding[] {
+  if (report.summary === null) return resultsOf(report).map(ownFinding);
+  const [samples, replays] = [
+    sampleFindings(report.summary, resultsOf(withoutReplays(report))),
+    replaysFinding(report),
+  ];
+  return replays[0]?.tone === 'same' ? [...samples, ...replays] : [...replays, ...samples];
 }

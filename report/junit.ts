@@ -1,14 +1,16 @@
-// JUnit XML: a suite for each test and arm, a case for each trial.
+// JUnit XML: a suite for each test and arm, a case for each trial. An arm's replays are one suite.
 
 import type { Attempt } from '../domain/campaign/attempt.js';
 import { cellKey } from '../domain/campaign/cells.js';
 import { groupBy } from '../domain/common/lists.js';
 import { shorten } from '../domain/common/text.js';
 import { type Worker, workerLabel } from '../domain/concorde/workers.js';
+import { differenceText } from '../domain/replay/result.js';
 import type { TrialStatus } from '../domain/verdicts/verdict.js';
 import { attemptCost, costText } from './costs.js';
 import { factsOf, rootCauseFacts, setupFacts, warningsOf, workerError, workerFigures } from './facts.js';
-import { type Report, resultsOf, type Trial } from './model.js';
+import { isCampaignReplay, type Report, resultsOf, type Trial } from './model.js';
+import { answersText, failedByDiffering, stepText, verdictsText } from './replays.js';
 import type { Fact } from './shared/views.js';
 import { escapeMarkup } from './text.js';
 import { secondsOf, unfinishedNotice } from './wording.js';
@@ -36,13 +38,28 @@ function totals(results: Attempt[]): Attributes {
 const factLine = ([name, value]: Fact): string => `${name}: ${shorten(value, 4000)}`;
 
 function rootCauseLines(result: Attempt): string[] {
-  if (result.rootCause === undefined) return [];
+  if (result.rootCause === undefined || failedByDiffering(result)) return [];
   const { code, detail, traceback } = result.rootCause;
   return [
     factLine(['Root cause', `${code}: ${detail}`]),
     ...rootCauseFacts(result).map(factLine),
     ...(traceback ? [traceback] : []),
     '',
+  ];
+}
+
+function replayLines({ replay }: Attempt): string[] {
+  if (replay === undefined) return [];
+  const { steps, differences, root_cause: cause, warnings } = replay;
+  return [
+    ...steps.filter(({ changed }) => changed).map((step) => factLine(['Changed step', stepText(step)])),
+    ...(cause ? [factLine(["Its verdict's root cause", `${cause.code}: ${cause.detail}`])] : []),
+    ...warnings,
+    ...differences.flatMap((one) => [
+      '',
+      factLine(['Difference', differenceText(one)]),
+      ...(one.diff ? [one.diff] : []),
+    ]),
   ];
 }
 
@@ -53,7 +70,11 @@ function outcome(result: Attempt): string[] {
   const root = rootCauseLines(result);
   if (status === 'unjudged') return element('skipped', { message: `unjudged, ${message}` }, root.join('\n'));
   const lines = checks.map((one) => `${one.passed ? 'passed' : 'FAILED'} ${one.check}: ${shorten(one.detail, 4000)}`);
-  return element('failure', { type: cause, message }, [...root, shorten(detail, 4000), ...lines].join('\n'));
+  return element(
+    'failure',
+    { type: cause, message },
+    [...root, shorten(detail, 4000), ...lines, ...replayLines(result)].join('\n'),
+  );
 }
 
 function workerLines(worker: Worker, { transcripts }: Attempt): string[] {
@@ -66,7 +87,9 @@ function workerLines(worker: Worker, { transcripts }: Attempt): string[] {
 
 function output({ last: result, earlier }: Trial): string[] {
   const workers = (result.workers ?? []).flatMap((worker) => workerLines(worker, result));
-  const lines = [...setupFacts(result).map(factLine), ...workers];
+  const { replay } = result;
+  const compared = factsOf({ Replay: replay && `${replay.replay} · ${verdictsText(replay)} · ${answersText(replay)}` });
+  const lines = [...[...compared, ...setupFacts(result)].map(factLine), ...workers];
   if (lines.length === 0) return [];
   return element('system-out', {}, [`Cost: ${costText(attemptCost(result, ...earlier))}`, ...lines].join('\n'));
 }
@@ -78,15 +101,19 @@ export function renderJunit(report: Report): string {
     unfinished: unfinishedNotice(report.summary),
     warnings: warningsOf(report).join('\n'),
   };
-  const suites = [...groupBy(report.trials, ({ last }) => cellKey(last)).values()].flatMap((trials) => {
+  const suiteKey = ({ last }: Trial): string =>
+    isCampaignReplay(report, last) ? JSON.stringify(last.arm) : cellKey(last);
+  const suites = [...groupBy(report.trials, suiteKey).values()].flatMap((trials) => {
     const [{ test, arm }, results] = [trials[0].last, trials.map(({ last }) => last)];
-    const name = label(arm === '' ? test : `${test} [${arm}]`);
-    const properties = Object.entries({ test, arm, ...notices }).flatMap(([key, value]) =>
+    const areReplays = isCampaignReplay(report, trials[0].last);
+    const subject = areReplays ? 'replays' : test;
+    const name = label(arm === '' ? subject : `${subject} [${arm}]`);
+    const properties = Object.entries({ test: areReplays ? null : test, arm, ...notices }).flatMap(([key, value]) =>
       value ? element('property', { name: key, value }) : [],
     );
     const cases = trials.flatMap((trial) => {
       const { last: result } = trial;
-      const title = report.summary === null ? test : `repeat ${result.repeat}`;
+      const title = report.summary === null || areReplays ? result.test : `repeat ${result.repeat}`;
       return element('testcase', { classname: name, name: title, time: secondsOf(result).toFixed(3) }, [
         ...outcome(result),
         ...output(trial),

@@ -6,11 +6,13 @@ import type { Cell, Summary } from '../domain/campaign/summary.js';
 import { groupBy } from '../domain/common/lists.js';
 import { shorten } from '../domain/common/text.js';
 import { tokenCount, unpricedTokensOf, type Worker, workerLabel, workersCostOf } from '../domain/concorde/workers.js';
+import { differenceText, type Replay } from '../domain/replay/result.js';
 import { sum } from '../domain/statistics/statistics.js';
 import { attemptCost, campaignCost, costText, meanCost, workerCost } from './costs.js';
 import { rootCauseFacts, setupFacts, warningsOf, workerError, workerFigures, workerModel } from './facts.js';
 import { findingsOf } from './findings.js';
-import { attemptsOf, causesOf, type Report, resultsOf, rowsOf } from './model.js';
+import { attemptsOf, causesOf, type Report, resultsOf, rowsOf, withoutReplays } from './model.js';
+import { answersText, failedByDiffering, replayRows, stepText, verdictsText } from './replays.js';
 import type { Fact } from './shared/views.js';
 import { count, TONES } from './shared/words.js';
 import { visible } from './text.js';
@@ -18,6 +20,8 @@ import { duration, percent, range, secondsOf, spread, unfinishedNotice } from '.
 
 const MAX_ROWS = 30;
 const MAX_ITEMS = 10;
+const MAX_DIFFS = 3;
+const MAX_DIFF_LENGTH = 2000;
 // GitHub finds mentions, references, emoji and addresses after it has undone escapes. A zero-width space parts them.
 const LINKED = /[@#:](?=\S)|\bwww(?=\.)|\bGH(?=-\d)/gi;
 
@@ -54,7 +58,7 @@ function cellText(cell: Cell | undefined): string {
 const factText = ([name, value]: Fact): string => `${name}: ${plain(value.replaceAll('\n', ', '))}`;
 
 function rootCauseItems(report: Report): string[] {
-  return causeGroupsOf(resultsOf(report).filter(({ rootCause }) => rootCause)).map(
+  return causeGroupsOf(resultsOf(report).filter((result) => result.rootCause && !failedByDiffering(result))).map(
     ({ rootCause: { code, detail }, results }) => {
       const among = report.summary ? `${plain(spread(results, 'arm'))}, as in trial ${results[0].trial}: ` : '';
       const facts = rootCauseFacts(results[0]).map((fact) => `\n  - ${factText(fact)}`);
@@ -88,7 +92,61 @@ function workerItem(worker: Worker): string {
 
 const setupItems = (attempts: Attempt[]): string[] => [...new Set(attempts.flatMap(setupFacts).map(factText))].sort();
 
+/** Its fence is longer than any that the text holds. */
+function diffBlock(diff: string): string {
+  const text = visible(shorten(diff, MAX_DIFF_LENGTH));
+  const fence = '`'.repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return `${fence}diff\n${text}\n${fence}`;
+}
+
+function firstDifference(title: string, { differences: [first] }: Replay): string[] {
+  return first ? [`**${title}**: ${plain(differenceText(first))}`, first.diff && diffBlock(first.diff)] : [];
+}
+
+function replayBlocks(replay: Replay): string[] {
+  const { steps, differences, root_cause: cause, warnings } = replay;
+  return [
+    `Recorded verdict: ${replay.recorded_verdict}. Now: ${replay.verdict}. ${answersText(replay)}.`,
+    cause ? `Its verdict's root cause: ${plain(`${cause.code}: ${cause.detail}`)}` : '',
+    ...warnings.map((warning) => `> ${plain(warning)}`),
+    ...list(
+      'Changed steps',
+      steps.filter(({ changed }) => changed).map((step) => plain(stepText(step))),
+    ),
+    ...firstDifference('The first difference', replay),
+    ...list(
+      'Later differences',
+      differences.slice(1).map((one) => plain(differenceText(one))),
+    ),
+  ];
+}
+
+function replaysBlocks(report: Report): string[] {
+  const rows = replayRows(report);
+  if (rows.length === 0) return [];
+  const table = [
+    ['Recording', 'Arm', 'Replay', 'Verdict', 'Answers', 'First difference'],
+    Array<string>(6).fill('---'),
+    ...rows.slice(0, MAX_ROWS).map(({ test, arm, replay, result, news }) => {
+      const figures = result ? [verdictsText(result), `${result.answers.served}/${result.answers.recorded}`] : ['', ''];
+      return [plain(test), plain(arm), `${TONES[replay].sign} ${replay}`, ...figures, plain(news)];
+    }),
+  ];
+  return [
+    '**Replays**, which count towards no rate',
+    table.map(tableRow).join('\n'),
+    rows.length > MAX_ROWS ? `Left out: ${count(rows.length - MAX_ROWS, 'more replay')}.` : '',
+    ...rows
+      .flatMap(({ test, arm, result }) =>
+        result?.differences[0]?.diff ? [firstDifference(plain(`${test} with ${arm}`), result)] : [],
+      )
+      .slice(0, MAX_DIFFS)
+      .flat(),
+  ];
+}
+
 function campaignBlocks(report: Report, summary: Summary): string[] {
+  if (summary.cells.length === 0 && summary.replays) return [];
   const { arms, totals } = summary;
   const attempts = attemptsOf(report);
   const rows = rowsOf(summary);
@@ -130,6 +188,7 @@ function commandBlocks(result: Attempt): string[] {
   const workers = (result.workers ?? []).toSorted((a, b) => Number(a.status === 'ok') - Number(b.status === 'ok'));
   return [
     `Command: ${plain(result.test)}. Time: ${duration(secondsOf(result))}. Cost: ${cost}.`,
+    ...(result.replay ? replayBlocks(result.replay) : []),
     ...list('Checks', checks),
     ...list('Workers', workers.map(workerItem)),
     ...list('Setup', setupItems([result])),
@@ -138,6 +197,7 @@ function commandBlocks(result: Attempt): string[] {
 
 export function renderMarkdown(report: Report): string {
   const unfinished = unfinishedNotice(report.summary);
+  const samples = withoutReplays(report);
   const blocks = [
     `## ${plain(report.title)}`,
     report.notice ? `> ${plain(report.notice)}` : '',
@@ -147,8 +207,9 @@ export function renderMarkdown(report: Report): string {
     ]),
     unfinished === null ? '' : `> ${plain(unfinished)}`,
     ...warningsOf(report).map((warning) => `> ${plain(warning)}`),
-    ...list(report.summary ? 'Root causes' : 'Root cause', rootCauseItems(report)),
-    ...(report.summary ? campaignBlocks(report, report.summary) : resultsOf(report).flatMap(commandBlocks)),
+    ...list(report.summary ? 'Root causes' : 'Root cause', rootCauseItems(samples)),
+    ...(report.summary ? campaignBlocks(samples, report.summary) : resultsOf(report).flatMap(commandBlocks)),
+    ...replaysBlocks(report),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

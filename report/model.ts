@@ -1,6 +1,7 @@
 // What all formats are rendered from.
 
 import type { Attempt, TranscriptFiles } from '../domain/campaign/attempt.js';
+import { isSample } from '../domain/campaign/campaign.js';
 import { cellKey } from '../domain/campaign/cells.js';
 import type { Cell, Summary } from '../domain/campaign/summary.js';
 import { groupBy } from '../domain/common/lists.js';
@@ -17,6 +18,8 @@ export interface ReportInput {
   attempts: Attempt[];
   /** A campaign's attempts that have not ended. They count for nothing, and only the page shows them. */
   running?: Attempt[];
+  /** For a single command or trial: it is a replay, even if it has nothing to compare. */
+  isReplay?: boolean;
 }
 
 export interface Trial {
@@ -40,15 +43,27 @@ export const resultsOf = ({ trials }: Report): Attempt[] => trials.map(({ last }
 
 export const attemptsOf = ({ trials }: Report): Attempt[] => trials.flatMap(({ last, earlier }) => [last, ...earlier]);
 
+/** Whether a trial of a campaign is one of its replays, which come first. */
+export const isCampaignReplay = ({ summary }: Pick<Report, 'summary'>, { trial }: Attempt): boolean =>
+  trial <= (summary?.replays?.length ?? 0);
+
+/** All that rates, causes and costs are made of. */
+export const withoutReplays = (report: Report): Report => ({
+  ...report,
+  trials: report.trials.filter(({ last }) => !isCampaignReplay(report, last)),
+  running: report.running?.filter((attempt) => !isCampaignReplay(report, attempt)),
+});
+
 /** Undefined for a session's transcript. */
 export const workerOf = ({ workers }: Attempt, { worker }: TranscriptFiles): Worker | undefined =>
   workers?.find(({ id }) => id === worker);
 
-/** For each test, its cell in each arm. An arm that does not run the test has none. */
-export function rowsOf({ tests, arms, cells }: Summary): { test: string; cells: (Cell | undefined)[] }[] {
+/** For each test but the replays, its cell in each arm. An arm that does not run the test has none. */
+export function rowsOf({ tests, arms, cells }: Summary): { test: string; type: string; cells: (Cell | undefined)[] }[] {
   const byKey = new Map(cells.map((cell) => [cellKey(cell), cell]));
-  return tests.map(({ name: test }) => ({
+  return tests.filter(isSample).map(({ name: test, type }) => ({
     test,
+    type,
     cells: arms.map(({ name: arm }) => byKey.get(cellKey({ test, arm }))),
   }));
 }

@@ -41,9 +41,10 @@ export function gated(
   { cells, comparisons, replays }: Gated,
   options: GateOptions,
 ): Reply {
-  const { failOnRegression } = options;
+  const { failOnRegression, failOnChange } = options;
   if (!hasGate(options)) return reply;
   if (failOnRegression && comparisons.length === 0) screen.say('--fail-on-regression has no two arms to compare.');
+  if (failOnChange && !replays?.length) screen.say('--fail-on-change has no replay to look at.');
   return withGate(reply, gateFailures({ cells, comparisons, replays }, options));
 }
 

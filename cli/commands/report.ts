@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { cellsOf } from '../../domain/campaign/cells.js';
-import { replayEntryOf } from '../../domain/campaign/replays.js';
+import { replayEntryOf, replayTally } from '../../domain/campaign/replays.js';
 import type { ResultOf } from '../../domain/results/index.js';
 import { redactorOfHome } from '../../features/evidence/redactor.js';
 import { reportSubject } from '../../features/report/subject.js';
@@ -42,17 +42,22 @@ export function addReport(program: Command): void {
       // Loaded on first use, since no other command renders a page.
       const { writeReport } = await import('../../features/report/write.js');
       await writeReport(subject, files, redactorOfHome(home, environment));
-      const { summary, attempts, notice } = subject;
+      const { summary, attempts, notice, isReplay } = subject;
       const verdict = summary
-        ? { state: summary.state, totals: summary.totals, warnings: summary.warnings }
+        ? {
+            state: summary.state,
+            totals: summary.totals,
+            warnings: summary.warnings,
+            replays: summary.replays && replayTally(summary.replays),
+          }
         : { status: attempts.at(-1)?.status, execution: attempts.at(-1)?.execution };
       return gated(
         screen,
         success({ ...files, ...verdict, notice } satisfies ResultOf<'report'>),
         summary ?? {
-          cells: cellsOf(attempts.slice(-1), 1, attempts),
+          cells: isReplay ? [] : cellsOf(attempts.slice(-1), 1, attempts),
           comparisons: [],
-          replays: attempts.slice(-1).flatMap((one) => (one.replay ? replayEntryOf(one, one) : [])),
+          replays: isReplay ? attempts.slice(-1).map((one) => replayEntryOf(one, one)) : [],
         },
         options,
       );

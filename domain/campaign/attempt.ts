@@ -43,6 +43,8 @@ const transcriptSchema = z.object({
   name: z.string(),
   /** The id of the worker whose session file it is. Without one, it is Claude Code's stream of events. */
   worker: z.string().optional(),
+  /** In a replay: it is a conversation of the recording, and did not take place here. */
+  isRecorded: z.boolean().optional(),
   logs: z.array(z.object({ file: z.string(), message: z.string().nullable() })),
 });
 export type TranscriptFiles = z.infer<typeof transcriptSchema>;

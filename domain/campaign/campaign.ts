@@ -79,6 +79,8 @@ export const pairsOf = (outline: Tests): { test: string; arm: string }[] => pair
 export const replayPairsOf = (outline: Tests): { test: string; arm: string }[] =>
   pairsAmong(outline, (test) => !isSample(test));
 
+export const isReplayTrial = (outline: Tests, trial: number): boolean => trial <= replayPairsOf(outline).length;
+
 export const trialCount = (outline: Outline): number =>
   replayPairsOf(outline).length + pairsOf(outline).length * outline.repeats;
 

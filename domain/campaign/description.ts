@@ -12,7 +12,8 @@ export function describePlan(plan: Plan, onHosts: boolean): Description {
   const isPaid = pairsOf(plan).length > 0;
   const notes = [
     isPaid && budget.dollars === null && 'There is no budget in dollars.',
-    budget.dollars !== null &&
+    isPaid &&
+      budget.dollars !== null &&
       (plan.checkout === null ? sessionCapOf(limits) : (limits.maxTotalCost ?? null)) === null &&
       concurrency > 1 &&
       `With no limits.${plan.checkout === null ? 'max_cost' : 'max_total_cost'}, trials run one at a time until one has shown what it costs.`,
@@ -23,6 +24,8 @@ export function describePlan(plan: Plan, onHosts: boolean): Description {
     plan.checkout !== null &&
       arms.every(({ snapshot }) => snapshot === undefined) &&
       'Each arm is a commit, so any uncommitted change in the checkout is left out. `concorde: working-tree` takes them in.',
+    replayPairsOf(plan).length > 0 &&
+      `${replayPairsOf(plan).length} of the trials are replays. Each is played once, costs nothing, and counts towards no rate.`,
     skipped > 0 && `${skipped} pair(s) of a test that needs Concorde and an arm without it are left out.`,
     ...(plan.warnings ?? []),
     onHosts && 'The trials run on the hosts that serve the store.',

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { INVALID_SCENARIO } from '../verdicts/error.js';
 import type { Attempt } from './attempt.js';
-import { type Budget, type Outline, replayPairsOf, trialAt, trialCount } from './campaign.js';
+import { type Budget, isReplayTrial, type Outline, trialAt, trialCount } from './campaign.js';
 import { charge } from './charge.js';
 import { type Share, shareOf } from './shares.js';
 import { allowedAtOnce, throttleAfter } from './throttle.js';
@@ -153,8 +153,10 @@ export function settle(ledger: Ledger, lane: string, attempt: Attempt, outline: 
   const running = ledger.running[lane] as Running;
   const { status, cause, detail } = attempt;
   delete ledger.running[lane];
-  charge(ledger, attempt, running);
-  const wasCrowded = throttleAfter(ledger, attempt, running, concurrency);
+  // A replay spends nothing, and says nothing of the provider.
+  const isLive = !isReplayTrial(outline, running.trial);
+  if (isLive) charge(ledger, attempt, running);
+  const wasCrowded = isLive && throttleAfter(ledger, attempt, running, concurrency);
   if (status !== 'unjudged') {
     ledger.counts[status] += 1;
     ledger.hasJudgedConcorde ||= running.sessionUsd !== undefined;
@@ -204,7 +206,7 @@ export function decide(ledger: Ledger, outline: Outline, budget: Budget, now: nu
     return 'end';
   if (Object.keys(ledger.running).length >= allowedAtOnce(ledger)) return 'wait';
   const take = ledger.again[0] ?? { trial: ledger.next, attempt: 1, tries: 0 };
-  if (take.trial <= replayPairsOf(outline).length) return { take, reservedUsd: 0 };
+  if (isReplayTrial(outline, take.trial)) return { take, reservedUsd: 0 };
   const share = shareOf(ledger, outline, budget, trialAt(outline, take.trial).arm.commit !== null);
   return typeof share === 'string' ? share : { take, ...share };
 }

@@ -78,6 +78,9 @@ const replayEntrySchema = z.object({
 });
 export type ReplayEntry = z.infer<typeof replayEntrySchema>;
 
+export const replayTallySchema = z.record(replayEntrySchema.shape.replay, z.number());
+export type ReplayTally = z.infer<typeof replayTallySchema>;
+
 const { tests, arms } = outlineSchema.shape;
 
 export const summarySchema = z.object({

@@ -1,7 +1,7 @@
 // The results of `campaign`, `compare` and `report`.
 import * as z from 'zod';
 import { descriptionSchema } from '../campaign/description-schema.js';
-import { cellSchema, summarySchema } from '../campaign/summary.js';
+import { cellSchema, replayTallySchema, summarySchema } from '../campaign/summary.js';
 import { briefCauseSchema, verdictSchema } from '../verdicts/verdict.js';
 import { gate, NAMED } from './shared.js';
 
@@ -58,6 +58,7 @@ export const reportResult = z.object({
   atif: z.string().optional(),
   state: state.optional().describe('Of a campaign.'),
   totals: totals.optional().describe('Of a campaign.'),
+  replays: replayTallySchema.optional().describe('Of a campaign that has any. They are in no total.'),
   warnings: warnings.optional().describe('Of a campaign: what may make its figures mislead.'),
   status: status.optional().describe('Of a single command or trial.'),
   ...NAMED,
@@ -99,6 +100,7 @@ const listedCampaignSchema = z.union([
     ended_at: text,
     ...tallySchema.shape,
     arms: z.array(z.object({ name: z.string(), commit: text, ...tallySchema.shape })),
+    replays: replayTallySchema.optional().describe('If it has any. They are in no other count.'),
     total_cost_usd: z.number().nullable(),
     directory: z.string(),
   }),

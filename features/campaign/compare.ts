@@ -1,9 +1,10 @@
 // Which arms `compare` sets against each other, and where they differ unfairly.
 
 import type { Attempt } from '../../domain/campaign/attempt.js';
-import type { Arm } from '../../domain/campaign/campaign.js';
+import { type Arm, isSample } from '../../domain/campaign/campaign.js';
 import type { Side } from '../../domain/campaign/comparison.js';
 import { compareAll } from '../../domain/campaign/comparison.js';
+import { samplesAmong } from '../../domain/campaign/replays.js';
 import { type ArmSetups, setupWarnings } from '../../domain/campaign/setup.js';
 import type { Summary } from '../../domain/campaign/summary.js';
 import { E2eError } from '../../domain/common/errors.js';
@@ -42,7 +43,7 @@ function unlikeTests(earlier: Campaign, later: Campaign): string[] {
   const digests = new Map(earlier.tests().map((test) => [test.name, digestOf(test)]));
   return later
     .tests()
-    .filter((test) => digests.has(test.name) && digests.get(test.name) !== digestOf(test))
+    .filter((test) => isSample(test) && digests.has(test.name) && digests.get(test.name) !== digestOf(test))
     .map(({ name }) => `The test "${name}" is not the same in both campaigns, and is compared by its name.`);
 }
 
@@ -62,6 +63,12 @@ export function compareCampaigns(
   const later = second ?? earlier;
   const [olds, news] = [earlier.attempts(), later.attempts()];
   const [before, after] = [summaryOf(earlier, olds), summaryOf(later, news)];
+  const unsampled = [before, after].find(({ cells }) => cells.length === 0)?.campaign;
+  if (unsampled !== undefined)
+    throw new E2eError(
+      'invalid_input',
+      `${unsampled} has only replays, and so no pass rate to compare. \`concorde-e2e report ${unsampled}\` shows each on each arm.`,
+    );
   const nameOf = (campaign: string, arm: string): string => (second === null ? arm : `${arm} of ${campaign}`);
   const side = ({ cells, campaign }: Summary, arm: string): Side => sideOf(cells, arm, nameOf(campaign, arm));
   const pairs = armPairs(before, after, options);
@@ -74,7 +81,11 @@ export function compareCampaigns(
       'There are no two arms to compare. Give a second campaign, or name them with --baseline and --candidate.',
     );
   const setups = (campaign: Campaign, attempts: Attempt[], name: string): ArmSetups =>
-    setupsOf(attempts, campaign.outline().arms.find((arm) => arm.name === name) as Arm, nameOf(campaign.id, name));
+    setupsOf(
+      samplesAmong(campaign.outline(), attempts),
+      campaign.outline().arms.find((arm) => arm.name === name) as Arm,
+      nameOf(campaign.id, name),
+    );
   const sides = pairs.map(([old, name]): [ArmSetups, ArmSetups] => [
     setups(earlier, olds, old),
     setups(later, news, name),

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { pairsOf } from '../../domain/campaign/campaign.js';
 import { cellsOf } from '../../domain/campaign/cells.js';
+import { replaysOf, replayTally } from '../../domain/campaign/replays.js';
 import type { Cell } from '../../domain/campaign/summary.js';
 import { dollarsOf } from '../../domain/claude/spending.js';
 import { messageOf } from '../../domain/common/errors.js';
@@ -22,7 +23,8 @@ function tallyOf(cells: Cell[]): Tally {
 
 function entryOf(campaign: Campaign): ListedCampaign {
   const [outline, ledger] = [campaign.outline(), campaign.ledger()];
-  const cells = cellsOf(pairsOf(outline), outline.repeats, attemptsOrDamage(campaign));
+  const attempts = attemptsOrDamage(campaign);
+  const [cells, replays] = [cellsOf(pairsOf(outline), outline.repeats, attempts), replaysOf(outline, attempts)];
   return {
     ...{ id: campaign.id, name: outline.name, state: stateOf(ledger), started_at: utcSeconds(ledger.startedAt) },
     ended_at: ledger.endedAt === null ? null : utcSeconds(ledger.endedAt),
@@ -32,7 +34,8 @@ function entryOf(campaign: Campaign): ListedCampaign {
       commit,
       ...tallyOf(cells.filter(({ arm }) => arm === name)),
     })),
-    total_cost_usd: dollarsOf(cells.map((cell) => cell.total_cost_usd)),
+    ...(replays.length > 0 && { replays: replayTally(replays) }),
+    total_cost_usd: cells.length === 0 ? 0 : dollarsOf(cells.map((cell) => cell.total_cost_usd)),
     directory: campaign.folder,
   };
 }

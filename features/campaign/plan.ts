@@ -7,7 +7,15 @@ import { checkWorkers, WORKERS, workerConfiguration } from '../../adapters/conco
 import { requireIdentity } from '../../adapters/git/git.js';
 import { commitOf, lacksHistory } from '../../adapters/git/listings.js';
 import { type Snapshot, takeSnapshot } from '../../adapters/git/snapshot.js';
-import { type Arm, canRun, isSample, MAX_TRIALS, type Plan, WORKING_TREE } from '../../domain/campaign/campaign.js';
+import {
+  type Arm,
+  canRun,
+  isSample,
+  MAX_TRIALS,
+  type Plan,
+  trialCount,
+  WORKING_TREE,
+} from '../../domain/campaign/campaign.js';
 import type { CampaignFile } from '../../domain/campaign/campaign-file.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { JsonObject } from '../../domain/common/json.js';
@@ -112,14 +120,19 @@ export const testsOf = (
     return tests;
   });
 
-function requireSize({ content: { tests, arms, repeats }, refusal }: ParsedCampaign): void {
+function limitTrials(trials: number, path: Path, { refusal }: ParsedCampaign): void {
+  if (trials > MAX_TRIALS) throw refusal(path, `the plan has ${trials} trials, and a campaign may have ${MAX_TRIALS}`);
+}
+
+/** Before anything is read, so a folder of recordings counts as one. */
+function requireSize(written: ParsedCampaign): void {
+  const [{ tests, arms, repeats }, { refusal }] = [written.content, written];
   const armsOf = (test: WrittenTest): number =>
     arms.filter(({ concorde }) => canRun(test, { commit: concorde || null })).length;
   const lonely = tests.findIndex((test) => armsOf(test) === 0);
   if (lonely >= 0) throw refusal(['tests', lonely], 'it needs Concorde, and no arm has it');
-  const trials = repeats * tests.reduce((sum, test) => sum + armsOf(test), 0);
-  if (trials > MAX_TRIALS)
-    throw refusal(['repeats'], `the plan has ${trials} trials, and a campaign may have ${MAX_TRIALS}`);
+  const trials = tests.reduce((sum, test) => sum + armsOf(test) * (isSample(test) ? repeats : 1), 0);
+  limitTrials(trials, ['repeats'], written);
 }
 
 function chosen(tests: Test[], only: string[] | undefined): Test[] {
@@ -135,6 +148,14 @@ function chosen(tests: Test[], only: string[] | undefined): Test[] {
   return tests.filter(({ name }) => only?.includes(name) ?? true);
 }
 
+/** Whether any of the tests to keep asks a model. */
+async function hasSamples(written: ParsedCampaign, source: CampaignSource, only?: string[]): Promise<boolean> {
+  const { tests } = written.content;
+  // Which names are those of replays is known only once the recordings are read.
+  const isOpen = only !== undefined && tests.some(isSample) && !tests.every(isSample);
+  return isOpen ? chosen(await testsOf(written, source), only).some(isSample) : tests.some(isSample);
+}
+
 /** `only` names the tests to keep. */
 export async function planOf(written: ParsedCampaign, source: CampaignSource, only?: string[]): Promise<Plan> {
   const { caller } = source;
@@ -148,13 +169,11 @@ export async function planOf(written: ParsedCampaign, source: CampaignSource, on
     limits,
   } = written.content;
   requireSize(written);
+  const isPaid = await hasSamples(written, source, only);
   const warnings: string[] = [];
   const checked = await withWarnings(
     (warning) => warnings.push(warning),
-    () =>
-      resolveAll(written, 'arms', written.content.arms, (arm) =>
-        armOf(arm, source, written.content.tests.some(isSample)),
-      ),
+    () => resolveAll(written, 'arms', written.content.arms, (arm) => armOf(arm, source, isPaid)),
   );
   warnings.push(...workerDifferences(checked));
   const arms = checked.map(({ workers: _, ...arm }) => arm);
@@ -171,7 +190,7 @@ export async function planOf(written: ParsedCampaign, source: CampaignSource, on
     key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
     value,
   ]);
-  return {
+  const plan: Plan = {
     version: 1,
     name,
     notice: caller.CONCORDE_E2E_NOTICE || null,
@@ -190,6 +209,8 @@ export async function planOf(written: ParsedCampaign, source: CampaignSource, on
       isolated: !written.content.user_config,
     }),
   };
+  limitTrials(trialCount(plan), ['tests'], written);
+  return plan;
 }
 
 async function admitWorkers(checkout: string, arms: Arm[], tests: Test[], caller: Environment): Promise<void> {

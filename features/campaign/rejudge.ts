@@ -1,4 +1,5 @@
 import { recount } from '../../domain/campaign/ledger.js';
+import { samplesAmong } from '../../domain/campaign/replays.js';
 import { lastAttempts } from '../../domain/campaign/root-causes.js';
 import type { Answer } from '../../domain/common/answer.js';
 import { messageOf } from '../../domain/common/errors.js';
@@ -35,7 +36,7 @@ export async function rejudge(table: HookTable, execution: Execution, caller: En
   const tests = new Map(
     [...campaign.tests(), ...execution.request('campaign rejudge').tests].map((test) => [test.name, test]),
   );
-  const last = lastAttempts(campaign.attempts()).filter(wasHeld);
+  const last = lastAttempts(samplesAmong(campaign.outline(), campaign.attempts())).filter(wasHeld);
   const changed: Rejudged['changed'] = [];
   const skipped: Rejudged['skipped'] = [];
   for (const [index, attempt] of last.entries()) {

@@ -1,7 +1,7 @@
 // Where a campaign that has ended stands, and what it goes on with: a new budget, more repeats or its unjudged trials.
 
 import type { Attempt } from '../../domain/campaign/attempt.js';
-import { type Budget, MAX_TRIALS, trialCount } from '../../domain/campaign/campaign.js';
+import { type Budget, isSample, MAX_TRIALS, trialCount } from '../../domain/campaign/campaign.js';
 import { decide, hasWork, type Ledger, reopened, requeueUnjudged, secondsUsed } from '../../domain/campaign/ledger.js';
 import { lastAttempts } from '../../domain/campaign/root-causes.js';
 import { labelOf } from '../../domain/common/answer.js';
@@ -85,6 +85,8 @@ export function admitAdditions(execution: Execution, { repeats, unjudged }: Addi
   };
   if (repeats !== undefined && repeats < outline.repeats)
     refuse(`--repeats is the campaign's total, and ${campaign.id} has ${outline.repeats} already. Give more.`);
+  if (repeats !== undefined && repeats > outline.repeats && !outline.tests.some(isSample))
+    refuse(`${campaign.id} has only replays. Each is played once, so --repeats would add no trial.`);
   const trials = trialCount({ ...outline, repeats: repeats ?? outline.repeats });
   if (trials > MAX_TRIALS) refuse(`That makes ${trials} trials, and a campaign may have ${MAX_TRIALS}.`);
   const isNew = (repeats ?? 0) > (own.repeats ?? outline.repeats) || (unjudged && !own.unjudged);

@@ -4,7 +4,7 @@ import { cellsOf } from '../../domain/campaign/cells.js';
 import { compareAll, type Side } from '../../domain/campaign/comparison.js';
 import type { Ledger } from '../../domain/campaign/ledger.js';
 import { BUDGET } from '../../domain/campaign/ledger.js';
-import { replaysOf } from '../../domain/campaign/replays.js';
+import { replaysOf, sameText, samplesAmong } from '../../domain/campaign/replays.js';
 import { lastAttempts } from '../../domain/campaign/root-causes.js';
 import { type ArmSetups, setupWarnings } from '../../domain/campaign/setup.js';
 import type { Cell, Summary } from '../../domain/campaign/summary.js';
@@ -74,7 +74,8 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[], damaged: stri
   const total = (field: keyof Summary['totals']): number => cells.reduce((sum, cell) => sum + cell[field], 0);
   const [baseline, ...others] = outline.arms.map(({ name }) => sideOf(cells, name));
   const replays = replaysOf(outline, attempts);
-  const unpriced = unpricedTokensOf(attempts.flatMap(({ workers }) => workers ?? []));
+  const samples = samplesAmong(outline, attempts);
+  const unpriced = unpricedTokensOf(samples.flatMap(({ workers }) => workers ?? []));
   return {
     campaign: campaign.id,
     name: outline.name,
@@ -95,18 +96,15 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[], damaged: stri
       retried: total('retried'),
     },
     cost_usd: sumKnown(attempts.map(({ costUsd }) => costUsd)),
-    cost_complete: attempts.every(({ isCostComplete }) => isCostComplete),
+    cost_complete: samples.every(({ isCostComplete }) => isCostComplete),
     workers_cost_usd: dollarsOf(attempts.map(({ workersCostUsd }) => workersCostUsd)),
     total_cost_usd: dollarsOf(attempts.flatMap(({ costUsd, workersCostUsd }) => [costUsd, workersCostUsd])),
     unpriced_tokens: unpriced,
     warnings: [
       ...damaged,
       ...(outline.warnings ?? []),
-      ...unfairnessOf(
-        outline.arms,
-        attempts.filter(({ trial }) => trial > replays.length),
-      ),
-      ...interferenceIn(campaign, outline, attempts),
+      ...unfairnessOf(outline.arms, samples),
+      ...interferenceIn(campaign, outline, samples),
       ...(unpriced > 0 ? [unpricedWarning(unpriced)] : []),
     ],
     cells,
@@ -121,11 +119,11 @@ function summaryLines({ cells, comparisons, warnings, reason, notice, replays = 
     return `${test} with ${arm}: ${passed} of ${passed + failed} passed${interval ? ` (${range(interval)})` : ''}${apart}`;
   });
   return [
-    ...(replays.length > 0
-      ? [
-          `${replays.filter(({ replay }) => replay === 'same').length} of ${replays.length} replays are the same as their recordings.`,
-        ]
-      : []),
+    ...replays
+      .filter(({ replay }) => replay !== 'same' && replay !== 'pending')
+      .slice(0, 40)
+      .map(({ test, arm, replay }) => `${test} with ${arm}: the replay is ${replay}`),
+    ...(replays.length > 0 ? [`${sameText(replays)}.`] : []),
     ...lines.slice(0, 40),
     ...comparisons.map(({ detail }) => detail),
     ...warnings,

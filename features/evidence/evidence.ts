@@ -129,7 +129,8 @@ function replayIn(family: Execution[]): { replay?: Attempt['replay']; recorded: 
   const own = family.find(({ record }) => record.request.command === 'replay');
   const answer = own && unlessDamaged(() => own.result()?.answer, undefined);
   const replay = answer && 'value' in answer ? replaySchema.safeParse(answer.value).data : undefined;
-  return { replay, recorded: (own && readIntact(own.file(RECORDED_TRANSCRIPTS))) || [] };
+  const recorded: TranscriptFiles[] = (own && readIntact(own.file(RECORDED_TRANSCRIPTS))) || [];
+  return { replay, recorded: recorded.map((files) => ({ ...files, isRecorded: true })) };
 }
 
 const UNKNOWN: SessionEvidence = { costUsd: null, isCostComplete: false, timeline: [], transcripts: [] };
@@ -157,7 +158,8 @@ export function evidenceOf(execution: Execution, endedAt: number): Evidence {
     ),
     parts: partsOf(execution, endedAt),
     phases: parts.flatMap(({ phases }) => phases ?? []),
-    transcripts: [...recorded, ...agents.flatMap(({ transcripts }) => transcripts)],
+    // The recorded ones appear only at the end, and `logs --follow` knows a session by its place.
+    transcripts: [...agents.flatMap(({ transcripts }) => transcripts), ...recorded],
     outputs: [...all.flatMap((one) => unlessDamaged(() => outputsOf(one), [])), ...runOutputs(runs)],
     graded: gradedIn(all),
     ...(replay && { replay }),

@@ -1,5 +1,6 @@
 // The part of an attempt's transcripts and outputs that belongs to one step.
 import type { Attempt, OutputFile, Period, TranscriptFiles } from '../../domain/campaign/attempt.js';
+import { isRecordedAs } from '../../domain/campaign/replays.js';
 import { withoutLabel } from '../../domain/concorde/workflow-run.js';
 import type { Entry } from '../../domain/transcripts/transcript.js';
 
@@ -33,6 +34,12 @@ export const hasStep = (attempt: Attempt, key: string): boolean => stepKeys(atte
 
 const isDuring = (periods: Period[], at: number): boolean => periods.some(({ from, to }) => at >= from && at <= to);
 
+/** A recorded conversation has no times. It belongs to the steps in which the replay differs from it. */
+const isRecordedIn = ({ replay }: Attempt, files: TranscriptFiles, key: string): boolean =>
+  [...(replay?.differences ?? []), replay?.stopped_at].some(
+    (place) => place && isRecordedAs(files, place.conversation) && isKey(place.step, key),
+  );
+
 /** A step has its own workers, and what the sessions did while it lasted. */
 export function select(attempt: Attempt, key: string | undefined): Selection {
   const { timeline, transcripts, workers = [], outputs = [] } = attempt;
@@ -50,6 +57,7 @@ export function select(attempt: Attempt, key: string | undefined): Selection {
   const runs = timeline.filter(({ kind, step, from }) => kind === 'run' && (isKey(step, key) || isDuring(parts, from)));
   const sources = transcripts.flatMap((files): Source | [] => {
     const run = runOf(files);
+    if (files.isRecorded) return isRecordedIn(attempt, files, key) ? { files, step: null, periods: null } : [];
     if (files.worker === undefined) return { files, step: null, periods };
     return run && runs.includes(run) ? { files, step: run.step ?? null, periods: null } : [];
   });

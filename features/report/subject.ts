@@ -1,6 +1,7 @@
 // What a report is made of.
 import { basename } from 'node:path';
 import type { Attempt } from '../../domain/campaign/attempt.js';
+import { isReplayTrial } from '../../domain/campaign/campaign.js';
 import type { ReportInput } from '../../report/model.js';
 import { readCampaign } from '../campaign/summary.js';
 import { runningIn, trialId } from '../campaign/trials.js';
@@ -17,10 +18,14 @@ export function reportSubject(caller: Caller, name: string): ReportInput {
     return { title: summary.name, notice: summary.notice, madeAt, summary, attempts, running };
   }
   const attempts = attemptsOf(caller, target);
-  const { test, arm } = attempts[0] as Attempt;
+  const { test, arm, replay } = attempts[0] as Attempt;
   const [title, notice] =
     target.kind === 'trial'
       ? [`${test} with ${arm}: ${trialId(target.campaign, target.trial)}`, target.campaign.outline().notice]
       : [`${test}: ${basename(name)}`, caller.environment.CONCORDE_E2E_NOTICE || null];
-  return { title, notice, madeAt, summary: null, attempts };
+  const isReplay =
+    target.kind === 'trial'
+      ? isReplayTrial(target.campaign.outline(), target.trial)
+      : replay !== undefined || (arm === '' && test === 'replay');
+  return { title, notice, madeAt, summary: null, attempts, isReplay };
 }

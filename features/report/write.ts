@@ -58,7 +58,7 @@ async function readTranscripts(
       });
     const name = redact(files.name);
     const worker = workerOf(attempt, files);
-    if (folder === undefined || redacted.running?.includes(attempt)) await read();
+    if (folder === undefined || files.isRecorded || redacted.running?.includes(attempt)) await read();
     else {
       await streamFile(join(folder, atifFileName(attempt, index, name)), async (write) => {
         const atif = new AtifWriter(write);

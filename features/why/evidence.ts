@@ -1,5 +1,6 @@
 // The files that show a failure, each with the last things in it.
 import type { Attempt, OutputFile, TranscriptFiles } from '../../domain/campaign/attempt.js';
+import { isRecordedAs } from '../../domain/campaign/replays.js';
 import { redactAll } from '../../domain/common/redaction.js';
 import type { Redactor } from '../../domain/common/secrets.js';
 import { shorten } from '../../domain/common/text.js';
@@ -20,7 +21,9 @@ function tellingTranscript({ rootCause, transcripts, phases = [] }: Attempt): Tr
   const session = phases.flatMap(({ marks }) => marks).find(({ isGood }) => !isGood)?.session;
   return (
     transcripts.find(({ worker }) => worker !== undefined && worker === rootCause?.worker) ??
-    transcripts.findLast(({ worker, name }) => worker === undefined && name === (session ?? name))
+    transcripts.findLast(
+      ({ worker, name, isRecorded }) => worker === undefined && !isRecorded && name === (session ?? name),
+    )
   );
 }
 
@@ -38,6 +41,14 @@ function outputItem({ name, file }: OutputFile, redact: Redactor): Item {
     isReadable(file) && !/result\.json$|^driver.*stdout$/.test(name) ? readExcerpt(file, redact).trimEnd() : '';
   const last = text === '' ? [] : text.split('\n').slice(-LAST_LINES);
   return { what: name, file, last: last.map((line) => shorten(line, MAX_LENGTH)) };
+}
+
+/** The recording's side of the first conversation that differs. */
+function recordedItems({ replay, transcripts }: Attempt): Item[] {
+  const role = [...(replay?.differences ?? []), replay?.stopped_at].find((place) => place?.conversation)?.conversation;
+  return transcripts
+    .filter((files) => isRecordedAs(files, role ?? null))
+    .map(({ name, logs }) => ({ what: `transcript: ${name}`, file: logs[0]?.file ?? '', last: [] }));
 }
 
 export function evidenceFor(attempt: Attempt, redact: Redactor): Item[] {
@@ -61,5 +72,5 @@ export function evidenceFor(attempt: Attempt, redact: Redactor): Item[] {
   const others = (rootCause?.evidence ?? [])
     .filter((file) => exists(file) && !items.some((item) => item.file === file))
     .map((file) => ({ what: isDirectory(file) ? 'a folder' : 'a file', file, last: [] }));
-  return [...items, ...others];
+  return [...items, ...recordedItems(attempt), ...others];
 }

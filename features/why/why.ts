@@ -1,6 +1,7 @@
 // Why a target failed, from its verdict down to the real message.
 import type { Attempt } from '../../domain/campaign/attempt.js';
 import { isRunning } from '../../domain/campaign/no-result.js';
+import { replayTally, sameText } from '../../domain/campaign/replays.js';
 import { causeGroupsOf, lastAttempts, rootCauseIn } from '../../domain/campaign/root-causes.js';
 import { type Redactor, redactJson } from '../../domain/common/secrets.js';
 import type { Why } from '../../domain/results/why.js';
@@ -47,11 +48,15 @@ function explainCampaign(caller: Caller, campaign: Campaign, redact: Redactor): 
     return { ...explain(caller, subject, redact), causes };
   }
   const summary = summaryOf(campaign, attempts);
-  const { state, reason, totals } = summary;
-  const verdict = state === 'running' ? state : state === 'finished' && totals.pending === 0 ? 'passed' : 'unjudged';
+  const { state, reason, totals, cells, replays = [] } = summary;
+  const pending = totals.pending + replayTally(replays).pending;
+  const counts = [cells.length > 0 && `${totals.passed} passed`, replays.length > 0 && sameText(replays)].filter(
+    Boolean,
+  );
+  const verdict = state === 'running' ? state : state === 'finished' && pending === 0 ? 'passed' : 'unjudged';
   return {
     ...{ target: campaign.id, execution: campaign.ledger().execution, verdict, cause: summary.cause ?? verdict },
-    detail: reason ?? `No trial has failed: ${totals.passed} passed, ${totals.pending} to come.`,
+    detail: reason ?? `No trial has failed: ${counts.join(', ')}, ${pending} to come.`,
     ...{ root_cause: null, chain: [], traceback: null, evidence: [], causes },
     next: typed(campaignCommands(campaign)),
   };

@@ -5,9 +5,11 @@ import { utcSeconds } from '../../domain/common/time.js';
 import { evidenceLines } from '../../domain/verdicts/verdict.js';
 import { attemptCost, costText } from '../costs.js';
 import { factsOf, gradedFacts, rootCauseFacts, setupFacts } from '../facts.js';
+import { failedByDiffering } from '../replays.js';
 import type { AttemptView, Fact, RootCauseView, Status, StepView } from '../shared/views.js';
 import { duration, instant, secondsOf } from '../wording.js';
 import { originOf, secondsFrom } from './excerpt.js';
+import { replayView } from './replay-view.js';
 import { stepViews } from './step-tree.js';
 import { type AttemptLines, Places, shown, transcriptViews } from './transcript-views.js';
 
@@ -38,7 +40,7 @@ function tracebackOf({ outputs = [] }: Attempt, lines: AttemptLines, step: strin
 
 function rootCauseView(attempt: Attempt, lines: AttemptLines, steps: StepView[], places: Places): RootCauseView | null {
   const { rootCause, cause } = attempt;
-  if (rootCause === undefined || isRunning(attempt)) return null;
+  if (rootCause === undefined || isRunning(attempt) || failedByDiffering(attempt)) return null;
   const { code, detail, chain = [], step, worker } = rootCause;
   const traceback = rootCause.traceback ?? tracebackOf(attempt, lines, step);
   const given = factsOf({ 'Concorde adds': chain.slice(-1).flatMap(evidenceLines).join('\n') });
@@ -72,6 +74,7 @@ export function attemptView(attempt: Attempt, lines: AttemptLines): AttemptView 
       detail: shown(attempt.detail),
     },
     rootCause,
+    ...(attempt.replay && { replay: replayView(attempt, attempt.replay, steps, places) }),
     facts: shownFacts([...(rootCause ? [] : gradedFacts(attempt)), ...facts, ...setupFacts(attempt)]),
     checks: attempt.checks.map(({ check, passed, detail }) => ({
       ...{ check: shown(check), passed, detail: shown(detail) },

@@ -61,7 +61,7 @@ function CellContent({ cell, summary }: { cell: Cell; summary: Summary }): VNode
 }
 
 export function Grid({ summary }: { summary: Summary }): VNode {
-  const { arms, tests } = summary;
+  const { arms } = summary;
   const heads = arms.map(({ name, commit, model }, index) => {
     const facts = [index === 0 && arms.length > 1 && 'baseline', commit?.slice(0, 10) ?? 'no Concorde', model];
     return (
@@ -71,11 +71,11 @@ export function Grid({ summary }: { summary: Summary }): VNode {
       </th>
     );
   });
-  const rows = rowsOf(summary).map(({ test, cells }, row) => (
+  const rows = rowsOf(summary).map(({ test, type, cells }) => (
     <tr>
       <th scope="row">
         {test}
-        <p class="aside">{tests[row]?.type}</p>
+        <p class="aside">{type}</p>
       </th>
       {cells.map((cell, column) => (
         <td>

@@ -6,7 +6,7 @@ import { renderToString } from 'preact-render-to-string';
 import type { Attempt } from '../../domain/campaign/attempt.js';
 import type { Summary } from '../../domain/campaign/summary.js';
 import { redactAll } from '../../domain/common/redaction.js';
-import { attemptsOf, type Report, trialsOf } from '../model.js';
+import { attemptsOf, type Report, trialsOf, withoutReplays } from '../model.js';
 import { dataIdOf, LIST, PAGE_DATA } from '../shared/views.js';
 import { scriptJson, visible } from '../text.js';
 import { ArmSteps, stepTables } from './arm-steps.js';
@@ -15,6 +15,7 @@ import { Causes } from './causes.js';
 import { Grid } from './grid.js';
 import { pageData } from './page-data.js';
 import { Plots } from './plots.js';
+import { Replays } from './replays.js';
 import { Section } from './section.js';
 import type { AttemptLines } from './transcript-views.js';
 import { Verdict } from './verdict.js';
@@ -41,18 +42,21 @@ const Data = ({ id, value }: { id: string; value: unknown }): VNode => (
 );
 
 function Overview({ report, summary }: { report: Report; summary: Summary }): VNode {
-  const tables = stepTables(report, summary);
+  const samples = withoutReplays(report);
+  const tables = stepTables(samples, summary);
+  if (summary.cells.length === 0 && summary.replays) return <Replays report={report} />;
   return (
     <>
       <nav aria-label="Sections">
         <a href="#grid">Tests by arms</a> <a href="#failures">Failures</a>{' '}
         {tables.length > 0 && <a href="#steps">Step by step</a>} <a href="#plots">Rates and cost</a>{' '}
-        <a href="#trials">Trials</a>
+        {summary.replays && <a href="#replays">Replays</a>} <a href="#trials">Trials</a>
       </nav>
       <Grid summary={summary} />
-      <Causes report={report} />
+      <Causes report={samples} />
       {tables.length > 0 && <ArmSteps tables={tables} summary={summary} />}
-      <Plots report={report} summary={summary} />
+      <Plots report={samples} summary={summary} />
+      {summary.replays && <Replays report={report} />}
     </>
   );
 }

@@ -36,6 +36,7 @@ export function transcriptViews(attempt: Attempt, excerpts: AttemptLines): Trans
   const { rootCause, workers = [], outputs = [], transcripts } = attempt;
   const all = transcripts.map((files, index) => ({
     worker: workerOf(attempt, files),
+    isRecorded: files.isRecorded,
     view: {
       name: shown(files.name),
       files: files.logs.map(({ file }) => shown(file)),
@@ -59,8 +60,8 @@ export function transcriptViews(attempt: Attempt, excerpts: AttemptLines): Trans
       isOpen: false,
     }),
   );
-  const ofSessions = all.flatMap(({ worker, view }): TranscriptView | [] =>
-    worker ? [] : { ...view, role: 'session', isOpen: true },
+  const ofSessions = all.flatMap(({ worker, isRecorded, view }): TranscriptView | [] =>
+    worker ? [] : { ...view, role: isRecorded ? 'recorded' : 'session', isOpen: !isRecorded },
   );
   return [...ofWorkers, ...ofOutputs, ...ofSessions];
 }
@@ -87,6 +88,13 @@ export class Places {
   ofOutput(isWanted: (name: string) => boolean): string | null {
     return this.#in(
       this.views.findLastIndex(({ role, name }) => role === 'output' && isWanted(name)),
+      -1,
+    );
+  }
+
+  ofRecorded(name: string | undefined): string | null {
+    return this.#in(
+      this.views.findIndex((view) => view.role === 'recorded' && view.name === name),
       -1,
     );
   }

@@ -1,13 +1,16 @@
 // The top of the page: what came out, and of what.
 import type { VNode } from 'preact';
+import { isSample } from '../../domain/campaign/campaign.js';
 import { isRunning } from '../../domain/campaign/no-result.js';
+import { replayTally } from '../../domain/campaign/replays.js';
 import type { Summary } from '../../domain/campaign/summary.js';
 import { shorten } from '../../domain/common/text.js';
 import { utcSeconds } from '../../domain/common/time.js';
 import { campaignCost } from '../costs.js';
 import { warningsOf } from '../facts.js';
 import { findingsOf } from '../findings.js';
-import { attemptsOf, type Report, resultsOf } from '../model.js';
+import { attemptsOf, type Report, resultsOf, withoutReplays } from '../model.js';
+import { othersText } from '../replays.js';
 import { count, TONES } from '../shared/words.js';
 import { dollars, duration, instant, unfinishedNotice } from '../wording.js';
 
@@ -28,8 +31,10 @@ const Figure = ({
 );
 
 function Figures({ report, summary }: { report: Report; summary: Summary }): VNode {
-  const [{ totals, budget }, { running = [] }] = [summary, report];
-  const cost = campaignCost(summary, attemptsOf(report));
+  const [{ totals, budget, replays, cells }, samples] = [summary, withoutReplays(report)];
+  const { running = [] } = samples;
+  const hasSamples = cells.length > 0 || replays === undefined;
+  const cost = campaignCost(summary, attemptsOf(samples));
   const limits = [
     budget.dollars !== null && dollars(budget.dollars),
     budget.tokens && count(budget.tokens, 'token'),
@@ -37,15 +42,26 @@ function Figures({ report, summary }: { report: Report; summary: Summary }): VNo
   const pending = totals.pending - running.filter(({ attempt }) => attempt === 1).length;
   return (
     <dl class="figures">
-      <Figure name="Passed" value={totals.passed} />
-      <Figure name="Failed" value={totals.failed} />
-      <Figure
-        name="Unjudged"
-        value={totals.unjudged}
-        aside={totals.retried > 0 && `${count(totals.retried, 'attempt')} retried`}
-      />
+      {hasSamples && (
+        <>
+          <Figure name="Passed" value={totals.passed} />
+          <Figure name="Failed" value={totals.failed} />
+          <Figure
+            name="Unjudged"
+            value={totals.unjudged}
+            aside={totals.retried > 0 && `${count(totals.retried, 'attempt')} retried`}
+          />
+        </>
+      )}
       {running.length > 0 && <Figure name="Running" value={running.length} />}
       {pending > 0 && <Figure name="Pending" value={pending} />}
+      {replays && (
+        <Figure
+          name="Replays"
+          value={`${replayTally(replays).same} of ${replays.length} same`}
+          aside={othersText(replays)}
+        />
+      )}
       <Figure name="Cost" value={cost.total} aside={cost.split} />
       {limits.length > 0 && <Figure name="Budget" value={limits.join(', ')} />}
     </dl>
@@ -53,9 +69,14 @@ function Figures({ report, summary }: { report: Report; summary: Summary }): VNo
 }
 
 function planText({ campaign, started_at, tests, arms, repeats, budget }: Summary): string {
-  const size = [count(tests.length, 'test'), count(arms.length, 'arm'), count(repeats, 'repeat')].join(' × ');
+  const samples = tests.filter(isSample).length;
+  const recordings = tests.length - samples;
+  const sizes = [
+    samples > 0 && [count(samples, 'test'), count(arms.length, 'arm'), count(repeats, 'repeat')].join(' × '),
+    recordings > 0 && count(recordings, 'recording'),
+  ].filter(Boolean);
   const time = budget.seconds === null ? [] : [`time budget ${duration(budget.seconds)}`];
-  return [size, `started ${instant(started_at)}`, ...time, campaign].join(' · ');
+  return [...sizes, `started ${instant(started_at)}`, ...time, campaign].join(' · ');
 }
 
 export function Verdict({ report }: { report: Report }): VNode {

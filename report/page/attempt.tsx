@@ -4,6 +4,7 @@ import { placeOf } from '../shared/address.js';
 import { Badge } from '../shared/badge.js';
 import type { AttemptView, Fact, RootCauseView, TranscriptView } from '../shared/views.js';
 import { Passage, PlaceLink, Text, usePlace } from './parts.js';
+import { Replay } from './replay.js';
 import { Steps } from './steps.js';
 import { Transcript } from './transcript.js';
 
@@ -102,24 +103,26 @@ const Titled = ({
   );
 
 export function Attempt({ view }: { view: AttemptView }): VNode {
-  const { attempt, rootCause, detail, facts, checks, steps, transcripts } = view;
+  const { attempt, rootCause, replay, detail, facts, checks, steps, transcripts } = view;
   const detailClasses = usePlace(placeOf(attempt, 'detail'), 'detail');
   const of = (role: TranscriptView['role']): VNode[] =>
     transcripts.flatMap((one, index) =>
       one.role === role ? [<Transcript view={one} place={placeOf(attempt, index)} />] : [],
     );
-  const [workers, outputs] = [of('worker'), of('output')];
+  const [workers, outputs, recorded] = [of('worker'), of('output'), of('recorded')];
   return (
     <div class="attempt">
       {rootCause ? (
         <RootCause cause={rootCause} view={view} />
       ) : (
-        detail !== '' && (
+        detail !== '' &&
+        !replay && (
           <div class={detailClasses}>
             <Passage text={detail} />
           </div>
         )
       )}
+      {replay && <Replay view={replay} attempt={attempt} />}
       <Facts facts={facts} />
       <Titled title="Checks" isEmpty={checks.length === 0}>
         <ul class="checks">
@@ -136,6 +139,9 @@ export function Attempt({ view }: { view: AttemptView }): VNode {
       </Titled>
       <Titled title="Outputs" isEmpty={outputs.length === 0}>
         {outputs}
+      </Titled>
+      <Titled title="The recording's conversations that differ" isEmpty={recorded.length === 0}>
+        {recorded}
       </Titled>
       {of('session')}
     </div>

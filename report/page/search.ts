@@ -20,7 +20,7 @@ export const patternOf = (query: string): RegExp | null =>
 /** `attempts` has the last one first. */
 export function searchIn(attempts: AttemptView[], pattern: RegExp): Found {
   const found: Found = { matches: 0, places: [], snippet: '', omitted: { characters: 0, entries: 0 } };
-  for (const { attempt, rootCause, detail, checks, transcripts } of attempts.toReversed()) {
+  for (const { attempt, rootCause, replay, detail, checks, transcripts } of attempts.toReversed()) {
     const look = (text: string | null | undefined, ...path: (string | number)[]): void => {
       const at = text ? text.search(pattern) : -1;
       if (!text || at < 0) return;
@@ -32,7 +32,10 @@ export function searchIn(attempts: AttemptView[], pattern: RegExp): Found {
     for (const text of [rootCause?.code, rootCause?.detail, rootCause?.traceback]) look(text, 'cause');
     for (const link of rootCause?.chain.slice(0, -1) ?? [])
       for (const text of [link.code, link.detail]) look(text, 'cause');
-    if (rootCause === null) look(detail, 'detail');
+    if (rootCause === null && !replay) look(detail, 'detail');
+    for (const text of [replay?.recordedDetail, replay?.detail]) look(text, 'replay');
+    for (const [index, { where, what, diff }] of replay?.differences.entries() ?? [])
+      for (const text of [where, what, diff]) look(text, 'difference', index);
     for (const [index, check] of checks.entries())
       for (const text of [check.check, check.detail]) look(text, 'check', index);
     for (const [index, { name, worker, lines }] of transcripts.entries()) {

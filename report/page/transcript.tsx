@@ -44,7 +44,7 @@ export function Entry(props: EntryProps): VNode {
   const { kind, tool, at, isError, isSubagent } = line;
   const classes = usePlace(place, `entry is-${kind}${isError ? ' is-error' : ''}${isSubagent ? ' is-subagent' : ''}`);
   if (kind === 'gap') return <div class="gap">{String(line.text)}</div>;
-  const agent = role === 'worker' ? 'Worker' : 'Claude';
+  const agent = role === 'worker' ? 'Worker' : role === 'recorded' ? 'Model' : 'Claude';
   const speaker = isError ? '✕ Error' : kind === 'text' ? agent : (SPEAKERS[kind] ?? 'Note');
   return (
     <div class={classes}>

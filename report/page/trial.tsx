@@ -64,7 +64,7 @@ function Body({ row }: { row: TrialRow }): VNode {
 
 export function Trial({ row, found }: { row: TrialRow; found: Found | undefined }): VNode {
   const { address, go } = useContext(PageContext);
-  const { trial, status, test, about, cause, message, spent } = row;
+  const { trial, status, test, about, cause, message, spent, replay } = row;
   const isOpen = page.isAlone || address.trial === trial;
   const toggle = (event: Event): void => {
     event.preventDefault();
@@ -75,9 +75,9 @@ export function Trial({ row, found }: { row: TrialRow; found: Found | undefined 
     <details class="trial" id={`trial-${trial}`} open={isOpen}>
       {/* biome-ignore lint/a11y/noStaticElementInteractions: a summary is a control, and its keys make clicks */}
       <summary onClick={toggle}>
-        <span class="number">#{trial}</span> <Badge tone={status} />
+        <span class="number">#{trial}</span> <Badge tone={replay ?? status} />
         <span class="what">
-          <b>{test}</b> <span class="aside">{about}</span> {cause && <code>{cause}</code>}
+          <b>{test}</b> <span class="aside">{about}</span> {cause && cause !== replay && <code>{cause}</code>}
         </span>
         <span class="aside spent">{spent}</span>
         {found?.matches ? (

@@ -1,5 +1,7 @@
 // The data that a page holds for its script. All figures are worded already, so the script needs no rules of its own.
+import type { ReplayEntry } from '../../domain/campaign/summary.js';
 import type { Clipped } from '../../domain/common/text.js';
+import type { Replay } from '../../domain/replay/result.js';
 import type { Entry } from '../../domain/transcripts/transcript.js';
 import type { Chain, TrialStatus } from '../../domain/verdicts/verdict.js';
 import type { Filter } from './address.js';
@@ -25,7 +27,7 @@ export interface Line {
 }
 
 export interface TranscriptView {
-  role: 'session' | 'worker' | 'output';
+  role: 'session' | 'worker' | 'output' | 'recorded';
   name: string;
   files: string[];
   lines: Line[];
@@ -60,12 +62,35 @@ export interface RootCauseView {
   place: string | null;
 }
 
+export interface DifferenceView {
+  /** Its step, conversation and turn. */
+  where: string;
+  what: string;
+  diff: string;
+  /** The places of its step here, and of its conversation in the recording. */
+  place: string | null;
+  recordedPlace: string | null;
+}
+
+export interface ReplayView extends Pick<Replay, 'replay' | 'verdict'> {
+  recordedVerdict: TrialStatus;
+  /** What each of the two verdicts rests on. */
+  recordedDetail: string;
+  detail: string;
+  steps: { step: string; recorded: string | null; now: string | null; changed: boolean; place: string | null }[];
+  answers: string;
+  notes: string[];
+  recording: string;
+  differences: DifferenceView[];
+}
+
 export interface AttemptView {
   attempt: number;
   status: Status;
   cause: string;
   detail: string;
   rootCause: RootCauseView | null;
+  replay?: ReplayView;
   facts: Fact[];
   checks: { check: string; passed: boolean; detail: string; place: string | null }[];
   /** The length of its clock. */
@@ -79,6 +104,8 @@ export interface AttemptView {
 export interface TrialRow extends Record<Filter, string> {
   trial: string;
   status: Status;
+  /** For a replay: the word that is shown in place of its status. */
+  replay?: ReplayEntry['replay'];
   about: string;
   message: string;
   spent: string;

@@ -186,3 +186,14 @@ test('a wrong scenario pauses the campaign at once, and after that only gives it
     { passed: 4, failed: 0, unjudged: 4 },
   ]);
 });
+
+test('a replay runs with no budget left, and is not charged, even if it is lost', () => {
+  const tests = [
+    { name: 'sound', type: 'session' },
+    { name: 'recorded', type: 'replay' },
+  ];
+  const outline = outlineOf([], { tests, arms: [{ name: 'a', commit: 'c' }], retries: 0 });
+  const ledger = { ...newLedger('id', 0), chargedUsd: 5, dearestTotalUsd: 5, mostTokens: 100 };
+  expect(play(ledger, outline, 5, () => ({ ...SILENT, directory: null }))).toEqual([0]);
+  expect([ledger.chargedUsd, ledger.chargedTokens]).toEqual([5, 0]);
+});
