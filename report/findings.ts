@@ -81,8 +81,7 @@ function replayFinding(replay: Replay): Finding {
     .join('\n');
   if (tone === 'same') return { tone, headline: `The same as its recording: ${verdict}`, detail };
   if (stopped_at && !live) return { tone, headline: 'Incomplete: it needs an answer that was never recorded', detail };
-  const verdicts =
-    verdict === recorded_verdict ? `still ${verdict}` : `it was ${recorded_verdict}, and is ${verdict} now`;
+  const verdicts = verdict === recorded_verdict ? `still ${verdict}` : `from ${recorded_verdict} to ${verdict}`;
   return { tone, headline: `${TONES[tone].word}: ${verdicts}`, detail };
 }
 

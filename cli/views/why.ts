@@ -61,6 +61,7 @@ const titled = (title: string, lines: string[]): string[] => (lines.length > 0 ?
 export function whyLines({
   target,
   verdict,
+  cause,
   detail,
   root_cause,
   chain,
@@ -75,12 +76,14 @@ export function whyLines({
     return indented([said, ...evidenceLines(link).map((line) => `  ${line}`)].join('\n'), '  '.repeat(depth + 1));
   });
   const groups = causes.map(
-    ({ verdict: status, root_cause: cause, trials }) =>
-      `  ${trials.length} ${status}, as ${trials[0]}${causeText(cause)}`,
+    ({ verdict: status, root_cause: shared, trials }) =>
+      `  ${trials.length} ${status}, as ${trials[0]}${causeText(shared)}`,
   );
+  // A fix fails a replay too, so its own word says more than its verdict.
+  const word = replay && (replay.replay === cause || replay.replay === 'same') ? replay.replay : null;
   return [
-    `${target}: ${verdict}`,
-    root_cause ? `Root cause${causeText(root_cause)}` : detail,
+    `${target}: ${word ?? verdict}`,
+    root_cause && word === null ? `Root cause${causeText(root_cause)}` : detail,
     ...titled('Beside its recording', replay ? replayLines(replay) : []),
     ...titled('The error chain', links.length > 1 ? links : []),
     ...titled('The traceback', traceback === null ? [] : indented(traceback, '  ')),

@@ -27,11 +27,12 @@ function tellingTranscript({ rootCause, transcripts, phases = [] }: Attempt): Tr
   );
 }
 
-function transcriptItem(files: TranscriptFiles, count: number, redact: Redactor): Item {
+function transcriptItem({ replay }: Attempt, files: TranscriptFiles, count: number, redact: Redactor): Item {
   const last = lastEntries(files, count)
     .map((entry) => redactAll(entry, redact))
     .map((entry) => `${speakerOf(entry)}: ${shorten(textOf(entry), MAX_LENGTH)}`);
-  const what = `transcript: ${files.name}`;
+  // A recorded answer may tell of a failure that is mended by now.
+  const what = `transcript: ${files.name}${replay && !replay.live ? ', in which the model gives the recorded answers' : ''}`;
   return { what, file: files.logs.at(-1)?.file ?? '', last };
 }
 
@@ -67,7 +68,7 @@ export function evidenceFor(attempt: Attempt, redact: Redactor): Item[] {
   const ofOutputs = telling.slice(0, MAX_OUTPUTS).map((output) => outputItem(output, redact));
   // A session that only passed a step's failure on has little to add.
   const isBystander = transcript?.worker === undefined && outputs.some(isOfStep);
-  const own = transcript ? [transcriptItem(transcript, isBystander ? 1 : LAST_ENTRIES, redact)] : [];
+  const own = transcript ? [transcriptItem(attempt, transcript, isBystander ? 1 : LAST_ENTRIES, redact)] : [];
   const items = isBystander ? [...ofOutputs, ...own] : [...own, ...ofOutputs];
   const others = (rootCause?.evidence ?? [])
     .filter((file) => exists(file) && !items.some((item) => item.file === file))

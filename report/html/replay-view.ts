@@ -6,6 +6,8 @@ import { answersText, stopText } from '../replays.js';
 import type { ReplayView, StepView } from '../shared/views.js';
 import { type Places, shown } from './transcript-views.js';
 
+const OLD_WORDS = 'In the transcripts below, the models give their recorded answers, also where these no longer fit.';
+
 export function replayView({ transcripts }: Attempt, replay: Replay, rows: StepView[], places: Places): ReplayView {
   const { root_cause: cause, verdict, recorded_verdict, recorded_detail } = replay;
   const placeOf = (name: string | null): string | null => rows.findLast(({ step }) => step === name)?.place ?? null;
@@ -17,7 +19,9 @@ export function replayView({ transcripts }: Attempt, replay: Replay, rows: StepV
       place: placeOf(step),
     })),
     answers: answersText(replay),
-    notes: [stopText(replay) ?? [], replay.warnings].flat().map(shown),
+    notes: [stopText(replay) ?? [], replay.warnings, replay.replay === 'same' || replay.live ? [] : OLD_WORDS]
+      .flat()
+      .map(shown),
     recording: replay.recording,
     differences: replay.differences.map((difference) => {
       const { step, conversation, what, diff } = difference;

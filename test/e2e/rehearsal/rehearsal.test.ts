@@ -73,9 +73,7 @@ test('the demo of a replay shows a recorded failure again, and then its fix, for
       mended: { ...free, replay: 'changed', verdict: 'passed' },
     });
     expectKnownResult(['demo', 'replay'], json);
-    expect(readFileSync(json.report, 'utf8')).toMatch(
-      /it was failed, and is passed now.*delivery.*This is a rehearsal/s,
-    );
+    expect(readFileSync(json.report, 'utf8')).toMatch(/from failed to passed.*delivery.*This is a rehearsal/s);
     expect(stage.git(join(dir, 'concorde'), 'diff', 'HEAD~2')).toBe('');
   } finally {
     await stage.ok(['rehearsal', 'down', dir]);

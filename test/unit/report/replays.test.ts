@@ -66,11 +66,7 @@ function suitesOf(xml) {
 
 test.each([
   [{ verdict: 'failed', recorded_verdict: 'failed' }, 'same', 'The same as its recording: failed'],
-  [
-    { ...CHANGED, verdict: 'passed', recorded_verdict: 'failed' },
-    'changed',
-    'Changed: it was failed, and is passed now',
-  ],
+  [{ ...CHANGED, verdict: 'passed', recorded_verdict: 'failed' }, 'changed', 'Changed: from failed to passed'],
   [{ ...CHANGED, verdict: 'passed' }, 'changed', 'Changed: still passed'],
   [INCOMPLETE, 'incomplete', 'Incomplete: it needs an answer that was never recorded'],
 ])("a replay's headline has its word and its verdicts: %#", (fields, tone, headline) => {
@@ -111,7 +107,10 @@ test('`logs --step` has the recorded conversation of that step only, and `why` q
   const namesIn = (step) => select(attempt, step).sources.map(({ files }) => files.name);
   expect([namesIn('survey'), namesIn('scaffold')]).toEqual([['main', `as recorded: ${ROLE}`], ['main']]);
   expect(evidenceFor(attempt, (text) => text)).toMatchObject([
-    { what: 'transcript: main', last: [expect.stringContaining('Now.')] },
+    {
+      what: 'transcript: main, in which the model gives the recorded answers',
+      last: [expect.stringContaining('Now.')],
+    },
     { what: `transcript: as recorded: ${ROLE}`, last: [] },
   ]);
 });
