@@ -29,6 +29,9 @@ export const baseRow = (name, value, unit = 's') => `| ${name} | ${amount(value,
 export const ratioRow = (name, value, base, most, unit = 's') =>
   row(name, `${amount(value, unit)}, ${(value / base).toFixed(1)}×`, `${most}×`);
 
+export const speedupRow = (name, value, base, least) =>
+  row(name, `${amount(value, 's')}, ${(base / value).toFixed(1)}× faster`, `${least}× faster`);
+
 export const limitRow = (name, value, most, unit = 's') => row(name, amount(value, unit), `${most} ${unit}`);
 
 /** The most resident memory that a process has had so far, or 0 once it has ended. */
