@@ -33,6 +33,12 @@ const NOWHERE = { step: null, conversation: null, turn: null };
 /** What is kept of a file. */
 export const DIGEST = 'sha256 ';
 
+/** Follows a file's digest, before the name of the step that wrote it last. */
+export const WRITTEN_BY = ', written by ';
+
+/** Ends the name of a product that the project's preparation left. */
+export const AS_PREPARED = ' as prepared';
+
 const diffOf = (recorded: string, now: string): string | null => {
   const diff = new Pairs().compare(recorded, now);
   return diff && shorten(diff, MAX_DIFF_LENGTH);
@@ -72,24 +78,66 @@ function stepsOf(
   return [steps, differences];
 }
 
-function productDifferences({ products: olds }: RecordedOutcome, { outcome, spans, changedAt }: Replayed): Timed[] {
-  const { products } = outcome;
-  return [...new Set([...Object.keys(products), ...Object.keys(olds)])].flatMap((name): Timed | [] => {
-    const [old, own, at = LAST] = [olds[name], products[name], changedAt.get(name)];
-    const isFile = [old, own].some((text) => text?.startsWith(DIGEST));
+/** A session may start its runs side by side, so only the order of a workflow's steps or a repair's counts. */
+function orderDifferences(
+  recorded: RecordedOutcome,
+  { outcome, spans }: Replayed,
+  { conversations }: Playback,
+): Timed[] {
+  const isOrdered = (step: string): boolean =>
+    conversations.every(({ agent }) => agent !== 'session') ||
+    conversations.some((one) => one.agent === 'relay' && one.step === step);
+  const orderIn = ({ steps }: RecordedOutcome, other: RecordedOutcome): string[] =>
+    steps.map(({ step }) => step).filter((step) => isOrdered(step) && other.steps.some((one) => one.step === step));
+  const [olds, news] = [orderIn(recorded, outcome), orderIn(outcome, recorded)];
+  const index = news.findIndex((step, at) => step !== olds[at]);
+  const span = spans.find(({ step }) => step === news[index]);
+  if (span === undefined) return [];
+  const [what, diff] = [`it ran before ${olds[index]}, and had run after it`, diffOf(olds.join('\n'), news.join('\n'))];
+  return [{ ...NOWHERE, step: span.step, kind: 'step', what, diff: diff ?? '', at: span.from }];
+}
+
+interface Changed {
+  name: string;
+  difference: Difference;
+}
+
+function changedProducts({ products: olds }: RecordedOutcome, { products }: RecordedOutcome): Changed[] {
+  return [...new Set([...Object.keys(products), ...Object.keys(olds)])].flatMap((name): Changed | [] => {
+    const isFile = [olds[name], products[name]].some((text) => text?.startsWith(DIGEST));
+    const [old, own] = [olds[name], products[name]].map((text) => (isFile ? text?.split(WRITTEN_BY)[0] : text));
     const diff = isFile ? (old === own ? null : '') : diffOf(old ?? '', own ?? '');
     if (diff === null) return [];
     const what = `${name} ${!isFile || (old && own) ? 'differs' : own ? 'was changed, and had not been' : 'was not changed, and had been'}`;
-    const step = spans.find(({ from, to }) => at >= from && at <= to)?.step ?? null;
-    // A later step may have written the file again, so whatever else that step shows comes first.
-    return {
-      ...NOWHERE,
-      step,
-      kind: 'product',
-      what,
-      diff,
-      at: (spans.find((one) => one.step === step)?.to ?? LAST - 1) + 0.5,
-    };
+    return { name, difference: { ...NOWHERE, kind: 'product', what, diff } };
+  });
+}
+
+const isPrepared = (name: string): boolean => name.endsWith(AS_PREPARED);
+
+/** Only where both know what their preparation left. */
+function preparationDifferences(recorded: RecordedOutcome, { outcome }: Replayed): Timed[] {
+  if (![recorded, outcome].every(({ products }) => Object.keys(products).some(isPrepared))) return [];
+  return changedProducts(recorded, outcome)
+    .filter(({ name }) => isPrepared(name))
+    .map(({ difference }) => ({ ...difference, step: 'prepare', at: -1 }));
+}
+
+/**
+ * A file is known only as it was at the end. So it counts against the later of the steps that wrote it last, then and
+ * now, and is not compared if the replay stopped before the recorded one had ended.
+ */
+function productDifferences(recorded: RecordedOutcome, now: Replayed, { stop }: Playback): Timed[] {
+  const { outcome, spans, changedAt } = now;
+  const endOf = (step: string | null): number => spans.find((one) => one.step === step && !one.wasCut)?.to ?? LAST - 1;
+  return changedProducts(recorded, outcome).flatMap(({ name, difference }): Timed | [] => {
+    const [text = '', at = LAST] = [recorded.products[name], changedAt.get(name)];
+    const old = (text.startsWith(DIGEST) && text.split(WRITTEN_BY)[1]) || null;
+    const own = spans.find(({ from, to }) => at >= from && at <= to)?.step ?? null;
+    if (isPrepared(name) || (stop !== null && old === null)) return [];
+    const step = old !== null && (own === null || endOf(old) > endOf(own)) ? old : own;
+    // Whatever else that step shows comes first.
+    return { ...difference, step, at: endOf(step) + 0.5 };
   });
 }
 
@@ -118,11 +166,15 @@ type Compared = Pick<Replay, 'replay' | 'verdict' | 'steps' | 'differences' | 'a
 export function compareReplay(recorded: RecordedOutcome, now: Replayed, playback: Playback): Compared {
   const { stop, conversations, told } = playback;
   const [steps, ofSteps] = stepsOf(recorded, now, playback);
-  const atEnd = stop
-    ? []
-    : [...productDifferences(recorded, now), ...unusedIn(playback, now), ...verdictDifferences(recorded, now.outcome)];
+  const atEnd = stop ? [] : [...unusedIn(playback, now), ...verdictDifferences(recorded, now.outcome)];
   const isReplayed = ({ at }: Timed): boolean => stop === null || at <= stop.at;
-  const differences = [...told, ...ofSteps.filter(isReplayed), ...atEnd].sort((a, b) => a.at - b.at);
+  const onTheWay = [
+    ...preparationDifferences(recorded, now),
+    ...orderDifferences(recorded, now, playback),
+    ...ofSteps,
+    ...productDifferences(recorded, now, playback),
+  ];
+  const differences = [...told, ...onTheWay.filter(isReplayed), ...atEnd].sort((a, b) => a.at - b.at);
   return {
     replay: stop?.why ?? (differences.length > 0 ? 'changed' : 'same'),
     verdict: stop && !now.isLive ? 'unjudged' : now.outcome.verdict.status,

@@ -3,10 +3,12 @@ import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { installedFiles } from '../../adapters/concorde/own-files.js';
+import { PROTOCOL, parseReceipt, RECEIPT } from '../../adapters/concorde/installation.js';
+import { concordeFiles, installedFiles } from '../../adapters/concorde/own-files.js';
 import { runStoreOf } from '../../adapters/concorde/project.js';
 import { readRuns } from '../../adapters/concorde/run-store.js';
 import { openTasks } from '../../adapters/concorde/tasks.js';
+import { WORKERS } from '../../adapters/concorde/workers.js';
 import { stepKeysOf, taskWorkflowRecord } from '../../adapters/concorde/workflow-record.js';
 import { askGit, entriesOf } from '../../adapters/git/git.js';
 import { changedSince, statusOf } from '../../adapters/git/status.js';
@@ -18,7 +20,7 @@ import type { Run } from '../../domain/concorde/runs.js';
 import { verdictOfAnswer } from '../../domain/executions/verdict.js';
 import type { RecordedOutcome } from '../../domain/recording/recording.js';
 import { masked } from '../../domain/recording/values.js';
-import { DIGEST } from '../../domain/replay/comparison.js';
+import { AS_PREPARED, DIGEST, WRITTEN_BY } from '../../domain/replay/comparison.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { isFile, modifiedAt, textAt } from '../../system/files/paths.js';
 import { PATCH_FILE } from '../case/record.js';
@@ -66,12 +68,14 @@ function resultText({ resultFile, status, state }: Run): string {
 const MAX_FILES = 500;
 const MAX_FILE_BYTES = 2e6;
 
+const digestOfText = (text: string): string =>
+  `${DIGEST}${createHash('sha256').update(masked(text)).digest('hex').slice(0, 16)}`;
+
 /** A binary file is known only to be there, since nothing in it can be masked. */
 function digestOf(file: string, name: (text: string) => string): string {
   if (!isFile(file)) return `${DIGEST}of no file`;
   const bytes = statSync(file).size > MAX_FILE_BYTES ? null : readFileSync(file);
-  const text = bytes && isUtf8(bytes) ? masked(name(bytes.toString())) : '';
-  return `${DIGEST}${createHash('sha256').update(text).digest('hex').slice(0, 16)}`;
+  return digestOfText(bytes && isUtf8(bytes) ? name(bytes.toString()) : '');
 }
 
 interface Product {
@@ -80,11 +84,39 @@ interface Product {
   at: number | null;
 }
 
-async function productsOf(
+const MAX_PREPARED_FILES = 30;
+
+/**
+ * What the installer and `init` made of the project's own files, as the commit that adopted Concorde has them.
+ * Concorde's programs are left out, since a comment would change them. After a second installation nothing is known.
+ */
+async function preparedProducts(
   execution: Execution,
-  { root, head }: Start,
+  { root, project }: Start,
   name: (text: string) => string,
 ): Promise<Product[]> {
+  if (project.concorde === null) return [];
+  const ask = async (...args: string[]): Promise<string> => (await askGit(args, root, execution.environment())) ?? '';
+  const [adoption, ...others] = entriesOf(await ask('rev-list', '-2', 'HEAD', '--', RECEIPT), '\n');
+  if (adoption === undefined || others.length > 0) return [];
+  const [isConcordes, isInstalled] = [concordeFiles(root), installedFiles(root)];
+  const amended = parseReceipt(textAt(join(root, RECEIPT)))?.amended ?? [];
+  const isMade = (path: string): boolean =>
+    isConcordes(path, false) && !isInstalled(path) && path !== WORKERS && !path.startsWith(`${PROTOCOL}/`);
+  const paths = entriesOf(await ask('diff-tree', '-r', '-z', '--name-only', '--no-commit-id', adoption)).filter(
+    (path) => !NOT_KEPT.test(path) && (amended.includes(path) || isMade(path)),
+  );
+  return Promise.all(
+    paths.slice(0, MAX_PREPARED_FILES).map(async (path) => {
+      const text = name(await ask('cat-file', 'blob', `${adoption}:${path}`));
+      // Those files may hold the project's own secrets, as .mcp.json does, so only a digest is kept.
+      return { name: `${path}${AS_PREPARED}`, text: digestOfText(text), at: null };
+    }),
+  );
+}
+
+async function productsOf(execution: Execution, start: Start, name: (text: string) => string): Promise<Product[]> {
+  const { root, head } = start;
   const [caller, isInstalled] = [execution.environment(), installedFiles(root)];
   const inWorktree = async (worktree: string, since: string | null, where: string): Promise<Product[]> => {
     const status = await statusOf(worktree, caller);
@@ -119,8 +151,17 @@ async function productsOf(
     inWorktree(worktree, base_commit || null, ` in the task ${id}`),
   );
   const patch = textAt(execution.file(PATCH_FILE));
-  const products = (await Promise.all([inWorktree(root, head, ''), ...ofTasks])).flat();
+  const products = (
+    await Promise.all([preparedProducts(execution, start, name), inWorktree(root, head, ''), ...ofTasks])
+  ).flat();
   return [...(patch === null ? [] : [{ name: 'the patch', text: name(patch), at: null }]), ...products];
+}
+
+function withWriter({ text, at }: Product, steps: Step[]): string {
+  const writer = steps.find(
+    ({ run }) => at !== null && at >= (run.startedMicros ?? Infinity) / 1000 && at <= (run.finishedAt ?? 0),
+  );
+  return writer ? `${text}${WRITTEN_BY}${writer.step}` : text;
 }
 
 /** `name` redacts a text, and puts the places' names into it. `changedAt` has the time of each file among the products. */
@@ -144,7 +185,7 @@ export async function outcomeOf(
       status: run.status ?? run.state,
       result: shorten(name(resultText(run)), MAX_RESULT_LENGTH),
     })),
-    products: Object.fromEntries(products.map((product) => [product.name, product.text])),
+    products: Object.fromEntries(products.map((product) => [product.name, withWriter(product, steps)])),
   };
   return {
     outcome,
