@@ -1,0 +1,56 @@
+/** @slow */
+// One recording, replayed with one edit of the stand-in at a time.
+import { afterAll, beforeAll, expect } from '@jest/globals';
+import { chaosEach } from '../../../support/chaos.js';
+import { edited } from '../../../support/plant.js';
+import { Stage } from '../../../support/stage.js';
+import { FAULTS, HARMLESS } from '../../../support/stand-in-edits.js';
+import { realPi } from '../../../support/workers.js';
+
+const stage = new Stage();
+let project: string;
+
+beforeAll(async () => {
+  await stage.up({ name: 'stage' });
+  ({ project } = await stage.prepare());
+  await stage.ok(['run', project], realPi(stage));
+});
+
+afterAll(() => stage.down());
+
+async function replayWith([file, from, to]: string[]) {
+  const { json } = await stage.cli(['replay', project], { ...realPi(stage), ...edited(stage, file, from, to) });
+  expect(json.error).toBeUndefined();
+  return json;
+}
+
+const SAMPLE = [
+  'the installer allows every command',
+  'the scaffold drops a Module',
+  'a grant lets a worker change the code',
+];
+
+async function expectDifferenceAt(step: string, edit: string[]) {
+  const { replay, differences, stopped_at } = await replayWith(edit);
+  expect(replay).not.toBe('same');
+  expect(differences[0] ?? stopped_at).toEqual(expect.objectContaining({ step }));
+}
+
+chaosEach(
+  FAULTS.filter(({ shownAt }) => !shownAt),
+  { sample: FAULTS.filter(({ name }) => SAMPLE.includes(name)) },
+)('replay points at $step when $name', ({ edit, step }) => expectDifferenceAt(step, edit));
+
+chaosEach(
+  FAULTS.filter(({ shownAt }) => shownAt),
+  { sample: [] },
+)('replay points at $shownAt, and not at $step, when $name', ({ edit, shownAt }) => expectDifferenceAt(shownAt, edit));
+
+chaosEach(HARMLESS)('a harmless change replays as the same: $name', async ({ edit }) => {
+  const { replay, differences, answers } = await replayWith(edit);
+  expect({ replay, differences, served: answers.served }).toEqual({
+    replay: 'same',
+    differences: [],
+    served: answers.recorded,
+  });
+});
