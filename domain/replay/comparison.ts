@@ -33,8 +33,8 @@ const NOWHERE = { step: null, conversation: null, turn: null };
 /** What is kept of a file. */
 export const DIGEST = 'sha256 ';
 
-/** Follows a file's digest, before the name of the step that wrote it last. */
-export const WRITTEN_BY = ', written by ';
+/** Follows a product's text, before the name of the step that wrote it last. */
+export const WRITTEN_BY = '\n⟨written by⟩ ';
 
 /** Ends the name of a product that the project's preparation left. */
 export const AS_PREPARED = ' as prepared';
@@ -105,7 +105,7 @@ interface Changed {
 function changedProducts({ products: olds }: RecordedOutcome, { products }: RecordedOutcome): Changed[] {
   return [...new Set([...Object.keys(products), ...Object.keys(olds)])].flatMap((name): Changed | [] => {
     const isFile = [olds[name], products[name]].some((text) => text?.startsWith(DIGEST));
-    const [old, own] = [olds[name], products[name]].map((text) => (isFile ? text?.split(WRITTEN_BY)[0] : text));
+    const [old, own] = [olds[name], products[name]].map((text) => text?.split(WRITTEN_BY)[0]);
     const diff = isFile ? (old === own ? null : '') : diffOf(old ?? '', own ?? '');
     if (diff === null) return [];
     const what = `${name} ${!isFile || (old && own) ? 'differs' : own ? 'was changed, and had not been' : 'was not changed, and had been'}`;
@@ -124,15 +124,15 @@ function preparationDifferences(recorded: RecordedOutcome, { outcome }: Replayed
 }
 
 /**
- * A file is known only as it was at the end. So it counts against the later of the steps that wrote it last, then and
+ * A product is known only as it was at the end. So it counts against the later of the steps that wrote it last, then and
  * now, and is not compared if the replay stopped before the recorded one had ended.
  */
 function productDifferences(recorded: RecordedOutcome, now: Replayed, { stop }: Playback): Timed[] {
   const { outcome, spans, changedAt } = now;
   const endOf = (step: string | null): number => spans.find((one) => one.step === step && !one.wasCut)?.to ?? LAST - 1;
   return changedProducts(recorded, outcome).flatMap(({ name, difference }): Timed | [] => {
-    const [text = '', at = LAST] = [recorded.products[name], changedAt.get(name)];
-    const old = (text.startsWith(DIGEST) && text.split(WRITTEN_BY)[1]) || null;
+    const at = changedAt.get(name) ?? LAST;
+    const old = recorded.products[name]?.split(WRITTEN_BY)[1] ?? null;
     const own = spans.find(({ from, to }) => at >= from && at <= to)?.step ?? null;
     if (isPrepared(name) || (stop !== null && old === null)) return [];
     const step = old !== null && (own === null || endOf(old) > endOf(own)) ? old : own;

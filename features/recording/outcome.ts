@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { PROTOCOL, parseReceipt, RECEIPT } from '../../adapters/concorde/installation.js';
 import { concordeFiles, installedFiles } from '../../adapters/concorde/own-files.js';
 import { runStoreOf } from '../../adapters/concorde/project.js';
@@ -121,12 +121,15 @@ async function productsOf(execution: Execution, start: Start, name: (text: strin
   const inWorktree = async (worktree: string, since: string | null, where: string): Promise<Product[]> => {
     const status = await statusOf(worktree, caller);
     const hasCommits = since !== null && since !== status.head;
-    const [committed, log] = hasCommits
+    const [committed, log, reflog] = hasCommits
       ? await Promise.all([
           changedSince(since, worktree, caller),
           askGit(['log', '--no-show-signature', '--no-merges', '--format=%s', `${since}..HEAD`], worktree, caller),
+          askGit(['rev-parse', '--git-path', 'logs/HEAD'], worktree, caller),
         ])
-      : [[], ''];
+      : [[], '', null];
+    // A commit's own time is in whole seconds, and a step may take less.
+    const committedAt = reflog ? modifiedAt(resolve(worktree, reflog)) : null;
     const paths = [...new Set([...committed, ...status.changed])].filter(
       (path) => !NOT_KEPT.test(path) && !isInstalled(path),
     );
@@ -143,7 +146,7 @@ async function productsOf(execution: Execution, start: Start, name: (text: strin
         at: modifiedAt(join(worktree, path)),
       })),
       ...Object.entries(lists).flatMap(([what, list]) =>
-        list.length > 0 ? { name: `${what}${where}`, text: name(list.join('\n')), at: null } : [],
+        list.length > 0 ? { name: `${what}${where}`, text: name(list.join('\n')), at: committedAt } : [],
       ),
     ];
   };
@@ -164,7 +167,7 @@ function withWriter({ text, at }: Product, steps: Step[]): string {
   return writer ? `${text}${WRITTEN_BY}${writer.step}` : text;
 }
 
-/** `name` redacts a text, and puts the places' names into it. `changedAt` has the time of each file among the products. */
+/** `name` redacts a text, and puts the places' names into it. `changedAt` has the time of each product, where that is known. */
 export async function outcomeOf(
   execution: Execution,
   answer: Answer,

@@ -1,22 +1,19 @@
 /** @slow */
 // One recording, replayed with one edit of the stand-in at a time.
-import { afterAll, beforeAll, expect } from '@jest/globals';
+import { beforeAll, expect } from '@jest/globals';
 import { chaosEach } from '../../../support/chaos.js';
 import { edited } from '../../../support/plant.js';
-import { Stage } from '../../../support/stage.js';
 import { FAULTS, HARMLESS } from '../../../support/stand-in-edits.js';
+import { useStage } from '../../../support/use-stage.js';
 import { realPi } from '../../../support/workers.js';
 
-const stage = new Stage();
+const stage = useStage();
 let project: string;
 
 beforeAll(async () => {
-  await stage.up({ name: 'stage' });
   ({ project } = await stage.prepare());
   await stage.ok(['run', project], realPi(stage));
 });
-
-afterAll(() => stage.down());
 
 async function replayWith([file, from, to]: string[]) {
   const { json } = await stage.cli(['replay', project], { ...realPi(stage), ...edited(stage, file, from, to) });
