@@ -94,7 +94,7 @@ function replaysFinding(report: Report): Finding[] {
     .slice(0, MAX_NAMED)
     .map(({ test, arm, news }) => `${test} with ${arm}: ${shorten(news, 400)}`);
   const others = othersText(rows);
-  const detail = [others && `Of the others, ${others}.`, ...named].filter(Boolean).join('\n');
+  const detail = [others && `${others}.`, ...named].filter(Boolean).join('\n');
   return [{ tone: worst.replay, headline: sameText(rows), detail }];
 }
 

@@ -38,7 +38,7 @@ export function replayTally(replays: ReplayEntry[]): ReplayTally {
 export function sameText(replays: ReplayEntry[]): string {
   const { same } = replayTally(replays);
   const all = `${replays.length} replay${replays.length === 1 ? '' : 's'}`;
-  return `${same} of ${all} ${same === 1 ? 'is the same as its recording' : 'are the same as their recordings'}`;
+  return `${same} of ${all} ${same === 1 || replays.length === 1 ? 'is the same as its recording' : 'are the same as their recordings'}`;
 }
 
 /** Whether a transcript is the recording's side of the conversation with this role. */
