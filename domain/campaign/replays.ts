@@ -43,4 +43,6 @@ export function sameText(replays: ReplayEntry[]): string {
 
 /** Whether a transcript is the recording's side of the conversation with this role. */
 export const isRecordedAs = ({ name, isRecorded }: TranscriptFiles, role: string | null): boolean =>
-  isRecorded === true && name === `as recorded: ${role}`;
+  isRecorded === true && name === recordedName(role);
+
+export const recordedName = (role: string | null): string => `as recorded: ${role}`;

@@ -48,10 +48,10 @@ export const replayKind: Kind<z.infer<typeof writtenReplay>, z.infer<typeof repl
     return all.map((one) => ({ type, ...one, name: nameOf(one.name) }));
   },
   source: () => null,
-  request: ({ digest, python }, { directory, concorde, recordings }) => ({
+  request: ({ digest, python }, { directory, concorde, recordings, limits: { timeout } }) => ({
     command: 'replay',
     ...recordings(digest),
-    ...{ digest, python, directory, checkout: concorde?.checkout ?? null, overrides: {}, thenLive: false },
+    ...{ digest, python, directory, checkout: concorde?.checkout ?? null, overrides: { timeout }, thenLive: false },
   }),
   rule: () => ({ verdict: (value) => ifUnderstood(replaySchema, value, verdictOf) }),
 };

@@ -1,6 +1,7 @@
 // The values that differ between any two runs. A replay pairs each recorded one with the one in its place.
 import { diffArrays } from 'diff';
 import { groupBy } from '../common/lists.js';
+import { shownInBoth } from './long-outputs.js';
 
 const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)';
 
@@ -55,11 +56,7 @@ interface Line {
   values: Value[];
 }
 
-/** Claude Code shows the first 2,000 characters of a long output, and how far those reach depends on the paths in it. */
-const PREVIEW = /(?<=^(?:\[error\] )?<persisted-output>[\s\S]{1200})[\s\S]*/;
-
-function linesOf(whole: string): Line[] {
-  const text = whole.includes('<persisted-output>') ? whole.replace(PREVIEW, '').replace(/\n.*$/, '') : whole;
+function linesOf(text: string): Line[] {
   const lines: Line[] = text.split('\n').map((line) => ({ text: line, masked: '', values: [] }));
   for (const line of lines)
     line.masked = line.text.replace(ANY, (found, ...groups: unknown[]) => {
@@ -126,7 +123,7 @@ export class Pairs {
 
   /** Pairs the values of two texts. Returns a diff of all else that differs, or null. */
   compare(recorded: string, now: string): string | null {
-    const [olds, news] = [linesOf(recorded), linesOf(now)];
+    const [olds, news] = shownInBoth(recorded, now).map(linesOf) as [Line[], Line[]];
     const [before, after] = [olds, news].map((lines) => lines.map((line) => line.masked)) as [string[], string[]];
     const changes = diffArrays(before, after, { maxEditLength: MAX_EDITS }) ?? [
       { removed: true, added: false, count: olds.length },

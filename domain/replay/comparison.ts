@@ -61,7 +61,7 @@ function stepsOf(
         ? old.status === own.status
           ? 'its result differs'
           : `it ended ${own.status}, and had ended ${old.status}`
-        : `it ${own ? 'ran, and is not in the recording' : 'did not run'}`;
+        : `it ${own ? `ended ${own.status}, and is not among the recorded runs` : 'did not run'}`;
     // One that did not run was due after the last one before it that did.
     const earlier = recorded.steps.slice(
       0,

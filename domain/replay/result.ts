@@ -65,8 +65,8 @@ export const differenceText = (difference: Difference): string =>
 export function replayText({ replay, verdict, recorded_verdict, differences, stopped_at, live }: Replay): string {
   if (replay === 'same') return `The replay is the same as its recording: ${verdict}.`;
   const first = differences[0] ? ` The first difference: ${differenceText(differences[0])}.` : '';
-  if (stopped_at && live)
-    return `Real models took over at ${placeText(stopped_at)}. It is ${verdict}, and was ${recorded_verdict}.${first}`;
+  const verdicts = `The verdict is ${verdict === recorded_verdict ? `still ${verdict}` : `${verdict}, and was ${recorded_verdict}`}.`;
+  if (stopped_at && live) return `Real models took over at ${placeText(stopped_at)}. ${verdicts}${first}`;
   if (stopped_at) return `The replay is incomplete: no answer is recorded for ${placeText(stopped_at)}.${first}`;
-  return `The replay has changed. It is ${verdict}, and was ${recorded_verdict}.${first}`;
+  return `The replay has changed. ${verdicts}${first}`;
 }

@@ -25,7 +25,9 @@ export const sharedPlaces = (environments: Environment[]): Places => [
 
 export function placesOf({ directory, checkout, python, environments }: Whereabouts): Places {
   const isShared = (folder: string): boolean =>
-    ['/usr/local', ...sharedPlaces(environments.slice(0, 1)).map(([, path]) => path)].some((other) => isInside(other, folder));
+    ['/usr/local', ...sharedPlaces(environments.slice(0, 1)).map(([, path]) => path)].some((other) =>
+      isInside(other, folder),
+    );
   const prefix = python && dirname(dirname(python));
   const places: [string, string | null][] = [
     [DIRECTORY, directory],

@@ -1,7 +1,9 @@
 // What `replay` answers.
+
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TranscriptFiles } from '../../domain/campaign/attempt.js';
+import { recordedName } from '../../domain/campaign/replays.js';
 import { sumKnown } from '../../domain/claude/spending.js';
 import type { Answer } from '../../domain/common/answer.js';
 import { E2eError } from '../../domain/common/errors.js';
@@ -88,7 +90,7 @@ async function keepRecordedTranscripts(
       for (let turn = 0; turn < turns; turn += 1)
         for (const event of asEvents(recorded.turn(index, turn))) write(`${JSON.stringify(event)}\n`);
     });
-    transcripts.push({ name: `as recorded: ${role}`, logs: [{ file, message: null }] });
+    transcripts.push({ name: recordedName(role), logs: [{ file, message: null }] });
   }
   writeRecord(replay.file(RECORDED_TRANSCRIPTS), transcripts);
 }

@@ -41,7 +41,14 @@ export async function startPlayback(replay: Execution): Promise<ReturnType<typeo
     ...{ places: placesOfReplay(replay, header), isStrict: replay.request('replay').thenLive },
   } satisfies ModelSettings);
   await startJob(replay, job, () => ({
-    argv: [process.execPath, packageFile('dist/recorded-model.cjs'), confinement],
+    // Each request holds a whole conversation, and is garbage a moment later.
+    argv: [
+      process.execPath,
+      '--max-semi-space-size=1',
+      '--optimize-for-size',
+      packageFile('dist/recorded-model.cjs'),
+      confinement,
+    ],
     ...{ cwd: '/', env: { NODE_OPTIONS: null }, deadlineSeconds: MAX_SECONDS },
   }));
   while (job.state().state === 'running' && !exists(files.address)) await sleep(10);

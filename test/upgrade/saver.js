@@ -46,7 +46,9 @@ export function saverFor(stage, target) {
   function saveRecords(name, folders, expected) {
     const files = folders
       .flatMap((folder) => readdirSync(folder, { recursive: true }).map((path) => join(folder, path)))
-      .filter((file) => statSync(file).isFile() && !/(\/stdout|\.log|\.lock|\/state\.db.*|\.git\/.*|\.bundle)$/.test(file))
+      .filter(
+        (file) => statSync(file).isFile() && !/(\/stdout|\.log|\.lock|\/state\.db.*|\.git\/.*|\.bundle)$/.test(file),
+      )
       .map((file) => [relative(stage.dir, file), readFileSync(file, 'utf8')]);
     write(
       join(target, 'records', `${name}.json`),

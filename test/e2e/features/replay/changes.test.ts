@@ -1,5 +1,6 @@
 /** @slow */
 // A replay with another Concorde than the recorded one, through a crash, and with real models from where it ends.
+import { execFileSync } from 'node:child_process';
 import { beforeAll, expect, jest, test } from '@jest/globals';
 import { Crashing, VICTIMS } from '../../../support/crash.js';
 import { withFaultyApi } from '../../../support/faulty-api.js';
@@ -17,6 +18,10 @@ jest.setTimeout(400_000);
 const CRASH = ['method/scaffold.py', 'proposed["id"], proposed["title"]', 'proposed["id"], proposed["name"]'];
 
 async function recordRun(env, ...more) {
+  execFileSync('python3', ['scripts/concorde.py', 'build'], {
+    cwd: env.CONCORDE_CHECKOUT ?? stage.path('concorde'),
+    env: stage.env,
+  });
   const { project } = await stage.ok(stage.prepareArgs(), env);
   await stage.cli(['run', project, ...more], { ...env, ...realPi(stage) });
   return saved(stage, project);

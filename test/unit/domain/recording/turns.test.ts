@@ -33,7 +33,7 @@ test("an answer's blocks are one turn, though a result comes between them, and t
   ]);
 });
 
-test("a notice keeps each of its fields whole, but not its usage", () => {
+test('a notice keeps each of its fields whole, but not its usage', () => {
   const notice =
     '<task-notification><task-id>abc</task-id><tool-use-id>a</tool-use-id><status>completed</status>' +
     '<result>one\ntwo</result><usage>12</usage></task-notification>';
@@ -46,7 +46,10 @@ test("a provider's error is a turn, without Claude Code's advice", () => {
   const said = 'API Error: 529 Overloaded. This is a server-side issue, so check 10.0.0.1.';
   const failed = { ...assistant('m1', text(said), { model: '<synthetic>' }), isApiErrorMessage: true };
   const turns = turnsOf(user('Do it.'), failed, user('Go on.'), assistant('m2', text('Done.')));
-  expect(turns.map(({ failure }) => failure)).toEqual([{ status: 529, type: 'api_error', message: 'Overloaded' }, undefined]);
+  expect(turns.map(({ failure }) => failure)).toEqual([
+    { status: 529, type: 'api_error', message: 'Overloaded' },
+    undefined,
+  ]);
 });
 
 test('a session that was lost and resumed has a failure in that place', () => {

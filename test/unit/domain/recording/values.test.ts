@@ -37,3 +37,11 @@ test('an id in a line that differs is paired all the same, and another run in it
   expect(pairs.compare(`Began ${OLD_RUN}`, `Started ${NEW_RUN}`)).toBe(`- Began ${NEW_RUN}\n+ Started ${NEW_RUN}`);
   expect(pairs.compare(OLD_RUN, NEW_RUN.replace('9f8e', '0000'))).not.toBeNull();
 });
+
+test('of an output that was cut in the middle, or after its preview, only the lines that both show are compared', () => {
+  const cut = (head, count, tail) => `one\n${head}\n\n... [${count} characters truncated] ...\n\n${tail}\nnine`;
+  const preview = (lines) => `<persisted-output>\none\n${lines}\n...\n</persisted-output>`;
+  expect(new Pairs().compare(cut('two\nthr', 52, 'ven\neight'), cut('tw', 61, 'ght'))).toBeNull();
+  expect(new Pairs().compare(preview('two\nthr'), preview('tw'))).toBeNull();
+  expect(new Pairs().compare(cut('two\nthr', 52, 'ven'), cut('2\nthr', 50, 'ven'))).toContain('- two\n+ 2');
+});

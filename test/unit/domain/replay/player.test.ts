@@ -28,7 +28,11 @@ function playerOf(conversations, isStrict = false) {
   return { ask, ...heard };
 }
 
-const TWO_TURNS = [SESSION, { told: prompt('Go.'), answer: call('Bash') }, { told: result('1'), answer: text('Done.') }];
+const TWO_TURNS = [
+  SESSION,
+  { told: prompt('Go.'), answer: call('Bash') },
+  { told: result('1'), answer: text('Done.') },
+];
 
 test('conversations are found by their roles and their prompts, in whatever order they begin', () => {
   const turn = (words) => ({ told: prompt(words), answer: text(`On ${words}`) });
@@ -37,7 +41,11 @@ test('conversations are found by their roles and their prompts, in whatever orde
     [worker('reviewer2'), turn('basket')],
     [worker('reviewer2'), turn('pricing')],
   ]);
-  const asked = [['reviewer2', 'pricing'], ['reviewer2', 'basket'], ['reviewer1', 'cart']];
+  const asked = [
+    ['reviewer2', 'pricing'],
+    ['reviewer2', 'basket'],
+    ['reviewer1', 'cart'],
+  ];
   expect(asked.map(([role, words]) => ask(words, worker(role), 0, prompt(words)).answer[0].text)).toEqual([
     'On pricing',
     'On basket',
@@ -63,7 +71,7 @@ test.each([
   expect(differences).toMatchObject([{ turn: 2, what: 'the result of Bash differs', diff: '- 1\n+ 2' }]);
 });
 
-test("a step agent passes on what its step really gave, and a poll uses up none of its answers", () => {
+test('a step agent passes on what its step really gave, and a poll uses up none of its answers', () => {
   const TOOL = 'mcp__concorde__workflow_step';
   const brief = prompt(`Call ${TOOL} with\n{"request":{"key":"survey"}}`);
   const { ask, differences } = playerOf([
