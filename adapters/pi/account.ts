@@ -3,7 +3,7 @@ import { isObject, parseObject } from '../../domain/common/json.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { homeOf, isReadable, textAt } from '../../system/files/paths.js';
 
-const PRIVATE = /^(key|apiKey|access|refresh|accountId|email|headers)$/;
+const PRIVATE = /^(access|refresh|accountId|email|authorization|cookie)$|(key|token|secret)$/i;
 
 function privateIn(value: unknown, isPrivate = false): unknown[] {
   if (!isObject(value)) return isPrivate ? [value] : [];

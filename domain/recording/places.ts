@@ -8,6 +8,9 @@ export type Places = [name: string, path: string][];
 /** The project, or the directory of a scenario. */
 export const DIRECTORY = 'directory';
 
+/** It is not named if it is /tmp, which a project's own text may hold too. */
+export const TMPDIR = 'tmp';
+
 export const markOf = (name: string): string => `⟨${name}⟩`;
 
 const SLUG = 'slug';
@@ -34,7 +37,9 @@ function patternOf([name, path]: Places[number]): string {
 
 /** A function that puts the places' names for their paths. */
 export function namer(given: Places): (text: string) => string {
-  const places = withSlug(given).sort(([, a], [, b]) => b.length - a.length);
+  const places = withSlug(given)
+    .filter(([, path]) => path !== '/tmp')
+    .sort(([, a], [, b]) => b.length - a.length);
   const pattern = new RegExp(places.map(patternOf).join('|'), 'g');
   return (text) =>
     text.replace(pattern, (_, ...groups: unknown[]) => markOf(places[groups.findIndex(Boolean)]?.[0] ?? ''));

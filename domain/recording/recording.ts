@@ -55,6 +55,8 @@ export type RecordedSource = z.infer<typeof sourceSchema>;
 export const projectSchema = z.object({
   /** Where it was: the project, or the directory of its scenario. */
   directory: z.string().regex(/^(\/(?!\.\.?(\/|$))[^/]+)+$/),
+  /** The user's. A project's own text may hold that path too. */
+  home: z.string().optional(),
   source: sourceSchema,
   branch: z.string().nullable(),
   upstream: z.string().nullable(),

@@ -37,8 +37,16 @@ export function relayFor(prompt: string): Relay | null {
 export const isStillRunning = (told: Told[]): boolean =>
   ofKind(told, 'result').some(({ text }) => parseObject(text)?.state === 'running');
 
-/** Only the first call for a step asks for a retry. */
-export const withoutRetry = (prompt: string): string => prompt.replace(/,"retry":true/, '');
+/** Only the first call for a step asks for a retry. A replay has no run to retry that an earlier command or a crash left. */
+export const withoutRetry = (text: string): string =>
+  text
+    .replace(/,"retry":true/, '')
+    .replace(/(?<="retry":\[)[^\]]+/, '')
+    .replace(/^( *)"superseded": \[\n.*?^\1\]/ms, '$1"superseded": []');
+
+/** The recorded call may be that of a poll, which asks for no retry. */
+export const withOwnCall = ({ call }: Relay, answer: Block[]): Block[] =>
+  answer.map((block) => (block.type === 'tool_use' && block.name === STEP_TOOL ? { ...block, ...call } : block));
 
 /** Whether a step agent's conversation tells anything: it is no poll, and was not cut short. */
 export function isWorthKeeping(turns: Turn[]): boolean {

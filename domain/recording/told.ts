@@ -4,10 +4,7 @@ import type { Told } from './conversation.js';
 
 const REMINDER = /<system-reminder>\n[\s\S]*?<\/system-reminder>/g;
 const OWN_WORDS =
-  /^(<task-notification>|\[SYSTEM NOTIFICATION|\[Request interrupted by user|This session is being continued from|Continue from where you left off\.$)/;
-
-/** Concorde passes an error on to its worker, with Claude Code's advice, which names the provider's address. */
-export const API_ADVICE = /\.? This is a server-side issue.*/g;
+  /^(<task-notification>|\[SYSTEM NOTIFICATION|\[Request interrupted by user|This session is being continued from|(Continue from where you left off|Tool loaded)\.$)/;
 
 const INSTRUCTIONS =
   /Contents of (.+) \(project instructions, checked into the codebase\):\n\n([\s\S]*?)(?=\n+Contents of .+:\n\n|\n*<\/system-reminder>|$)/g;
@@ -59,7 +56,7 @@ export function toldInResult(id: unknown, content: unknown, isError: unknown): T
 }
 
 function toldInText(whole: string): Told[] {
-  const text = whole.replace(REMINDER, '').replace(API_ADVICE, '').trim();
+  const text = whole.replace(REMINDER, '').trim();
   if (OWN_WORDS.test(text)) return noticesIn(whole);
   const reminded = (whole.match(REMINDER) ?? []).flatMap(toldInReminder);
   return text === '' ? reminded : [...reminded, { kind: 'prompt', text }];

@@ -1,9 +1,9 @@
 // From the lines of an agent's own session file, Claude Code's or pi's, to its turns.
 import { isObject, type JsonObject, parseObject, textOrNull } from '../common/json.js';
-import type { Block } from '../model/answer.js';
+import { type Block, callsTool } from '../model/answer.js';
 import { isPiLine } from '../transcripts/pi-session.js';
 import { type Failure, ofKind, type Told, type Turn } from './conversation.js';
-import { API_ADVICE, blocksOf, callId, toldInMessage, toldInReminder, toldInResult, toldInTools } from './told.js';
+import { blocksOf, callId, toldInMessage, toldInReminder, toldInResult, toldInTools } from './told.js';
 
 /** A process that was lost is replayed as an outage: the session is resumed with the same message after both. */
 const LOST: Failure = { status: 500, type: 'api_error', message: 'The recorded session was interrupted here.' };
@@ -20,6 +20,9 @@ const answerIn = (content: unknown): Block[] =>
       ? { type: 'tool_use', id: callId(block.id), name: String(block.name), input: isObject(input) ? input : {} }
       : [];
   });
+
+/** Claude Code adds it to an error, with the provider's address. */
+const API_ADVICE = /\.? This is a server-side issue.*/;
 
 /** As the provider sent it, so far as the agent's message shows that. One that has no status never reached it. */
 function failureIn(said: string, status: unknown, otherwise = 500): Failure {
@@ -48,6 +51,7 @@ export class TurnReader {
   #open: { id: unknown; turn: Turn } | null = null;
   #done: Turn[] = [];
   #hasTools = false;
+  #wasIdle = false;
 
   constructor(private readonly options: TurnOptions) {}
 
@@ -59,7 +63,15 @@ export class TurnReader {
   }
 
   finish(): Turn[] {
-    return this.#open ? [this.#open.turn] : [];
+    if (this.#open) this.#complete(this.#open.turn);
+    return this.#done.splice(0);
+  }
+
+  /** Mere words in answer to nothing but Claude Code's own are left out, since a replay is not asked for them. */
+  #complete(turn: Turn): void {
+    const isIdle = (one: Turn): boolean => !one.failure && !one.stop && !one.summary && !callsTool(one.answer);
+    if (turn.told.length > 0 || !this.#wasIdle || !isIdle(turn)) this.#done.push(turn);
+    this.#wasIdle = isIdle(turn);
   }
 
   #addTools(tools: unknown): void {
@@ -111,7 +123,7 @@ export class TurnReader {
     const continuation = ofKind(told, 'prompt').findLast(({ text }) => this.options.isContinuation(text));
     // The agent got past that failure by itself.
     if (last?.failure && ofKind(told, 'prompt').length === 0) told = [...last.told, ...told];
-    else if (last) this.#done.push(last);
+    else if (last) this.#complete(last);
     if (continuation && last && !last.failure) this.#done.push({ told: [], answer: [], failure: LOST });
     if (continuation && last) told = [continuation];
     this.#open = { id, turn: { told, summary: this.#summary, ...reply } };

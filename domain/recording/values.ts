@@ -1,7 +1,9 @@
 // The values that differ between any two runs. A replay pairs each recorded one with the one in its place.
 import { diffArrays } from 'diff';
 import { groupBy } from '../common/lists.js';
+import { escapeRegExp } from '../common/text.js';
 import { shownInBoth } from './long-outputs.js';
+import { markOf, TMPDIR } from './places.js';
 
 const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)';
 
@@ -15,9 +17,11 @@ const KINDS: { name: string; pattern: RegExp; paired?: true }[] = [
   { name: 'id', pattern: /\b[a-z0-9]{9}(?=\.output\b)/, paired: true },
   {
     name: 'folder',
-    pattern: /(?<=\/)(?:concorde-[0-9a-f]{6}-\w{8}|tmp\.?\w{8,10}|claude-\d+|pytest-of-\w+|pytest-\d+)\b/,
+    pattern: /(?<=\/)(?:concorde-[0-9a-f]{6}-\w{8}|tmp\.?\w{8,10}|pytest-of-\w+|pytest-\d+)\b/,
     paired: true,
   },
+  // Concorde numbers a workflow's steps, with those that a retry has replaced.
+  { name: 'step', pattern: /(?<=\/steps\/)\d+-[\w-]+/, paired: true },
   { name: 'time', pattern: /\b\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d[\w-]*/, paired: true },
   {
     name: 'time',
@@ -33,7 +37,8 @@ const KINDS: { name: string; pattern: RegExp; paired?: true }[] = [
   { name: 'pid', pattern: /(?<=(?:pid|PID)\W{1,4})\d{2,}/, paired: true },
   {
     name: 'number',
-    pattern: /(?<=(?:duration|tokens|cost|seconds|elapsed)\w{0,20}\W{1,4})(?:[\d.]+|null)|(?<=too large \()[\d.]+/,
+    pattern:
+      /(?<=\b(?:(?:duration|elapsed|tokens)(?:_\w{1,20})?|\w{1,30}_tokens|(?:total_)?cost_usd)"?: ?)(?:[\d.]+|null)|(?<=too large \()[\d.]+/,
   },
   // A comment above the line that fails would move it.
   { name: 'line', pattern: /(?<=concorde\/[\w/]{1,80}\.py(?:", line |:))\d+/ },
@@ -56,7 +61,8 @@ interface Line {
   values: Value[];
 }
 
-function linesOf(text: string): Line[] {
+function linesOf(whole: string): Line[] {
+  const text = whole.replaceAll(markOf(TMPDIR), '/tmp');
   const lines: Line[] = text.split('\n').map((line) => ({ text: line, masked: '', values: [] }));
   for (const line of lines)
     line.masked = line.text.replace(ANY, (found, ...groups: unknown[]) => {
@@ -76,13 +82,28 @@ export const masked = (text: string): string =>
 const SHORT_HASH = 7;
 
 /** A short hash may happen to have no letter, and so has a time in seconds or milliseconds since 1970. */
-const isPlainNumber = (text: string): boolean => /^\d{8,}$/.test(text) && !/^[12]\d{9}(\d{3})?$/.test(text);
+const isPlainNumber = (text: string): boolean => /^\d+$/.test(text) && !/^[12]\d{9}(\d{3})?$/.test(text);
+
+const SECRET = /\[(?:API key|\w*(?:KEY|TOKEN|SECRET|PASSWORD)\w*)\]/;
+
+/** What a recording has masked may be any word in its replay. */
+function maskSecrets(news: Line[], olds: Line[]): void {
+  for (const old of olds.filter((line) => SECRET.test(line.text))) {
+    const pattern = new RegExp(`^${old.text.split(SECRET).map(escapeRegExp).join('\\S{0,300}')}$`);
+    for (const line of news)
+      if (old.text.split(SECRET).length <= 4 && pattern.test(line.text)) Object.assign(line, old);
+  }
+}
+
+/** Elsewhere, the same number means something else. */
+const USED_PID = /(?<=\bkill (?:-\w+ )*|(?:pid|PID)\W{1,4}|-p |\/proc\/)\d+\b/g;
 
 const CONTEXT_LINES = 2;
 const MAX_EDITS = 2000;
 
 export class Pairs {
   readonly #ids = new Map<string, string>();
+  readonly #pids = new Map<string, string>();
   /** By their first characters, since a model may shorten one. */
   readonly #hashes = new Map<string, string>();
 
@@ -92,18 +113,31 @@ export class Pairs {
       const hash = /^[0-9a-f]{7,}$/.test(word) ? this.#hashes.get(word.slice(0, SHORT_HASH)) : undefined;
       return this.#ids.get(word) ?? hash?.slice(0, word.length);
     };
-    return text.replace(/[\w-]+/g, (word) => lookUp(word) ?? word.replace(/[^_-]+/g, (part) => lookUp(part) ?? part));
+    // An id may end a longer name, as a run's does that of its worktree.
+    const inWord = (word: string): string => {
+      const [, first = word, rest] = /^([^_-]*)([_-].{1,200})$/.exec(word) ?? [];
+      return lookUp(word) ?? (lookUp(first) ?? first) + (rest ? rest[0] + inWord(rest.slice(1)) : '');
+    };
+    return text.replace(/[\w-]+/g, inWord).replace(USED_PID, (pid) => this.#pids.get(pid) ?? pid);
   }
 
-  /** Says whether the two may stand for the same thing. A run keeps the partner that it was given first. */
+  /** Says whether the two may stand for the same thing. A run and a hash keep the partner that they were given first. */
   #pair(old: Value, now: Value): boolean {
     if (old.kind.name === 'run' && (this.#ids.get(old.text) ?? now.text) !== now.text) return false;
-    if (old.text === now.text && old.kind.name !== 'run') return true;
-    if (isPlainNumber(old.text) && isPlainNumber(now.text) && old.kind.name === 'hash') return false;
-    const key = old.text.slice(0, SHORT_HASH);
-    if (old.kind.name === 'hash' && !this.#hashes.get(key)?.startsWith(now.text)) this.#hashes.set(key, now.text);
-    else if (old.kind.paired && old.kind.name !== 'hash') this.#ids.set(old.text, now.text);
+    if (old.kind.name === 'hash') return this.#pairHashes(old.text, now.text);
+    if (old.kind.name === 'step' && old.text.replace(/^\d+/, '') !== now.text.replace(/^\d+/, '')) return false;
+    if (old.kind.paired) (old.kind.name === 'pid' ? this.#pids : this.#ids).set(old.text, now.text);
     return true;
+  }
+
+  #pairHashes(old: string, now: string): boolean {
+    if (old === now) return true;
+    if (isPlainNumber(old) && isPlainNumber(now)) return false;
+    const [key, known = ''] = [old.slice(0, SHORT_HASH), this.#hashes.get(old.slice(0, SHORT_HASH))];
+    // Neither times nor addresses name the same thing twice.
+    const isPassing = /^(0x|\d+$)/.test(old);
+    if (now.startsWith(known) || isPassing) this.#hashes.set(key, now);
+    return now.startsWith(known) || known.startsWith(now) || isPassing;
   }
 
   /** In lines that differ, the new ids are paired in their order, where there are as many of a kind on both sides. */
@@ -124,6 +158,7 @@ export class Pairs {
   /** Pairs the values of two texts. Returns a diff of all else that differs, or null. */
   compare(recorded: string, now: string): string | null {
     const [olds, news] = shownInBoth(recorded, now).map(linesOf) as [Line[], Line[]];
+    maskSecrets(news, olds);
     const [before, after] = [olds, news].map((lines) => lines.map((line) => line.masked)) as [string[], string[]];
     const changes = diffArrays(before, after, { maxEditLength: MAX_EDITS }) ?? [
       { removed: true, added: false, count: olds.length },

@@ -3,7 +3,7 @@ import { redactAll } from '../common/redaction.js';
 import { shorten } from '../common/text.js';
 import { type Block, callsTool } from '../model/answer.js';
 import { type Conversation, type Failure, ofKind, SUBAGENT, type Told, type Turn } from '../recording/conversation.js';
-import { isStillRunning, progressOf, type Relay, relayed, relayFor } from '../recording/relay.js';
+import { isStillRunning, progressOf, type Relay, relayed, relayFor, withOwnCall } from '../recording/relay.js';
 import { Pairs } from '../recording/values.js';
 import type { Asked } from './request.js';
 import type { Difference, Place } from './result.js';
@@ -195,7 +195,8 @@ export class Player {
       this.#taken.delete(index);
       this.listener.played(index, 0);
     } else if (index !== undefined && turn) {
-      if (!this.#compare(state, turn.told, asked)) return this.#serve(state, turn);
+      if (!this.#compare(state, turn.told, asked))
+        return this.#serve(state, { ...turn, answer: withOwnCall(relay, turn.answer) });
       this.listener.replaced(index);
     }
     state.index = undefined;

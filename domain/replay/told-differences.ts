@@ -13,11 +13,32 @@ export interface Mismatch {
 const isCompared = ({ kind, id = '' }: Told): boolean =>
   kind === 'result' || (kind === 'context' && (id.startsWith(markOf(DIRECTORY)) || id.startsWith('its ')));
 
-function titleOf({ kind, id = '' }: Told, before: Turn | null): string {
+function toolOf({ id }: Told, before: Turn | null): string {
   const call = before?.answer.find((block) => block.type === 'tool_use' && block.id === id);
-  return kind === 'context'
-    ? id.replace(`${markOf(DIRECTORY)}/`, '')
-    : `the result of ${call?.type === 'tool_use' ? call.name : 'a tool'}`;
+  return call?.type === 'tool_use' ? call.name : 'a tool';
+}
+
+const titleOf = (told: Told, before: Turn | null): string =>
+  told.kind === 'context'
+    ? (told.id ?? '').replace(`${markOf(DIRECTORY)}/`, '')
+    : `the result of ${toolOf(told, before)}`;
+
+/** They search several files at once, and give what they find in any order. */
+const SEARCHES = ['grep', 'find', 'Grep', 'Glob'];
+const AT_LIMIT = /limit reached|Results are truncated|results with pagination/;
+
+function comparable(text: string, tool: string): string {
+  if (!SEARCHES.includes(tool)) return withoutRetry(text);
+  return AT_LIMIT.test(text) ? '(some of many matches)' : text.split('\n').sort().join('\n');
+}
+
+/** Concorde quotes a provider's error to its worker, and the agent words the replayed one a little otherwise. */
+function withoutError(text: string, before: Turn | null): string {
+  const words = before?.failure?.message.split(/["\\\n]/)[0]?.slice(0, 40);
+  return text
+    .split('\n')
+    .filter((line) => !words || !line.includes(words))
+    .join('\n');
 }
 
 const joined = (told: Told[]): string => told.map(({ text }) => withoutRetry(text)).join('\n');
@@ -33,13 +54,15 @@ export function mismatchesIn(pairs: Pairs, recorded: Told[], now: Told[], before
   const words = (told: Told[]): string =>
     masked(joined([...ofKind(told, 'result'), ...ofKind(told, 'prompt')])).replace(/\s+/g, '');
   const isJoined = prompts.length > sent.length && words(recorded) === words(now);
+  const [all, prompt] = [before?.failure ? sent.slice(-prompts.length || sent.length) : sent, joined(prompts)];
+  // Later on, Claude Code sends its contexts again at points of its own choosing.
+  const added = before ? [] : now.filter((one) => !recorded.some(({ id }) => id === one.id));
   const compared = [
-    ...recorded.filter(isCompared).map((one) => [titleOf(one, before), one.text, partnerOf(one)?.text ?? ''] as const),
-    [
-      'the prompt',
-      joined(prompts),
-      joined(before?.failure ? sent.slice(-prompts.length || sent.length) : sent),
-    ] as const,
+    ...[...recorded, ...added.map((one) => ({ ...one, text: '' }))].filter(isCompared).map((one) => {
+      const [old, own] = [one, partnerOf(one)].map((told) => comparable(told?.text ?? '', toolOf(one, before)));
+      return [titleOf(one, before), old ?? '', own ?? ''] as const;
+    }),
+    ['the prompt', withoutError(prompt, before), withoutError(joined(all), before)] as const,
   ];
   const mismatches = compared.flatMap(([what, old, own]) => {
     const diff = pairs.compare(old, own);

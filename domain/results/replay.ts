@@ -16,4 +16,7 @@ export const replaySaveResult = z.object({
   command: z.string(),
   verdict: replaySchema.shape.recorded_verdict,
   answers: z.number(),
+  project_files: z
+    .array(z.string())
+    .describe("Those that it holds whole, since they differed from the project's commit."),
 });

@@ -264,10 +264,16 @@ export class Execution {
     return confinement === null ? this.environmentFile : join(confinement, CONFINED_ENVIRONMENT);
   }
 
+  /** Also once it is lifted. */
+  confinedEnvironment(): Environment | undefined {
+    const { confinement } = this.record;
+    return confinement ? readRecord(join(confinement, CONFINED_ENVIRONMENT), callerSchema)?.variables : undefined;
+  }
+
   environment(): Environment {
     if (this.confinement === null) return this.#caller().variables;
-    const confined = readRecord(this.variablesFile, callerSchema);
-    if (confined) return confined.variables;
+    const confined = this.confinedEnvironment();
+    if (confined) return confined;
     throw new E2eError('record_invalid', `${this.variablesFile} is gone.`, { file: this.variablesFile });
   }
 

@@ -1,4 +1,5 @@
 // One run of a case's tests, in a worktree of its own.
+
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
@@ -9,6 +10,7 @@ import type { Grading } from '../../domain/case/instance.js';
 import { parseReport, type TestReport } from '../../domain/case/test-report.js';
 import { E2eError, toErrorBody } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
+import { withoutProviders } from '../../domain/replay/providers.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readText } from '../../system/files/json.js';
 import { packageFile } from '../../system/files/package.js';
@@ -157,11 +159,18 @@ async function runIn(scratch: string, execution: Execution, code: Code, caller: 
   }
 }
 
+const isReplayed = ({ parent }: Execution): boolean => parent?.record.confinement !== undefined;
+
 export async function runTests(execution: Execution, code: Code, caller: Environment): Promise<TestRun> {
   execution.report({ step: `Run the case's tests at ${code.name}` });
   let run: TestRun;
   try {
-    run = await runIn(await addWorktree(execution, code.ref, caller), execution, code, caller);
+    run = await runIn(
+      await addWorktree(execution, code.ref, caller),
+      execution,
+      code,
+      isReplayed(execution) ? withoutProviders(caller) : caller,
+    );
   } catch (error) {
     await removeWorktrees(execution, caller, toErrorBody(error));
     throw error;

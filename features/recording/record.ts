@@ -20,7 +20,7 @@ import { DEFAULT_LIMITS } from '../../domain/session/limits.js';
 import { reviewsOf, wasInterrupted } from '../../domain/session/session.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readIntact, readRecord, writeRecord } from '../../system/files/json.js';
-import { exists } from '../../system/files/paths.js';
+import { exists, homeOf } from '../../system/files/paths.js';
 import { isRepositoryName } from '../prepare/request.js';
 import { receiptOf } from '../run/old-copy.js';
 import { findSession } from '../session/state.js';
@@ -60,10 +60,16 @@ export function namerFor(execution: Execution, { root, project }: Start): (text:
   const request = execution.request(...RECORDED);
   const callers = execution.environments();
   const account = callers.flatMap((caller) => [...accountValues(caller), ...piAccountValues(caller)]);
-  const secrets = account.flatMap((value) => (typeof value === 'string' ? { SECRET: value } : []));
-  const redact = alsoMaskingKeys(
-    redactorFor(...callers, ...callers.map((caller) => secretsIn(userSettings(caller))), ...secrets),
+  const [addresses, secrets] = [true, false].map((isAddress) =>
+    account.flatMap((value) =>
+      typeof value === 'string' && value.includes('@') === isAddress ? { SECRET: value } : [],
+    ),
   );
+  const redact = alsoMaskingKeys(
+    redactorFor(...callers, ...callers.map((caller) => secretsIn(userSettings(caller))), ...(secrets ?? [])),
+  );
+  // A piece of one may be a piece of anyone's.
+  const withoutAddresses = redactorFor(...(addresses ?? [])).whole;
   const name = namer(
     placesOf({
       directory: project.directory,
@@ -74,10 +80,10 @@ export function namerFor(execution: Execution, { root, project }: Start): (text:
           : project.concorde?.python?.startsWith('/')
             ? project.concorde.python
             : null,
-      environments: [...callers.slice(0, 1), execution.environment()],
+      environments: [...callers.slice(0, 1), execution.confinedEnvironment() ?? []].flat(),
     }),
   );
-  return (text) => name(redact(text));
+  return (text) => name(withoutAddresses(redact(text)));
 }
 
 export async function noteStart(execution: Execution): Promise<void> {
@@ -173,7 +179,7 @@ async function record(execution: Execution, answer: Answer, start: Start): Promi
   const header: Header = {
     ...{ recording: RECORDING_VERSION, made_at: utcSeconds(execution.record.createdAt) },
     command: commandOf(execution.request(...RECORDED), start, name),
-    project: { ...start.project, source: originOf(execution, start) },
+    project: { ...start.project, home: homeOf(execution.environments()[0] ?? {}), source: originOf(execution, start) },
     ...{ ...settings, claude: redactAll(claude, name), outcome },
   };
   async function* named(): ReturnType<typeof conversationsIn> {

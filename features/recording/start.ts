@@ -36,7 +36,7 @@ const MAX_MB = 20;
 
 /** What Python and its tools leave behind, and what usually holds a credential. */
 export const NOT_KEPT =
-  /(^|\/)(__pycache__|\.\w+_cache|\.?venv|node_modules|[^/]+\.egg-info)\/|(^|\/)(\.env(\.local)?|\.netrc|\.npmrc|\.pypirc)$|\.(pem|key)$|\/$/;
+  /(^|\/)(__pycache__|\.\w+_cache|\.?venv|node_modules|[^/]+\.egg-info)\/|(^|\/)(\.env(rc|\.(?!example$)[\w.]+)?|\.netrc|\.npmrc|\.pypirc|id_(rsa|ecdsa|ed25519)|settings\.local\.json)$|\.(pem|key)$|\/$/;
 
 function fileAt(worktree: string, path: string, budget: { bytes: number }): Omit<ChangedFile, 'task' | 'isCommitted'> {
   const file = join(worktree, path);

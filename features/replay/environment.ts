@@ -5,17 +5,18 @@ import { configurationFile } from '../../adapters/claude/trust.js';
 import { proxiesTo, workersLedTo } from '../../adapters/concorde/scripted-workers.js';
 import { enabledModels } from '../../adapters/concorde/workers.js';
 import { OUR_IDENTITY } from '../../adapters/git/git.js';
-import { type Environment, holdsSecret } from '../../domain/common/secrets.js';
+import type { Environment } from '../../domain/common/secrets.js';
 import { DIRECTORY, markOf, namer, type Places, withPaths } from '../../domain/recording/places.js';
 import type { Header } from '../../domain/recording/recording.js';
+import { withoutProviders } from '../../domain/replay/providers.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { writeRecord } from '../../system/files/json.js';
 import { placesOf } from '../recording/places.js';
 import { layoutOf, pythonOf } from './layout.js';
 
-/** Those of the agents, their providers and their telemetry, of ours, and of folders in the caller's home. */
+/** Those of ours, of the agents' telemetry, and of the caller's proxies and folders. */
 const NOT_PASSED_ON =
-  /^(ANTHROPIC|CLAUDE|PI|AWS|AZURE|GOOGLE|VERTEX|CLOUD_ML|OTEL|TEMPORAL|XDG|GIT_CONFIG|CONCORDE_(E2E|CHECKOUT))(_|$)|_(BASE_URL|API_BASE|ENDPOINT|PROXY)$|^(OLDPWD|INIT_CWD|SSH_AUTH_SOCK|DISABLE_(AUTO_)?COMPACT)$/i;
+  /^(OTEL|TEMPORAL|XDG|GIT_CONFIG|CONCORDE_(E2E|CHECKOUT))(_|$)|_PROXY$|^(OLDPWD|INIT_CWD|SSH_AUTH_SOCK|DISABLE_(AUTO_)?COMPACT)$/i;
 
 const ownFolders = (agents: string): Environment => ({
   HOME: join(agents, 'home'),
@@ -25,17 +26,19 @@ const ownFolders = (agents: string): Environment => ({
 export function placesOfReplay(replay: Execution, header: Header): Places {
   const [{ directory, agents }, { checkout, python }] = [layoutOf(replay, header), replay.request('replay')];
   const interpreter = pythonOf(python, header);
-  return placesOf({
+  const places = placesOf({
     ...{ directory, checkout, python: interpreter?.startsWith('/') ? interpreter : null },
     environments: [replay.environment(), ownFolders(agents)],
   });
+  const { home } = header.project;
+  return home && home !== '/' ? [...places, ['home', home]] : places;
 }
 
 function passedOn(caller: Environment, recorded: string): Environment {
   const name = namer([[DIRECTORY, recorded]]);
   const isOld = (value: string): boolean => name(value).includes(markOf(DIRECTORY));
-  const kept = Object.entries(caller).filter(
-    ([key, value]) => !NOT_PASSED_ON.test(key) && !holdsSecret(key, value) && !isOld(value),
+  const kept = Object.entries(withoutProviders(caller)).filter(
+    ([key, value]) => !NOT_PASSED_ON.test(key) && !isOld(value),
   );
   const path = (caller.PATH ?? '').split(':').filter((folder) => !isOld(folder));
   return { ...Object.fromEntries(kept), PATH: path.join(':') };

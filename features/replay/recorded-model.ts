@@ -44,12 +44,17 @@ function workerEndingIn(idEnd: string, project: string): Conversation {
   return conversationOfWorker(worker, stepKeysOf([{ folder }]).get(id) ?? name);
 }
 
+/** A file's text gets the recorded home, since that may have been no path but a piece of the project's own text. */
 function placed(block: Block, places: Places): Block {
-  if (block.type === 'text' || typeof block.input.command !== 'string') return withPaths(block, places);
-  return withPaths(
-    { ...block, input: { ...block.input, command: commandWithPaths(block.input.command, places) } },
-    places,
-  );
+  if (block.type === 'text') return withPaths(block, places);
+  const inText = [...places.filter(([name]) => name === 'home').slice(-1), ...places];
+  const fields = Object.entries(block.input).map(([field, value]) => [
+    field,
+    field === 'command' && typeof value === 'string'
+      ? commandWithPaths(value, places)
+      : withPaths(value, field.endsWith('path') ? places : inText),
+  ]);
+  return { ...block, input: Object.fromEntries(fields) };
 }
 
 function responder(

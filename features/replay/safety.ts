@@ -21,20 +21,32 @@ const unsafe = (directory: string, why: string): E2eError =>
 const PATH = /(?<![\w.⟩~/$-])\/[^\s"'`;&|<>(),:=]*/g;
 const GLOB = /[*?[{$]/;
 
-/** Through a link, by a pattern, or from a folder above it. */
-function leadsTo(directory: string, path: string, text: string): boolean {
+/** Whether each part of a shell's pattern fits that of the path, as far as both go. A variable may be anything. */
+function fits(pattern: string, path: string): boolean {
+  const names = path.split('/');
+  return pattern
+    .split('/')
+    .slice(0, names.length)
+    .every((part, index) => {
+      const [, start = part, end = ''] = /^([^*?[{$]*)[*?[{$].*?([^*?\]}$\w][^*?\]}$]*)?$/.exec(part) ?? [];
+      const name = names[index] ?? '';
+      return start === part ? name === part : name.startsWith(start) && name.endsWith(end);
+    });
+}
+
+/** Through a link, by a command's pattern, or from a folder above it. */
+function leadsTo(directory: string, path: string, text: string, isCommand: boolean): boolean {
   const [fixed = ''] = path.split(GLOB);
   if (fixed.length > 1000) return false;
   if (isInside(realPath(fixed), directory)) return true;
-  if (fixed !== path)
-    return fixed.length > 1 && (directory.startsWith(fixed) || dirname(directory) === realPath(fixed));
+  if (fixed !== path) return isCommand && fixed.length > 1 && fits(path, directory);
   const byName = new RegExp(`(?<![\\w.-])${escapeRegExp(basename(directory))}(?![\\w.-])`);
   return path.length > 1 && isInside(directory, realPath(path)) && byName.test(text);
 }
 
-function resolves(directory: string, path: string, text: string): boolean {
+function resolves(directory: string, path: string, text: string, isCommand = false): boolean {
   try {
-    return leadsTo(directory, path, text);
+    return leadsTo(directory, path, text, isCommand);
   } catch {
     // Much that looks like a path is none.
     return false;
@@ -47,7 +59,7 @@ export function requireSafeTurn(directory: string, { answer }: Turn, caller: Env
   for (const block of answer)
     if (block.type === 'tool_use')
       redactAll(withPaths(block.input, sharedPlaces([caller])), (text) => {
-        const way = text.match(PATH)?.find((path) => resolves(directory, path, text));
+        const way = text.match(PATH)?.find((path) => resolves(directory, path, text, 'command' in block.input));
         if (way)
           throw unsafe(
             directory,

@@ -49,5 +49,11 @@ export async function saveRecording(
     throw new E2eError('invalid_input', `The recording cannot be written to ${directory}: ${messageOf(error)}.`);
   }
   const answers = sum(conversations.map(({ turns }) => turns.length));
-  return { files: [target, ...(pack ? [pack] : [])], command: command.name, verdict: outcome.verdict.status, answers };
+  return {
+    files: [target, ...(pack ? [pack] : [])],
+    command: command.name,
+    verdict: outcome.verdict.status,
+    answers,
+    project_files: project.files.map(({ path }) => path),
+  };
 }

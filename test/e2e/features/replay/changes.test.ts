@@ -101,7 +101,7 @@ test('--then-live leaves the recording at its first difference, and keeps to a c
   const env = edited(stage, 'method/code_to_spec.py', 'Describe the code of', 'Write up the code of');
   const { result } = await thenLive(files.sound, env, '--max-total-cost', '0.01');
   expect(result).toMatchObject({
-    ...{ replay: 'changed', live: true, verdict: 'unjudged', root_cause: { code: 'max_total_cost' } },
+    ...{ replay: 'changed', live: true, verdict: 'failed', root_cause: { code: 'max_cost' } },
     stopped_at: { step: 'describe:module.pricing', turn: 1 },
   });
 });

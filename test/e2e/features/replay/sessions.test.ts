@@ -50,7 +50,7 @@ test('tools of every kind work on the new project, and a value that the model re
         return [bash(`git show --stat --format=%s ${commit.slice(0, 9)} && grep -c ${id} id`)];
       },
       [bash('seq 100000')],
-      [bash('ls missing')],
+      [bash('ls missing'), call('ToolSearch', { query: 'select:WebFetch' })],
       [say('Done.')],
     ),
     project,

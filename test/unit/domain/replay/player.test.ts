@@ -89,3 +89,13 @@ test('a step agent passes on what its step really gave, and a poll uses up none 
   expect(relayOf('second', '{"status":"failed"}')).toEqual({ status: 'failed' });
   expect(differences).toMatchObject([{ step: 'survey', turn: 2 }]);
 });
+
+test('a step is called with the retry that its prompt asks for, though the recorded call was a poll', () => {
+  const TOOL = 'mcp__concorde__workflow_step';
+  const brief = (more) => prompt(`Call ${TOOL} with\n{"request":{"key":"survey"${more}}}`);
+  const relay = { agent: 'relay', role: 'the agent of step survey', step: 'survey' };
+  const { ask } = playerOf([[relay, { told: brief(''), answer: call(TOOL, { request: { key: 'survey' } }) }]]);
+  expect(ask('a', SUBAGENT, 0, brief(',"retry":true')).answer).toEqual(
+    call(TOOL, { request: { key: 'survey', retry: true } }),
+  );
+});
