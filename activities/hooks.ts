@@ -21,6 +21,7 @@ import { removeProposal } from '../features/prepare/steps.js';
 import { noteStart, recordCommand } from '../features/recording/record.js';
 import { onRepairFailure } from '../features/repair/state.js';
 import { replayParts } from '../features/replay/parts.js';
+import { removeConfinedEnvironment } from '../features/replay/playback.js';
 import { onRunFailure } from '../features/run/collect.js';
 import { onSessionFailure } from '../features/session/end.js';
 import { endLostWorkers } from '../features/work/end-processes.js';
@@ -72,7 +73,12 @@ export const HOOKS: HookTable = {
     cleanUp: (execution) => removeWorktrees(execution, execution.environment()),
   },
   'case run': { ...WITH_WORKERS, ...RECORDED, makesProject: true, parts: caseParts, onFailure: [onCaseRunFailure] },
-  replay: { ...ANY, parts: replayParts, endsRuns: (execution) => execution.part('test')?.confinement !== null },
+  replay: {
+    ...ANY,
+    parts: replayParts,
+    cleanUp: removeConfinedEnvironment,
+    endsRuns: (execution) => execution.part('test')?.confinement !== null,
+  },
   'campaign run': {
     ...CAMPAIGN,
     cancelledParts: cancelledTrials,

@@ -9,7 +9,9 @@ import { replying, success } from '../context/reply.js';
 export function addClean(program: Command): void {
   const command = program
     .command('clean')
-    .description('list the old test projects that we made, and our state about them')
+    .description(
+      'list the old test projects that we made, and our state about them, with the recordings that were not saved',
+    )
     .option('--older-than <days>', 'since their last command ended', matching(/^\d+(\.\d+)?$/, 'a number of days'), '7')
     .option('--yes', 'remove them');
   withExample(command, 'clean --older-than 1 --yes').action(

@@ -20,9 +20,18 @@ function stepLines({ steps }: Replay): string[] {
     : rows.map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')}`);
 }
 
+const SHOWN_START = 40;
+
+/** Two long lines that differ are shown from shortly before the place where they part. */
+const focused = (diff: string): string =>
+  diff.replace(/^- (.{160,})\n\+ (.{160,})$/gm, (_, old: string, now: string) => {
+    const from = Math.max(0, old.split('').findIndex((character, at) => character !== now[at]) - SHOWN_START);
+    return [`- ${from > 0 ? '…' : ''}${old.slice(from)}`, `+ ${from > 0 ? '…' : ''}${now.slice(from)}`].join('\n');
+  });
+
 export function replayLines(replay: Replay): string[] {
   const [first, ...others] = replay.differences;
-  const diff = first?.diff ? indented(first.diff, '    ') : [];
+  const diff = first?.diff ? indented(focused(first.diff), '    ') : [];
   const { served, recorded } = replay.answers;
   return [
     ...stepLines(replay),

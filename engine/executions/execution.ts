@@ -273,7 +273,7 @@ export class Execution {
   environment(): Environment {
     if (this.confinement === null) return this.#caller().variables;
     const confined = this.confinedEnvironment();
-    if (confined) return confined;
+    if (confined || !existsSync(this.environmentFile)) return confined ?? {};
     throw new E2eError('record_invalid', `${this.variablesFile} is gone.`, { file: this.variablesFile });
   }
 

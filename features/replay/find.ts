@@ -1,4 +1,5 @@
 // The recording that a target names.
+
 import { E2eError } from '../../domain/common/errors.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { exists, isFile, namesIn, realPath } from '../../system/files/paths.js';
@@ -8,15 +9,20 @@ import { recordingProblem } from '../recording/record.js';
 import { RECORDED } from '../recording/start.js';
 import { executionOf } from '../targets/resolve.js';
 import { authorOf, type Caller, executionsIn, findTarget, type TrialTarget, trialIn } from '../targets/target.js';
+import { playedFile } from './layout.js';
 
 const none = (name: string, why: string): E2eError => new E2eError('no_recording', `${name} has no recording: ${why}.`);
 
 const isRecordedKind = ({ record: { request } }: Execution): boolean =>
   (RECORDED as readonly string[]).includes(request.command);
 
-/** A replay's is that of the command as it ran there, with the recorded answers and any of real models. */
+/** A replay's is the one that it played, unless real models took over. Its part `test` has that of the command as it ran there. */
 function ofExecution(name: string, execution: Execution): string {
   const { command } = execution.record.request;
+  if (command === 'replay' && execution.part('test')?.confinement !== null) {
+    const { file } = execution.request('replay');
+    return [playedFile(execution)].find((played) => !exists(file) && exists(played)) ?? file;
+  }
   const own = (command === 'replay' || command === 'trial') && execution.part('test');
   if (own) return ofExecution(name, own);
   const answer = execution.result()?.answer;
@@ -34,6 +40,7 @@ function ofExecution(name: string, execution: Execution): string {
 function ofTrial(caller: Caller, name: string, target: TrialTarget): string {
   const { campaign, trial, attempt } = target;
   const stored = campaign.attempts(undefined, trial).findLast((one) => one.attempt === (attempt ?? one.attempt));
+  if (stored?.replay) return stored.replay.recording;
   if (stored && exists(campaign.recordingOf(stored))) return campaign.recordingOf(stored);
   const execution = executionOf(caller, target);
   if (execution) return ofExecution(name, execution);
@@ -42,7 +49,8 @@ function ofTrial(caller: Caller, name: string, target: TrialTarget): string {
 
 export function recordingNamed(caller: Caller, name: string): string {
   if (isFile(name) && !name.endsWith('.json')) return realPath(name);
-  const target = findTarget(caller, name);
+  // A replay's project lies in a folder that has the replay's id.
+  const target = findTarget(caller, /\/(replay-\d{8}-\d{6}-[0-9a-f]{6})\/[^/]/.exec(realPath(name))?.[1] ?? name);
   if (target.kind === 'campaign')
     throw none(name, `it is a campaign. Name one of its trials, as ${trialId(target.campaign, 1)}`);
   if (target.kind === 'execution') return ofExecution(name, target.execution);
@@ -60,6 +68,8 @@ export function recordingNamed(caller: Caller, name: string): string {
     );
   throw none(
     name,
-    exists(directory) ? 'no command of this home has worked there' : 'it is no file, no folder and no execution',
+    exists(directory)
+      ? 'no command of this home has worked there, or `clean` has removed it'
+      : 'it is no file, no folder and no execution',
   );
 }

@@ -54,12 +54,20 @@ export async function startPlayback(replay: Execution): Promise<ReturnType<typeo
   while (job.state().state === 'running' && !exists(files.address)) await sleep(10);
   // If it has not started, the replay is void at its first step.
   const url = readRecord<string>(files.address) ?? 'http://127.0.0.1:1';
-  writeRecord(environmentFile, {
-    variables: confinedEnvironment(replay, header, url),
-    retired: [],
-  } satisfies CallerFile);
+  writeRecord(
+    environmentFile,
+    {
+      variables: confinedEnvironment(replay, header, url),
+      retired: [],
+    } satisfies CallerFile,
+    { mode: 0o600 },
+  );
   return stepsFor(header);
 }
+
+/** It holds much of the caller's, which is kept no longer than the work lasts. */
+export const removeConfinedEnvironment = (replay: Execution): void =>
+  rmSync(join(confinementOf(replay), CONFINED_ENVIRONMENT), { force: true });
 
 /** A replay costs nothing, so one that has lost a process is played again from its start. */
 export async function reviewPlayback(replay: Execution, { attempt }: { attempt: number }): Promise<'done' | 'again'> {

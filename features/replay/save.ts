@@ -31,6 +31,8 @@ export async function saveRecording(
   { name, force }: SaveOptions,
   caller: Environment,
 ): Promise<ResultOf<'replay save'>> {
+  if (directory.endsWith('.jsonl'))
+    throw new E2eError('invalid_input', `${directory} is to be a folder. Give the file's name with --name.`);
   const { header, conversations, digest } = await readRecording(file);
   const { command, project, outcome } = header;
   const usual = `${basename(project.directory).replace(/^test-/, '')}-${command.name.split(' ')[0]}-${digest.slice(0, 6)}`;

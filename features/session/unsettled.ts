@@ -7,6 +7,7 @@ import { belongsToRound, isWork, type Run, tellsEnd, whyUnsettled } from '../../
 import type { Review, Session } from '../../domain/session/session.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { modifiedAt } from '../../system/files/paths.js';
+import { cutRuns } from '../work/cut.js';
 import { knownStarters, starterSpotter } from '../work/starters.js';
 import { recordFile, roundJob } from './state.js';
 
@@ -25,7 +26,7 @@ export function observationFailed(session: Session, file: string): E2eError {
 function observe(execution: Execution, session: Session, roundEndedAt: number): { runs: Run[]; unreadable?: string } {
   starterSpotter(execution, session.store)();
   const starters = knownStarters(execution);
-  const told = new Set(session.rounds.flatMap(({ unsettled }) => unsettled ?? []));
+  const told = new Set([...session.rounds.flatMap(({ unsettled }) => unsettled ?? []), ...cutRuns(execution)]);
   const { runs, broken } = readRuns(session.store);
   const span = { sessionStartedAt: session.startedAt, roundEndedAt };
   const own = runs.filter((run) => !told.has(run.id) && belongsToRound(run, starters[run.id] ?? 'unknown', span));

@@ -8,7 +8,7 @@ import { E2eError } from '../../domain/common/errors.js';
 import { verdictOfAnswer } from '../../domain/executions/verdict.js';
 import type { TrialVerdict } from '../../domain/verdicts/verdict.js';
 import type { Execution } from '../../engine/executions/execution.js';
-import { isDirectory } from '../../system/files/paths.js';
+import { exists, isDirectory } from '../../system/files/paths.js';
 import { blankAttempt } from '../campaign/settle.js';
 import { Campaign } from '../campaign/store.js';
 import { attemptsOrDamage, hostOf, localExecution, runningIn, trialId } from '../campaign/trials.js';
@@ -86,7 +86,12 @@ function folderAttempts(caller: Caller, directory: string): Attempt[] {
   if (attempt) return [{ execution: latest?.id, ...attempt }];
   const kinds =
     'the id of an execution, a trial as <campaign>/<number>, or the directory of a campaign, a session, an owners case, an evaluated scenario or a project';
-  const why = isDirectory(directory) ? `There is nothing to report of ${directory}` : `${directory} does not exist`;
+  const file = `${directory} is a file. If it is a recording, \`replay\` it, and name that replay`;
+  const why = isDirectory(directory)
+    ? `There is nothing to report of ${directory}`
+    : exists(directory)
+      ? file
+      : `${directory} does not exist`;
   throw new E2eError('no_execution', `${why}. Give ${kinds}.`);
 }
 

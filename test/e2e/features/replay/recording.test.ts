@@ -64,6 +64,7 @@ test('a file with a byte order mark, CRLF and blank lines replays like the clean
   const text = `\ufeff${readLines(file).join('\r\n\r\n')}\r\n\r\n`;
   const result = await stage.ok(['replay', write(join(dirname(file), 'windows.jsonl'), text), '--fail-on-change']);
   expect(result).toMatchObject({ replay: 'same', answers: { served: 3, recorded: 3 }, cost_usd: 0 });
+  expect(existsSync(stage.executionFile(result.execution, 'confinement/environment.json'))).toBe(false);
 });
 
 test.each([
@@ -89,6 +90,18 @@ slowTest('`replay save` replaces another recording only with --force', async () 
   expect((await stage.ok([...args, '--force'])).files).toEqual([taken]);
   expect(readLines(taken)).toEqual(readLines(file));
 });
+
+slowTest(
+  "a replay's id names the recording that it played, and its part `test` the one that accepts its differences",
+  async () => {
+    const outside = write(stage.fresh(), 'Before.');
+    const { execution } = await stage.ok(sessionArgs(['cat "$OUTSIDE"']), { OUTSIDE: outside });
+    const replayOf = (target) => stage.ok(['replay', target], { OUTSIDE: write(outside, 'After.') });
+    const first = await replayOf(execution);
+    const again = await Promise.all([first.execution, first.project, `${first.execution}/test`].map(replayOf));
+    expect([first, ...again].map(({ replay }) => replay)).toEqual(['changed', 'changed', 'changed', 'same']);
+  },
+);
 
 slowTest('--no-record leaves none', async () => {
   const { execution } = await stage.ok([...sessionArgs(['true']), '--no-record']);
