@@ -87,12 +87,14 @@ const isPlainNumber = (text: string): boolean => /^\d+$/.test(text) && !/^[12]\d
 const SECRET = /\[(?:API key|\w*(?:KEY|TOKEN|SECRET|PASSWORD)\w*)\]/;
 
 /** What a recording has masked may be any word in its replay. */
-function maskSecrets(news: Line[], olds: Line[]): void {
-  for (const old of olds.filter((line) => SECRET.test(line.text))) {
-    const pattern = new RegExp(`^${old.text.split(SECRET).map(escapeRegExp).join('\\S{0,300}')}$`);
-    for (const line of news)
-      if (old.text.split(SECRET).length <= 4 && pattern.test(line.text)) Object.assign(line, old);
-  }
+function isSameLine(old: Line, now: Line): boolean {
+  if (old.masked === now.masked) return true;
+  const pieces = old.masked.split(SECRET);
+  return (
+    pieces.length > 1 &&
+    pieces.length < 5 &&
+    new RegExp(`^${pieces.map(escapeRegExp).join('\\S{0,300}')}$`).test(now.masked)
+  );
 }
 
 /** Elsewhere, the same number means something else. */
@@ -158,9 +160,7 @@ export class Pairs {
   /** Pairs the values of two texts. Returns a diff of all else that differs, or null. */
   compare(recorded: string, now: string): string | null {
     const [olds, news] = shownInBoth(recorded, now).map(linesOf) as [Line[], Line[]];
-    maskSecrets(news, olds);
-    const [before, after] = [olds, news].map((lines) => lines.map((line) => line.masked)) as [string[], string[]];
-    const changes = diffArrays(before, after, { maxEditLength: MAX_EDITS }) ?? [
+    const changes = diffArrays(olds, news, { comparator: isSameLine, maxEditLength: MAX_EDITS }) ?? [
       { removed: true, added: false, count: olds.length },
       { removed: false, added: true, count: news.length },
     ];
@@ -169,7 +169,8 @@ export class Pairs {
     for (const { added, removed, count } of changes)
       for (let left = count; left > 0; left -= 1) {
         const [old, own] = [added ? undefined : olds[from++], removed ? undefined : news[to++]];
-        const fits = old && own && old.values.map((value, index) => this.#pair(value, own.values[index] ?? value));
+        const values = old?.masked === own?.masked ? old?.values : [];
+        const fits = old && own && values?.map((value, index) => this.#pair(value, own.values[index] ?? value));
         if (own && fits?.every(Boolean)) rows.push({ sign: ' ', line: own });
         else
           rows.push(

@@ -50,7 +50,10 @@ function ofTrial(caller: Caller, name: string, target: TrialTarget): string {
 export function recordingNamed(caller: Caller, name: string): string {
   if (isFile(name) && !name.endsWith('.json')) return realPath(name);
   // A replay's project lies in a folder that has the replay's id.
-  const target = findTarget(caller, /\/(replay-\d{8}-\d{6}-[0-9a-f]{6})\/[^/]/.exec(realPath(name))?.[1] ?? name);
+  const target = findTarget(
+    caller,
+    /\/(replay-\d{8}-\d{6}-[0-9a-f]{6})\/[^/]/.exec(exists(name) ? realPath(name) : '')?.[1] ?? name,
+  );
   if (target.kind === 'campaign')
     throw none(name, `it is a campaign. Name one of its trials, as ${trialId(target.campaign, 1)}`);
   if (target.kind === 'execution') return ofExecution(name, target.execution);

@@ -20,7 +20,8 @@ test.each(Object.keys(files))('%s is as `npm run schemas` writes it', (path) => 
 test('every command has a schema, and every schema a command', () => {
   const leavesOf = ({ commands }, names) =>
     commands.length === 0 ? names.join(' ') : commands.flatMap((one) => leavesOf(one, [...names, one.name()]));
-  expect(Object.keys(RESULTS).sort()).toEqual(leavesOf(program, []).sort());
+  // `replay` is a command, and has one below it too.
+  expect(Object.keys(RESULTS).sort()).toEqual([...leavesOf(program, []), 'replay'].sort());
 });
 
 test('no schema of a result forbids further fields', () => {
