@@ -1,9 +1,11 @@
 /** @slow */
 // Each kind of command that is recorded is replayed on another machine, where no model answers.
-import { readFileSync } from 'node:fs';
+
+import { readFileSync, statSync } from 'node:fs';
 import { expect, jest, test } from '@jest/globals';
 import { fingerprint, prepareArgs, variant } from '../../../support/dogfood.js';
 import { withFaultyApi } from '../../../support/faulty-api.js';
+import { edited } from '../../../support/plant.js';
 import { python } from '../../../support/python.js';
 import { expectSame, saved, useElsewhere } from '../../../support/replays.js';
 import { IS_CHAOS } from '../../../support/speed.js';
@@ -17,12 +19,33 @@ jest.setTimeout(IS_CHAOS ? 3_600_000 : 400_000);
 
 const withoutWrites = (body) => body.replace('\\"write\\": {', '\\"write\\": {}, \\"skipped\\": {');
 
+/** The reviewers of a Module all begin at once, but each waits for the one before it in the given order. */
+const withReviewers = (where, order) =>
+  edited(
+    where,
+    'method/panel.py',
+    'seats = {name: pool.submit(ask, context, assignment, name, stop) for name in names}',
+    `after = lambda earlier, name: wait(earlier) and ask(context, assignment, name, stop)
+            begun = {}
+            for name in ${order}:
+                begun[name] = pool.submit(after, list(begun.values()), name)
+            seats = {name: begun[name] for name in names}`,
+  );
+
+const lastWorkerOf = ({ workers }) =>
+  workers.toSorted((a, b) => statSync(a.transcript).mtimeMs - statSync(b.transcript).mtimeMs).at(-1).name;
+
 test('a run through Claude Code, whose reviewers end in the other order, leaves the recorded project as it is', async () => {
   const { project } = await stage.prepare();
-  const source = `#!/bin/sh\ngrep -qs reviewer1 "$PI_CODING_AGENT_DIR"/../* && sleep 1\nexec "\${0%/*}/../../bin/pi" "$@"\n`;
-  await stage.ok(['run', project], { CONCORDE_PI: write(`${stage.fresh()}/pi`, source, 0o755) });
+  const recorded = await stage.ok(['run', project, '--reinstall'], {
+    ...withReviewers(stage, 'names'),
+    ...realPi(stage),
+  });
   const [before, file] = [fingerprint(project), await saved(stage, project)];
-  const result = await expectSame(elsewhere, file);
+  const { CONCORDE_CHECKOUT } = withReviewers(elsewhere, 'reversed(names)');
+  const result = await expectSame(elsewhere, file, 'passed', '--checkout', CONCORDE_CHECKOUT);
+  const replayed = readJson(elsewhere.executionFile(result.execution, 'parts/test/result.json')).answer.value;
+  expect([recorded, replayed].map(lastWorkerOf)).toEqual(['reviewer2', 'reviewer1']);
   expect(result.steps.map(({ step, status }) => `${step} ${status}`)).toEqual(
     ['survey', 'scaffold', ...['pricing', 'basket', 'project'].map((name) => `describe:module.${name}`)]
       .concat('spec_panel', 'validate', 'delivery')
