@@ -54,7 +54,7 @@ async function sameReplay({ done }) {
   return json;
 }
 
-export async function replayRecording(stage, times = 9) {
+export async function replayRecording(stage, times = 5) {
   const run = (...options) => timedRun(stage, realPi(stage), ...options);
   const { recording, sessionFiles } = await run();
   const { plain, recorded } = await medians(times, {
@@ -70,7 +70,7 @@ export async function replayRecording(stage, times = 9) {
   ];
 }
 
-export async function replaySpeed(stage, times = 5, delaySeconds = 5) {
+export async function replaySpeed(stage, times = 3, delaySeconds = 5) {
   const { taken, execution } = await withSlowModel(stage, delaySeconds, (url) =>
     timedRun(stage, { ANTHROPIC_BASE_URL: url, ...workersApi(stage, url) }),
   );
