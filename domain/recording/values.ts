@@ -38,8 +38,10 @@ const KINDS: { name: string; pattern: RegExp; paired?: true }[] = [
   {
     name: 'number',
     pattern:
-      /(?<=\b(?:(?:duration|elapsed|tokens)(?:_\w{1,20})?|\w{1,30}_tokens|(?:total_)?cost_usd)"?: ?)(?:[\d.]+|null)|(?<=too large \()[\d.]+/,
+      /(?<=\b(?:(?:duration|elapsed|waited|tokens)(?:_\w{1,20})?|\w{1,30}_tokens|(?:total_)?cost_usd)"?: ?)(?:[\d.]+|null)|(?<=too large \()[\d.]+/,
   },
+  // What was measured has a fraction, and is not named as a limit.
+  { name: 'number', pattern: /(?<=\b(?!\w*(?:timeout|limit|max))\w{0,30}seconds"?: ?)\d+\.\d+/ },
   // A comment above the line that fails would move it.
   { name: 'line', pattern: /(?<=concorde\/[\w/]{1,80}\.py(?:", line |:))\d+/ },
   { name: 'author', pattern: /(?<=\bAuthor: ).+ <.+>/ },
