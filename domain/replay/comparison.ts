@@ -4,7 +4,7 @@ import type { Conversation } from '../recording/conversation.js';
 import type { RecordedOutcome } from '../recording/recording.js';
 import { Pairs } from '../recording/values.js';
 import { sum } from '../statistics/statistics.js';
-import type { Difference, Place, Replay } from './result.js';
+import { type Difference, MAX_DIFF_LENGTH, type Place, type Replay } from './result.js';
 
 /** `at` is the time by which it had happened. */
 export type Timed = Difference & { at: number };
@@ -26,7 +26,6 @@ export interface Replayed {
 }
 
 const MAX_DIFFERENCES = 20;
-const MAX_DIFF_LENGTH = 6000;
 const LAST = Number.MAX_SAFE_INTEGER;
 const NOWHERE = { step: null, conversation: null, turn: null };
 

@@ -6,7 +6,7 @@ import { type Conversation, type Failure, ofKind, SUBAGENT, type Told, type Turn
 import { isStillRunning, progressOf, type Relay, relayed, relayFor, withOwnCall } from '../recording/relay.js';
 import { Pairs } from '../recording/values.js';
 import type { Asked } from './request.js';
-import type { Difference, Place } from './result.js';
+import { type Difference, MAX_DIFF_LENGTH, type Place } from './result.js';
 import { closest, type Mismatch, mismatchesIn } from './told-differences.js';
 
 export interface Conversations {
@@ -39,8 +39,6 @@ interface State {
   isCompacting: boolean;
   last?: { request: string; reply: Reply };
 }
-
-const MAX_DIFF_LENGTH = 6000;
 
 const say = (text: string): Reply => ({ answer: [{ type: 'text', text }] });
 

@@ -11,6 +11,8 @@ export const placeSchema = z.object({
 });
 export type Place = z.infer<typeof placeSchema>;
 
+export const MAX_DIFF_LENGTH = 6000;
+
 export const differenceSchema = placeSchema.extend({
   kind: z
     .enum(['told', 'unused', 'step', 'product', 'verdict'])
