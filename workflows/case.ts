@@ -8,11 +8,14 @@ export const grade = (ref: Ref): Promise<Closed> => asExecution(ref, () => doCho
 
 export interface CaseInput extends Ref {
   withConcorde: boolean;
+  validated?: boolean;
 }
 
-async function workCase(ref: Ref, withConcorde: boolean): Promise<void> {
-  await runPart(ref, 'fetch', 'Fetch the base commit, to validate the case elsewhere');
-  await runPart(ref, 'validate', 'Validate the case');
+async function workCase(ref: Ref, { withConcorde, validated }: CaseInput): Promise<void> {
+  if (!validated) {
+    await runPart(ref, 'fetch', 'Fetch the base commit, to validate the case elsewhere');
+    await runPart(ref, 'validate', 'Validate the case');
+  }
   await runPart(ref, 'prepare', 'Prepare the project');
   if (withConcorde) {
     if (!(await runPart(ref, 'adopt', 'Adopt the code with the brownfield workflow'))) return;
@@ -23,9 +26,10 @@ async function workCase(ref: Ref, withConcorde: boolean): Promise<void> {
   await runPart(ref, 'grade', 'Grade main');
 }
 
-export function caseRun({ id, withConcorde }: CaseInput): Promise<Closed> {
+export function caseRun(input: CaseInput): Promise<Closed> {
+  const { id } = input;
   return asExecution({ id }, async () => {
-    await workCase({ id }, withConcorde);
+    await workCase({ id }, input);
     await doChore({ id }, 'case-record');
   });
 }

@@ -117,7 +117,7 @@ export const withGradingOptions = <Args extends unknown[], Options extends Optio
   command
     .requiredOption('--instance <file>', 'a JSON object, a JSON list, JSON Lines or Parquet')
     .option('--id <instance_id>', 'which instance, if the file holds several')
-    .requiredOption('--python <interpreter>', "the path of an interpreter with the case's dependencies")
+    .option('--python <interpreter>', "the path of an interpreter with the case's dependencies (default: build one)")
     .option(
       '--pythonpath <folder>',
       'a folder of the project to import from, such as src (repeatable)',

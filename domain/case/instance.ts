@@ -13,6 +13,10 @@ const instanceSchema = z.object({
   /** The reference fix. */
   patch: z.string().nullable(),
   statement: z.string().nullable(),
+  /** These three say which environment it needs. */
+  version: z.string().optional(),
+  createdAt: z.string().optional(),
+  environmentCommit: z.string().optional(),
 });
 export type Instance = z.infer<typeof instanceSchema>;
 
@@ -58,6 +62,9 @@ export function instanceOf(row: JsonObject, file: string): Instance {
     passToPass,
     patch: filled(row.patch),
     statement: filled(row.problem_statement),
+    version: filled(typeof row.version === 'number' ? String(row.version) : row.version)?.trim(),
+    createdAt: filled(row.created_at instanceof Date ? row.created_at.toISOString() : row.created_at)?.trim(),
+    environmentCommit: filled(row.environment_setup_commit)?.trim(),
   };
 }
 
@@ -67,7 +74,8 @@ export const fileNameOf = ({ id }: Instance): string => (id ?? 'case').replace(/
 /** How a case's tests are run. */
 export const gradingSchema = z.object({
   instance: instanceSchema,
-  python: z.string(),
+  /** The user's interpreter. Null if we build the instance's environment. */
+  python: z.string().nullable(),
   pythonpath: z.array(z.string()),
   setup: z.string().nullable(),
   timeout: z.number(),
@@ -78,7 +86,7 @@ export type Grading = z.infer<typeof gradingSchema>;
 export interface GradingOptions {
   instance: string;
   id?: string;
-  python: string;
+  python?: string;
   pythonpath?: string[];
   setup?: string;
 }

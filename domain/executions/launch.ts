@@ -89,7 +89,7 @@ export function launchOf(id: string, request: Request): Launch & { input: Record
     case 'case run': {
       const withConcorde = request.concorde !== null;
       const summary = `Work ${code(request.grading.instance.id ?? 'a case')} ${withConcorde ? 'with' : 'without'} Concorde`;
-      return { type: 'caseRun', input: { id, withConcorde }, summary };
+      return { type: 'caseRun', input: { id, withConcorde, validated: request.validated }, summary };
     }
     case 'replay':
       return { type: 'replay', input: { id }, summary: `Replay ${code(request.file)}` };

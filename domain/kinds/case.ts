@@ -16,7 +16,7 @@ export const writtenCase = z.strictObject({
   ...WRITTEN,
   instance: text.describe('A file of SWE-bench instances.'),
   id: text.optional(),
-  python: text,
+  python: text.optional(),
   pythonpath: z.array(text).default([]),
   setup: text.optional(),
   grade_timeout: seconds.default(GRADE_SECONDS),

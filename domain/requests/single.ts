@@ -148,6 +148,8 @@ export const singleRequestSchema = z.discriminatedUnion('command', [
     url: z.string().optional(),
     /** For a trial, the store's folder of them, which holds the instance too. */
     campaigns: z.string().optional(),
+    /** Its campaign has validated the case. */
+    validated: z.boolean().optional(),
     /** Null for plain Claude Code in a plain clone. */
     concorde: z
       .object({ checkout: z.string(), workers: z.record(z.string(), z.unknown()), via: z.enum(['claude', 'driver']) })

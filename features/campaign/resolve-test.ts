@@ -66,7 +66,7 @@ function resolverFor(source: CampaignSource): Resolver {
       return { scenario, scenarioPath: isInside(file, checkout) ? relative(checkout, file) : null };
     },
     async grading({ instance, python, setup, ...rest }, timeout) {
-      const paths = { instance: pathOf(instance), python: pathOf(python), setup: setup && pathOf(setup) };
+      const paths = { instance: pathOf(instance), python: python && pathOf(python), setup: setup && pathOf(setup) };
       const grading = await gradingOf({ ...rest, ...paths }, timeout, caller);
       requireWorkable(grading);
       return { grading, instanceFile: realPath(paths.instance) };

@@ -8,6 +8,7 @@ import { ADOPTION_TASK, ROOT_MODULE, taskWorktree } from '../../adapters/concord
 import { registeredModules } from '../../adapters/concorde/tasks.js';
 import { asOptions, git, OUR_COMMITS, removeStaleLocks } from '../../adapters/git/git.js';
 import { invalidCase } from '../../domain/case/instance.js';
+import { sessionPython } from '../../domain/case/session-python.js';
 import type { Answer } from '../../domain/common/answer.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { JsonObject } from '../../domain/common/json.js';
@@ -109,7 +110,7 @@ export function caseParts(execution: Execution): Record<string, Part> {
           maxCost: limits.maxCost && limits.maxCost - (costOf(execution) ?? 0),
           ...totalLimitsLeft(execution),
         };
-        const prompt = casePrompt(grading.instance.statement ?? '', grading.python);
+        const prompt = casePrompt(grading.instance.statement ?? '', sessionPython(project, grading));
         return {
           command: 'session start',
           project,

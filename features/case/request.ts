@@ -1,4 +1,5 @@
 // What `case run` refuses before anything is fetched, and the requests of its parts that it checks for that.
+
 import { dirname, join } from 'node:path';
 import { logsOf } from '../../adapters/concorde/logs.js';
 import { ANY_OPERATION, requirePrograms } from '../../adapters/concorde/prerequisites.js';
@@ -6,6 +7,7 @@ import { ADOPTION_TASK } from '../../adapters/concorde/project.js';
 import { workerConfiguration } from '../../adapters/concorde/workers.js';
 import type { Grading } from '../../domain/case/instance.js';
 import { fileNameOf, invalidCase } from '../../domain/case/instance.js';
+import { sessionPython } from '../../domain/case/session-python.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import type { RequestOf } from '../../domain/executions/request.js';
@@ -68,7 +70,14 @@ export function projectRequest(request: RequestOf<'case run'>): RequestOf<'prepa
   const clone = cloneRequest(request, project);
   if (concorde === null) return clone;
   const { checkout, workers } = concorde;
-  return { ...clone, command: 'prepare', checkout, workers, task: ADOPTION_TASK, python: grading.python };
+  return {
+    ...clone,
+    command: 'prepare',
+    checkout,
+    workers,
+    task: ADOPTION_TASK,
+    python: sessionPython(project, grading),
+  };
 }
 
 export async function admitCase(request: RequestOf<'case run'>, caller: Environment): Promise<void> {

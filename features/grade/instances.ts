@@ -21,6 +21,9 @@ const COLUMNS = [
   'problem_statement',
   'FAIL_TO_PASS',
   'PASS_TO_PASS',
+  'version',
+  'created_at',
+  'environment_setup_commit',
 ];
 
 async function* linesOf(file: string): AsyncGenerator<string> {

@@ -30,7 +30,7 @@ export async function gradingOf(options: GradingOptions, timeout: number, caller
     );
   return {
     instance: await readInstance(expandHome(options.instance, caller), options.id),
-    python: programAt('--python', options.python, caller),
+    python: options.python === undefined ? null : programAt('--python', options.python, caller),
     pythonpath,
     setup: setup === undefined ? null : programAt('--setup', setup, caller),
     timeout,

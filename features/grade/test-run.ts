@@ -16,6 +16,7 @@ import { readText } from '../../system/files/json.js';
 import { packageFile } from '../../system/files/package.js';
 import { readExcerpt } from '../../system/files/paths.js';
 import { commandLine } from '../../system/processes/failure.js';
+import { interpreterFor } from '../environment/interpreter.js';
 import { keepLog, logLink } from './log.js';
 import { applyPatch, applyTestPatch } from './patching.js';
 import { type Program, type ProgramEnd, runProgram } from './program.js';
@@ -101,10 +102,11 @@ async function ownFiles(
 
 async function runIn(scratch: string, execution: Execution, code: Code, caller: Environment): Promise<TestRun> {
   const { grading } = execution.request('grade');
-  const { instance, python, pythonpath, setup, timeout } = grading;
+  const { instance, setup, timeout } = grading;
   const cwd = treeIn(scratch);
   if (code.patch) await applyPatch(scratch, code.patch, code.name, caller);
   const patched = await applyTestPatch(scratch, instance, caller);
+  const { python, roots: pythonpath, variables: own } = await interpreterFor(execution, scratch, caller);
   const atBase = entriesOf(await git(['ls-tree', '-z', '--name-only', instance.baseCommit], cwd, caller));
   const [stdout, stderr, reportFile] = ['stdout', 'stderr', 'report.jsonl'].map((name) => join(scratch, name)) as [
     string,
@@ -116,7 +118,15 @@ async function runIn(scratch: string, execution: Execution, code: Code, caller: 
   cpSync(packageFile('features/grade/runners'), join(scratch, 'plugin'), { recursive: true });
 
   const run = async (argv: Program['argv'], env: Environment): Promise<{ status: number; report: TestReport }> => {
-    const program = { argv, cwd, env, stdout, stderr, timeoutSeconds: timeout, doneFile: `${reportFile}.done` };
+    const program = {
+      argv,
+      cwd,
+      env: { ...env, ...own },
+      stdout,
+      stderr,
+      timeoutSeconds: timeout,
+      doneFile: `${reportFile}.done`,
+    };
     const end = await runProgram(program);
     const report = parseReport(readText(reportFile) ?? '');
     // A module that the change added may by chance have the name of an installed one.

@@ -33,7 +33,7 @@ export async function openPlayable(file: string, python: string | undefined, cal
       `${MANAGED_SETTINGS} sets ${managed}, which we cannot override, so a replay could reach a real model.`,
     );
   const interpreter = pythonOf(python, header);
-  if (header.command.name === 'case run' && !isExecutable(interpreter ?? ''))
+  if (header.command.name === 'case run' && interpreter !== null && !isExecutable(interpreter))
     throw new E2eError(
       'invalid_input',
       `The case's interpreter ${interpreter} is not on this machine. Name one with --python.`,
