@@ -33,7 +33,10 @@ export function addCase(program: Command): void {
     .addOption(workerModelOption())
     .addOption(recordOption())
     .option('--user-config', 'let the sessions have your own CLAUDE.md, skills, hooks, plugins and permission mode')
-    .option('--predictions <file>', "the JSON Lines file that gets the change (default: one among the project's logs)")
+    .option(
+      '--predictions <file>',
+      "the .jsonl or .json file that gets the change (default: one among the project's logs)",
+    )
     .option('--label <name>', "the prediction's model_name_or_path")
     .option('--grade-timeout <seconds>', 'how long one run of the tests may take', seconds, GRADE_SECONDS);
   withExample(withFollowOptions(withLimitOptions(command)), example, `${example} --without-concorde`).action(

@@ -1,18 +1,13 @@
-// A session's change as a line of SWE-bench's predictions format.
+// A session's change as the patch of a prediction.
 
 import { isUtf8 } from 'node:buffer';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { concordeFiles } from '../../adapters/concorde/own-files.js';
 import { entriesOf, forGit, git, gitBytes } from '../../adapters/git/git.js';
 import { treeOf } from '../../adapters/git/listings.js';
-import { E2eError, messageOf } from '../../domain/common/errors.js';
-import { type JsonObject, parseObject } from '../../domain/common/json.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import type { Execution } from '../../engine/executions/execution.js';
-import { readText } from '../../system/files/json.js';
-import { withLockFolder } from '../../system/files/lock-folder.js';
-import { replaceFile } from '../../system/files/replace.js';
 import { runCommand } from '../../system/processes/command.js';
 
 /** Unlike `git diff`, this heeds none of the user's settings for display. */
@@ -54,31 +49,4 @@ export async function changeOf(execution: Execution, start: string, caller: Envi
   const attributes = join(execution.folder, 'binary.gitattributes');
   writeFileSync(attributes, '* -diff\n');
   return (await diff('-c', `core.attributesFile=${attributes}`)).toString();
-}
-
-export function keptPredictions(file: string): JsonObject[] {
-  try {
-    return (readText(file) ?? '').split('\n').flatMap((line, index): JsonObject[] => {
-      if (line.trim() === '') return [];
-      const prediction = parseObject(line);
-      if (prediction === null) throw new Error(`its line ${index + 1} is no JSON object`);
-      return [prediction];
-    });
-  } catch (error) {
-    throw new E2eError('invalid_input', `The predictions file ${file} cannot be added to: ${messageOf(error)}.`, {
-      file,
-    });
-  }
-}
-
-/** It takes the place of an earlier line for the same instance and model. */
-export async function savePrediction(file: string, prediction: JsonObject): Promise<void> {
-  mkdirSync(dirname(file), { recursive: true });
-  await withLockFolder(file, 10_000, () => {
-    const others = keptPredictions(file).filter(
-      (kept) =>
-        kept.instance_id !== prediction.instance_id || kept.model_name_or_path !== prediction.model_name_or_path,
-    );
-    replaceFile(file, [...others, prediction].map((line) => `${JSON.stringify(line)}\n`).join(''));
-  });
 }

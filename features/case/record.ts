@@ -18,7 +18,8 @@ import { readRecord } from '../../system/files/json.js';
 import { homeOf, isInside } from '../../system/files/paths.js';
 import { replaceFile } from '../../system/files/replace.js';
 import { findSession } from '../session/state.js';
-import { changeOf, savePrediction } from './prediction.js';
+import { changeOf } from './prediction.js';
+import { savePrediction } from './predictions-file.js';
 
 /** The commit of `main` at which the session began. */
 export const START_FILE = 'start.json';
@@ -101,7 +102,7 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
   const patch = start === null ? '' : await changeOf(execution, start, caller);
   replaceFile(execution.file(PATCH_FILE), patch);
   await savePrediction(predictions, {
-    instance_id: grading.instance.id,
+    instance_id: grading.instance.id ?? '',
     model_name_or_path: label,
     model_patch: patch,
   });

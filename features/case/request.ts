@@ -17,7 +17,7 @@ import { requireProgram } from '../../system/processes/programs.js';
 import { requireReference } from '../grade/request.js';
 import { requireFree } from '../prepare/directory.js';
 import { admitPrepare, isRepositoryName, testDirectory } from '../prepare/request.js';
-import { keptPredictions } from './prediction.js';
+import { requirePredictionsFile } from './predictions-file.js';
 
 export interface CaseOptions {
   instance: string;
@@ -88,7 +88,7 @@ export async function admitCase(request: RequestOf<'case run'>, caller: Environm
   requireProgram('claude', '/', caller);
   if (dirname(predictions) !== logsOf(project) && !isDirectory(dirname(predictions)))
     throw new E2eError('invalid_input', `--predictions names a file in ${dirname(predictions)}, which is no folder.`);
-  keptPredictions(predictions);
+  requirePredictionsFile(predictions, [request.grading.instance.id ?? ''], request.label);
   if (first.command !== 'prepare') return;
   const work = { workers: first.workers, operations: ANY_OPERATION, project: null };
   await requirePrograms({ root: first.checkout }, work, caller);
