@@ -20,7 +20,7 @@ async function bundle(entry) {
     target: 'node20',
     // The SDK has native code and worker threads, which must be found where npm put them.
     // The others are large, and only some commands load them.
-    external: ['@temporalio/*', 'jsonc-parser', 'yaml', 'hyparquet'],
+    external: ['@temporalio/*', 'jsonc-parser', 'yaml', 'hyparquet', 'fzstd'],
     // Node starts CommonJS sooner, and short text too. Names are kept, for tracebacks.
     format: 'cjs',
     minifyWhitespace: true,

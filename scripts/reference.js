@@ -24,7 +24,7 @@ async function load(entry) {
     write: false,
     platform: 'node',
     format: 'cjs',
-    external: ['@temporalio/*', 'jsonc-parser', 'yaml', 'hyparquet'],
+    external: ['@temporalio/*', 'jsonc-parser', 'yaml', 'hyparquet', 'fzstd'],
     define: { 'import.meta.url': JSON.stringify(import.meta.url) },
   });
   const module = { exports: {} };

@@ -16,10 +16,12 @@ import {
 } from '../arguments/options.js';
 import { replying } from '../context/reply.js';
 import { execute } from '../following/execute.js';
+import { addCaseList } from './case-list.js';
 
 export function addCase(program: Command): void {
   const example = 'case run --instance flask-4992.json --python ~/envs/flask/bin/python --pythonpath src';
   const group = withExample(program.command('case').description('SWE-bench cases, from start to end'), example);
+  addCaseList(group);
   const command = withGradingOptions(group.command('run'))
     .description('validate a case, adopt its project, repair the Specs, have a session work on it, and grade that')
     .option('--name <name>', "the project is test-<name> (default: the instance's id)")

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { E2eError } from '../common/errors.js';
 import { type JsonObject, textOrNull } from '../common/json.js';
+import { numberOf, testIdsOf, timeOf } from './columns.js';
 
 const instanceSchema = z.object({
   id: z.string().nullable(),
@@ -17,6 +18,8 @@ const instanceSchema = z.object({
   version: z.string().optional(),
   createdAt: z.string().optional(),
   environmentCommit: z.string().optional(),
+  /** In place of `version`, if the file has a number, which does not tell 3.1 from 3.10. See `versionAmong`. */
+  versionNumber: z.number().optional(),
 });
 export type Instance = z.infer<typeof instanceSchema>;
 
@@ -24,16 +27,6 @@ export const invalidCase = (id: string | null, why: string, extras: Record<strin
   new E2eError('invalid_case', `The case${id === null ? '' : ` ${id}`} cannot be used: ${why}.`, extras);
 
 const filled = (value: unknown): string | null => (textOrNull(value)?.trim() ? (value as string) : null);
-
-/** The published files hold each list as JSON inside a string. */
-function listOf(value: unknown): string[] | null {
-  try {
-    const list: unknown = typeof value === 'string' ? JSON.parse(value.trim() || '[]') : (value ?? []);
-    return z.array(z.string().regex(/^[^\0]+$/)).safeParse(list).data ?? null;
-  } catch {
-    return null;
-  }
-}
 
 export function instanceOf(row: JsonObject, file: string): Instance {
   const id = filled(row.instance_id);
@@ -44,8 +37,10 @@ export function instanceOf(row: JsonObject, file: string): Instance {
     return value;
   };
   const list = (field: string): string[] => {
-    const ids = listOf(row[field]);
-    if (ids === null) throw refusal(`\`${field}\` is neither a list of test ids nor a string that holds one as JSON`);
+    const value = row[field] ?? row[field.toLowerCase()] ?? null;
+    if (value === null) throw refusal(`\`${field}\` is missing. A list of no tests is written as []`);
+    const ids = testIdsOf(value);
+    if (ids === null) throw refusal(`\`${field}\` is neither a list of test ids nor a string that holds one`);
     return ids;
   };
   const [failToPass, passToPass] = [list('FAIL_TO_PASS'), list('PASS_TO_PASS')];
@@ -62,10 +57,19 @@ export function instanceOf(row: JsonObject, file: string): Instance {
     passToPass,
     patch: filled(row.patch),
     statement: filled(row.problem_statement),
-    version: filled(typeof row.version === 'number' ? String(row.version) : row.version)?.trim(),
-    createdAt: filled(row.created_at instanceof Date ? row.created_at.toISOString() : row.created_at)?.trim(),
+    version: filled(row.version)?.trim(),
+    versionNumber: numberOf(row.version),
+    createdAt: timeOf(row.created_at),
     environmentCommit: filled(row.environment_setup_commit)?.trim(),
   };
+}
+
+/** Which of its repository's known versions the instance has, if any. A number must fit just one. */
+export function versionAmong({ id, version, versionNumber }: Instance, known: string[]): string | undefined {
+  const fitting = known.filter((one) => one === version || Number(one) === versionNumber);
+  if (fitting.length <= 1) return fitting[0];
+  const why = `its \`version\` is the number ${versionNumber}, which may mean ${fitting.join(' or ')}. Write it as a text`;
+  throw invalidCase(id, why);
 }
 
 /** An id as a part of a file's name. */

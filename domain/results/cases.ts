@@ -74,3 +74,19 @@ export const caseResult = z.object({
   ...NAMED,
 });
 export type CaseResult = z.infer<typeof caseResult>;
+
+export const caseListResult = z.object({
+  total: z.number().describe('How many instances the file has.'),
+  instances: z.array(
+    z.object({
+      id: z.string(),
+      repo: z.string().nullable(),
+      version: z.union([z.string(), z.number()]).nullable(),
+      created_at: z.string().nullable(),
+      title: z.string().nullable().describe("The problem statement's first line."),
+      fail_to_pass: z.number().describe('How many tests the fix should mend.'),
+      pass_to_pass: z.number().describe('How many it must not break.'),
+    }),
+  ),
+  unusable: z.array(z.object({ id: z.string(), cause: z.string() })).describe('Chosen rows that are no instance.'),
+});

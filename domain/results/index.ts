@@ -15,7 +15,7 @@ import {
   trialSchema,
   trialsResult,
 } from './campaigns.js';
-import { caseResult, gradeResult, repairResult } from './cases.js';
+import { caseListResult, caseResult, gradeResult, repairResult } from './cases.js';
 import {
   dogfoodCheckResult,
   dogfoodListResult,
@@ -61,6 +61,7 @@ export const RESULTS = {
     .union([...new Set(Object.values(RESUMABLE)), cloneSchema, trialSchema])
     .describe('The result of the command that made the execution, or of a clone or a trial within one.'),
   repos: reposResult,
+  'case list': caseListResult,
   watch: watchResult,
   'session show': sessionShowResult,
   'dogfood list': dogfoodListResult,
