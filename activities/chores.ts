@@ -10,6 +10,7 @@ import { rejudge } from '../features/campaign/rejudge.js';
 import { summarize } from '../features/campaign/summary.js';
 import { recordCase } from '../features/case/record.js';
 import { checkAssumptions } from '../features/doctor/deep.js';
+import { readyEnvironment } from '../features/environment/ready.js';
 import { takeBaselines } from '../features/evaluation/baselines.js';
 import { evaluate } from '../features/evaluation/evaluate.js';
 import { grade } from '../features/grade/grade.js';
@@ -21,6 +22,7 @@ import { HOOKS } from './hooks.js';
 export const CHORE_WORK: Record<Chore, (execution: Execution, caller: Environment) => Promise<Answer>> = {
   baselines: takeBaselines,
   evaluation: evaluate,
+  environment: readyEnvironment,
   grade,
   stock: fetchCampaign,
   build: buildForTrial,

@@ -1,8 +1,8 @@
-// What a grade costs beyond its Git and pytest commands, and real instances graded.
+// What a grade costs beyond its Git and pytest commands.
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, rmSync } from 'node:fs';
 import { NEW_TEST, toyCase } from '../test/support/cases.js';
-import { readJson, write } from '../test/support/stage.js';
+import { write } from '../test/support/stage.js';
 import { baseRow, limitRow, medians, peakMegabytes, ratioRow, seconds } from './measure.js';
 
 const python = () =>
@@ -66,25 +66,4 @@ export async function pickInstance(stage) {
     },
   });
   return [limitRow('`grade` picks the last instance of 200 MB of JSON Lines: peak memory', peak, 150, 'MB')];
-}
-
-/** REAL_CASES names a JSON list with the arguments of `grade` for each. Prints the table of docs/cases.md. */
-export async function realCases(stage) {
-  const rows = [];
-  for (const args of process.env.REAL_CASES ? readJson(process.env.REAL_CASES) : []) {
-    const { json } = await stage.cli(['grade', ...args, '--validate'], { NO_PROXY: undefined, no_proxy: undefined });
-    const counts = ({ fail_to_pass: a, pass_to_pass: b }) => `${a.passed}/${a.total}, ${b.passed}/${b.total}`;
-    const flaws = (json.flawed_ids ?? []).map(({ flaw }) => flaw);
-    const cells = json.error
-      ? [args[0], json.error.detail]
-      : [
-          json.instance,
-          counts(json.base),
-          counts(json.reference),
-          [...new Set(flaws)].map((kind) => `${flaws.filter((flaw) => flaw === kind).length} ${kind}`).join(', '),
-          json.valid ? 'valid' : json.problems,
-        ];
-    rows.push(`| ${cells.join(' | ')} |`);
-  }
-  return rows;
 }

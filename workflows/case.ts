@@ -4,19 +4,27 @@ import { runPart } from './parts.js';
 import { endTask } from './repair.js';
 import { doChore } from './steps.js';
 
-export const grade = (ref: Ref): Promise<Closed> => asExecution(ref, () => doChore(ref, 'grade'));
+export function grade({ id, builds }: Ref & { builds?: boolean }): Promise<Closed> {
+  return asExecution({ id }, async () => {
+    if (builds) await doChore({ id }, 'environment');
+    await doChore({ id }, 'grade');
+  });
+}
 
 export interface CaseInput extends Ref {
   withConcorde: boolean;
   validated?: boolean;
+  /** Older histories lack it. */
+  hasEnvironmentStep?: boolean;
 }
 
-async function workCase(ref: Ref, { withConcorde, validated }: CaseInput): Promise<void> {
+async function workCase(ref: Ref, { withConcorde, validated, hasEnvironmentStep }: CaseInput): Promise<void> {
   if (!validated) {
     await runPart(ref, 'fetch', 'Fetch the base commit, to validate the case elsewhere');
     await runPart(ref, 'validate', 'Validate the case');
   }
   await runPart(ref, 'prepare', 'Prepare the project');
+  if (hasEnvironmentStep) await doChore(ref, 'environment');
   if (withConcorde) {
     if (!(await runPart(ref, 'adopt', 'Adopt the code with the brownfield workflow'))) return;
     await endTask(ref, 'merge', 'Merge the adoption');

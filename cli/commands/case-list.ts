@@ -41,6 +41,7 @@ export function addCaseList(group: Command): void {
           id: instance.id,
           repo: instance.repository,
           version: instance.version ?? instance.versionNumber ?? null,
+          base_commit: instance.baseCommit,
           created_at: instance.createdAt ?? null,
           title: instance.statement?.trim().split(/\r?\n/, 1)[0] ?? null,
           fail_to_pass: instance.failToPass.length,

@@ -8,6 +8,7 @@ export type ErrorCode =
   | 'command_failed'
   | 'config_unreadable'
   | 'disk_full'
+  | 'environment_failed'
   | 'fault_not_applicable'
   | 'git_identity_missing'
   | 'grade_timeout'

@@ -84,12 +84,17 @@ export function launchOf(id: string, request: Request): Launch & { input: Record
       return { type: 'repairSpecs', input: { id }, summary: `Repair the Specs in the task ${code(request.task)}` };
     case 'grade': {
       const verb = request.subject === 'validate' ? 'Validate' : 'Grade';
-      return { type: 'grade', input: { id }, summary: `${verb} ${code(request.grading.instance.id ?? 'a case')}` };
+      const input = { id, ...(request.grading.python === null && { builds: true }) };
+      return { type: 'grade', input, summary: `${verb} ${code(request.grading.instance.id ?? 'a case')}` };
     }
     case 'case run': {
       const withConcorde = request.concorde !== null;
       const summary = `Work ${code(request.grading.instance.id ?? 'a case')} ${withConcorde ? 'with' : 'without'} Concorde`;
-      return { type: 'caseRun', input: { id, withConcorde, validated: request.validated }, summary };
+      return {
+        type: 'caseRun',
+        input: { id, withConcorde, validated: request.validated, hasEnvironmentStep: true },
+        summary,
+      };
     }
     case 'replay':
       return { type: 'replay', input: { id }, summary: `Replay ${code(request.file)}` };

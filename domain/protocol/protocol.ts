@@ -87,6 +87,7 @@ export type FaultStep = Exclude<ScenarioStep, ProjectStep>;
 export const CHORES = {
   baselines: 'Take the baselines',
   evaluation: 'Evaluate what the sessions left',
+  environment: "Make the case's environment ready",
   grade: "Run the case's tests in a throwaway worktree",
   stock: 'Pin and fetch the revisions',
   build: "Build the arm's Concorde on this host",

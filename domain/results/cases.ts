@@ -82,6 +82,7 @@ export const caseListResult = z.object({
       id: z.string(),
       repo: z.string().nullable(),
       version: z.union([z.string(), z.number()]).nullable(),
+      base_commit: z.string(),
       created_at: z.string().nullable(),
       title: z.string().nullable().describe("The problem statement's first line."),
       fail_to_pass: z.number().describe('How many tests the fix should mend.'),

@@ -1,6 +1,15 @@
+// The interpreter for one run of a case's tests.
+import { join } from 'node:path';
+import { entriesOf, git, IN_OUR_WORKTREE } from '../../adapters/git/git.js';
+import { PythonTools } from '../../adapters/python/tools.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import type { Execution } from '../../engine/executions/execution.js';
+import { readExcerpt } from '../../system/files/paths.js';
+import { errorLineOf } from '../../system/processes/failure.js';
+import { environmentOf } from './build.js';
+import { copyEnvironment } from './copy.js';
+import { Installer, isOfTheMachine } from './installer.js';
 
 export interface Interpreter {
   python: string;
@@ -9,13 +18,44 @@ export interface Interpreter {
   variables: Environment;
 }
 
-/** The interpreter for the tests of the tree in a grade's scratch folder. */
-export async function interpreterFor(
-  execution: Execution,
-  _scratch: string,
-  _caller: Environment,
-): Promise<Interpreter> {
-  const { python, pythonpath } = execution.request('grade').grading;
-  if (python === null) throw new E2eError('invalid_input', 'Name an interpreter with --python.');
-  return { python, roots: pythonpath, variables: {} };
+/** What is compiled, and what says how the project is installed or what it needs. */
+const isInstalled = (path: string): boolean =>
+  /^(setup\.(py|cfg)|pyproject\.toml)$|(^|\/)(setup_package\.py|meson\.build)$|\.(pyx|px[di]|[ch](pp)?|cc|f(90)?|tp|templ)$|\.(pyx|px[di]|[ch])\.in$/.test(
+    path,
+  ) && !/(^|\/)(tests?|testing|docs?)\//.test(path);
+
+async function changesInstall(tree: string, base: string, caller: Environment): Promise<boolean> {
+  const list = async (...args: string[]): Promise<string[]> =>
+    entriesOf(await git([...IN_OUR_WORKTREE, ...args], tree, caller));
+  return [
+    ...(await list('diff', '--name-only', '--no-renames', '-z', base, '--')),
+    ...(await list('ls-files', '-z', '--others')),
+  ].some(isInstalled);
+}
+
+/** Call it when the tree in a grade's scratch folder has its patches. */
+export async function interpreterFor(execution: Execution, scratch: string, caller: Environment): Promise<Interpreter> {
+  const { python: given, pythonpath: roots, instance } = execution.request('grade').grading;
+  if (given !== null) return { python: given, roots, variables: {} };
+  const built = await environmentOf(execution, caller);
+  const [venv, tree] = [join(scratch, 'venv'), join(scratch, 'tree')];
+  const isStale = await changesInstall(tree, instance.baseCommit, caller);
+  const python = copyEnvironment(built, venv, tree, 'for-grades');
+  if (isStale) {
+    const [uv, log] = [await new PythonTools(caller, () => {}).uv(), execution.file('install.log')];
+    // What the tests write to must not be a link into uv's cache.
+    const ran = await new Installer(
+      { uv, home: execution.home, venv, tree, log, linkMode: 'copy' },
+      built.recipe,
+      caller,
+    ).project();
+    // As in SWE-bench's harness, the tests also run if the change keeps the project from being installed.
+    if (ran.status !== 0 && isOfTheMachine(ran))
+      throw new E2eError(
+        'environment_failed',
+        `The change needs the project to be installed again, which failed: ${errorLineOf(ran)}. See ${log}.`,
+        { log, stderr: readExcerpt(log) },
+      );
+  }
+  return { python, roots, variables: { VIRTUAL_ENV: venv, PATH: `${venv}/bin:${caller.PATH ?? ''}` } };
 }

@@ -1,0 +1,64 @@
+// Validates real SWE-bench instances, with no --python, and prints the table of docs/environments.md.
+// node bench/real-cases.js <folder> <dataset file>…
+// Results stay in the folder, and a second run goes on from them. REPOS names the repositories, with commas between.
+import { execFileSync } from 'node:child_process';
+import { copyFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { readJson, startCli, write } from '../test/support/stage.js';
+import { median, seconds } from './measure.js';
+
+const [SEED, EACH, AT_ONCE] = [0, 4, 2];
+const [folder, ...datasets] = process.argv.slice(2).map((path) => resolve(path));
+const env = { ...process.env, CONCORDE_E2E_HOME: join(folder, 'home') };
+const cli = async (...args) => (await startCli(args, { env }).done).json;
+
+/** Up to EACH of every repository, from every file. */
+async function choose() {
+  const chosen = new Map();
+  for (const dataset of datasets) {
+    const list = async (...args) => (await cli('case', 'list', dataset, ...args)).instances;
+    const all = await list();
+    for (const repo of process.env.REPOS?.split(',') ?? new Set(all.map((one) => one.repo))) {
+      const size = Math.min(EACH, all.filter((one) => one.repo === repo).length);
+      for (const { id } of await list('--repo', repo, '--sample', `${size}`, '--seed', `${SEED}`))
+        chosen.set(id, { id, repo, dataset });
+    }
+  }
+  return [...chosen.values()];
+}
+
+async function validate({ id, repo, dataset }) {
+  const project = join(folder, 'projects', id);
+  mkdirSync(project, { recursive: true });
+  const git = (...args) => execFileSync('git', args, { cwd: project, env });
+  const commit = (await cli('case', 'list', dataset, '--id', id)).instances[0].base_commit;
+  git('init', '-q');
+  git('fetch', '-q', '--depth', '1', `https://github.com/${repo}.git`, commit);
+  let result;
+  const took = await seconds(async () => {
+    result = await cli('grade', project, '--instance', dataset, '--id', id, '--validate');
+  });
+  for (const side of ['base', 'reference'])
+    if (result[side]) copyFileSync(result[side].log, join(folder, `${id}.${side}.log`));
+  write(join(folder, `${id}.json`), { ...result, seconds: took });
+  rmSync(project, { recursive: true, force: true });
+  console.error(
+    `${id}: ${result.error?.detail ?? (result.valid ? 'valid' : result.problems.slice(0, 3).join('; '))} (${took.toFixed(0)} s)`,
+  );
+}
+
+const chosen = await choose();
+const waiting = chosen.filter(({ id }) => !existsSync(join(folder, `${id}.json`)));
+await Promise.all(
+  Array.from({ length: AT_ONCE }, async () => {
+    while (waiting.length > 0) await validate(waiting.shift());
+  }),
+);
+await cli('runtime', 'stop');
+
+console.log('| Repository | Instances | Valid | Median seconds |\n| --- | --- | --- | --- |');
+for (const repo of [...new Set(chosen.map((one) => one.repo))].sort()) {
+  const results = chosen.filter((one) => one.repo === repo).map(({ id }) => readJson(join(folder, `${id}.json`)));
+  const time = median(results.map((one) => one.seconds)).toFixed(0);
+  console.log(`| ${repo} | ${results.length} | ${results.filter((one) => one.valid).length} | ${time} |`);
+}

@@ -1,0 +1,183 @@
+// Installs packages into one virtual environment with uv, as of a date. All output goes to a log.
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { forGit } from '../../adapters/git/git.js';
+import type { Environment } from '../../domain/common/secrets.js';
+import { datesFrom, minorOf, type Recipe } from '../../domain/environment/definition.js';
+import { isPinned, nameOf } from '../../domain/environment/requirements.js';
+import type { Argv } from '../../domain/protocol/job.js';
+import { withoutProviders } from '../../domain/replay/providers.js';
+import { INSTALL_SECONDS } from '../../system/files/cache.js';
+import { tryCommand } from '../../system/processes/command.js';
+import { type CommandResult, commandFailed, commandLine } from '../../system/processes/failure.js';
+import { environmentsFolder } from './built.js';
+
+export interface Place {
+  uv: string;
+  home: string;
+  venv: string;
+  tree: string;
+  log: string;
+  linkMode: 'hardlink' | 'copy';
+}
+
+/** From this day on, setuptools can make the editable installs that uv asks for. */
+const EDITABLE_SINCE = '2022-09-01';
+
+/** Those that would point an installer or a Python at another environment. */
+const isOfAnotherPython = (name: string): boolean =>
+  /^(PYTHON(PATH|HOME|USERBASE|WARNINGS|OPTIMIZE|DONTWRITEBYTECODE|PYCACHEPREFIX)|VIRTUAL_ENV|CONDA_PREFIX)$/.test(
+    name,
+  );
+
+/** Of uv's settings, only those that say how an index is reached count. */
+const isUvSetting = (name: string): boolean =>
+  /^UV_/.test(name) && !/INDEX|FIND_LINKS|TLS|HTTP|INSECURE|KEYRING|OFFLINE|CONCURRENT/.test(name);
+
+/** Compilers have since made errors of what old projects do. Optimizing would take minutes, and save the tests little. */
+const C_FLAGS = '-O1 -g0 -w -std=gnu17 -Wno-incompatible-pointer-types -Wno-implicit-function-declaration';
+
+// uv exits with the same status for all of these.
+const isUnsatisfiable = ({ stderr }: CommandResult): boolean => stderr.includes('No solution found');
+export const isOfTheMachine = ({ status, stderr }: CommandResult): boolean =>
+  status < 0 ||
+  /Failed to fetch|error sending request|Request failed after|No space left|network was disabled|not found in the cache/.test(
+    stderr,
+  );
+
+/** uv says the most at the top, and a build at the bottom. */
+function causeOf({ stderr }: CommandResult): string {
+  const lines = stderr
+    .split('\n')
+    .map((line) => line.replace(/^[\s×╰─▶├│]+/, '').trim())
+    .filter(Boolean);
+  const first = lines.findIndex((line) => /^(No solution|Failed|error)/.test(line));
+  const last = lines.findLast((line) => /^[\w.]*(error|Error)\b.*:/.test(line));
+  return [...new Set([...lines.slice(Math.max(first, 0)).slice(0, 4), last ?? ''])].join(' ').trim().slice(0, 600);
+}
+
+export class Installer {
+  readonly python: string;
+  readonly #env: Environment;
+
+  constructor(
+    readonly place: Place,
+    readonly recipe: Recipe,
+    caller: Environment,
+  ) {
+    this.python = join(place.venv, 'bin/python');
+    // A package's build is a stranger's code, and needs no key of a model.
+    const kept = Object.entries({
+      ...withoutProviders(caller),
+      ...Object.fromEntries(Object.entries(caller).filter(([name]) => /^(UV|PIP)_|_proxy$/i.test(name))),
+    });
+    this.#env = {
+      ...forGit(Object.fromEntries(kept.filter(([name]) => !isOfAnotherPython(name) && !isUvSetting(name)))),
+      PATH: `${place.venv}/bin:${caller.PATH ?? ''}`,
+      UV_CACHE_DIR: join(environmentsFolder(place.home), 'uv'),
+      UV_LINK_MODE: place.linkMode,
+      NO_COLOR: '1',
+      CFLAGS: C_FLAGS,
+    };
+  }
+
+  note(line: string): void {
+    appendFileSync(this.place.log, `${line}\n`);
+  }
+
+  /** By default outside the project, whose files must not configure uv. */
+  async try(argv: Argv, cwd = this.place.venv, more: Environment = {}): Promise<CommandResult> {
+    this.note(`$ ${commandLine(argv)}`);
+    const ran = await tryCommand(argv, { cwd, env: { ...this.#env, ...more }, timeoutSeconds: INSTALL_SECONDS });
+    this.note([ran.stdout, ran.stderr].filter(Boolean).join('\n'));
+    return ran;
+  }
+
+  /** The output of a command that must have succeeded. */
+  required(ran: CommandResult): string {
+    if (ran.status === 0) return ran.stdout;
+    throw commandFailed({ ...ran, argv: ran.argv.slice(0, 3) }, causeOf(ran));
+  }
+
+  pip(command: string, args: string[], more?: Environment): Promise<CommandResult> {
+    return this.try([this.place.uv, 'pip', command, '--python', this.python, ...args], this.place.venv, more);
+  }
+
+  /** What is installed stays, whatever its date. The date moves on only while the requirements cannot be met. */
+  async #asOfDate(args: string[], tries = Number.POSITIVE_INFINITY, more?: Environment): Promise<CommandResult> {
+    const dates = datesFrom(this.recipe.date, Date.now()).slice(0, tries);
+    for (const [index, date] of dates.entries()) {
+      const isLate = date === null || date >= EDITABLE_SINCE || minorOf(this.recipe.python) < 7;
+      const tools = isLate
+        ? []
+        : ['setuptools', 'wheel', 'pip'].map((name) => `--exclude-newer-package=${name}=${EDITABLE_SINCE}T00:00:00Z`);
+      const limits = date === null ? [] : [`--exclude-newer=${date}T23:59:59Z`, ...tools];
+      const ran = await this.pip('install', [...limits, ...args], more);
+      if (!isUnsatisfiable(ran) || index === dates.length - 1) return ran;
+    }
+    throw new Error('There is always a date.');
+  }
+
+  /** Makes these versions win over whatever a later package asks for. */
+  pin(requirements: string[]): void {
+    writeFileSync(this.#overrides, requirements.filter(isPinned).join('\n'));
+  }
+
+  get #overrides(): string {
+    return `${this.place.venv}.pins`;
+  }
+
+  /** Installs as many as can be, and returns the others. */
+  async #some(requirements: string[], install: (some: string[]) => Promise<CommandResult>): Promise<string[]> {
+    if (requirements.length === 0) return [];
+    const ran = await install(requirements);
+    if (ran.status === 0) return [];
+    if (isOfTheMachine(ran)) this.required(ran);
+    if (requirements.length === 1) return requirements;
+    const half = Math.ceil(requirements.length / 2);
+    return [
+      ...(await this.#some(requirements.slice(0, half), install)),
+      ...(await this.#some(requirements.slice(half), install)),
+    ];
+  }
+
+  /** Returns those that could not be installed. Of `wheelsOnly`, no source is built. */
+  async packages(requirements: string[], wheelsOnly: string[] = []): Promise<string[]> {
+    const lacking = await this.#some(requirements.filter(isPinned), (some) =>
+      this.pip('install', ['--no-deps', ...some]),
+    );
+    const rest = await this.#some(
+      requirements.filter((one) => !lacking.includes(one)),
+      (some) => {
+        const binary = some.filter((one) => wheelsOnly.includes(one)).map((one) => `--only-binary=${nameOf(one)}`);
+        // One package that needs a later date must not take the others along.
+        return this.#asOfDate(['--overrides', this.#overrides, ...binary, ...some], some.length > 1 ? 1 : undefined);
+      },
+    );
+    return [...lacking, ...rest];
+  }
+
+  /** Installs the tree so that it is imported where it lies, with what it depends on. Compiled code is built in place. */
+  async project(): Promise<CommandResult> {
+    const { tree } = this.place;
+    const { edits, extras, isBuildIsolated, python, version } = this.recipe;
+    // These are SWE-bench's own, from the release that we pin.
+    for (const edit of edits) await this.try(['bash', '-c', edit], tree);
+    // The tree has no tags to tell its version by.
+    const named = { SETUPTOOLS_SCM_PRETEND_VERSION: /^\d+\.\d+$/.test(version) ? `${version}.0` : version };
+    if (minorOf(python) < 7) {
+      // No setuptools for these Pythons makes an editable install for uv.
+      const ran = await this.try([this.python, 'setup.py', 'develop', '--no-deps'], tree, named);
+      const wanted = extras.match(/[\w-]+/g)?.flatMap((extra) => ['--extra', extra]) ?? [];
+      return ran.status === 0
+        ? this.#asOfDate(['--no-build-isolation', '-r', join(tree, 'setup.py'), ...wanted], undefined, named)
+        : ran;
+    }
+    const isolation = isBuildIsolated ? [] : ['--no-build-isolation'];
+    return this.#asOfDate(
+      [...isolation, '--config-settings=editable_mode=compat', '-e', tree + extras],
+      undefined,
+      named,
+    );
+  }
+}
