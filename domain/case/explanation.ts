@@ -1,6 +1,7 @@
-// Why a case is unresolved. The record of a grade is closed, so this is kept beside it.
+// Why a case is unresolved, and what else there is to say of a grade. The record of a grade is closed, so this is kept beside it.
 import * as z from 'zod';
 import type { TrialVerdict } from '../verdicts/verdict.js';
+import type { Doubted } from './doubts.js';
 import type { RunBlocker, TestRun } from './grade.js';
 import type { Verdict } from './record-schema.js';
 import { matchesOf } from './test-report.js';
@@ -8,12 +9,25 @@ import { matchesOf } from './test-report.js';
 export const explanationSchema = z.object({ code: z.string(), detail: z.string(), traceback: z.string() });
 export type Explanation = z.infer<typeof explanationSchema>;
 
+export const remarksSchema = z.object({
+  flags: z.array(z.string()).describe('Why a resolved case deserves a look.'),
+  applied_by: z.string().nullable().describe('The command that applied the patch, if a plain `git apply` did not.'),
+});
+export type Remarks = z.infer<typeof remarksSchema>;
+
 /** Pytest marks the lines of an exception with an E. */
 const exceptionOf = (output: string): string =>
   (output.trim().split('\n').at(-1) ?? '').replace(/^E\s+/, '').slice(0, 500);
 
-/** By what kept the tests from running, or else by the first that did not pass. Null if none of them said anything. */
-export function explanationOf(run: TestRun, verdict: Verdict, blocker: RunBlocker | null): Explanation | null {
+/** By a pass that does not count, a test that failed, or what kept the tests from running. Null if none of them said anything. */
+export function explanationOf(
+  run: TestRun,
+  verdict: Verdict,
+  blocker: RunBlocker | null,
+  doubts: Doubted[],
+): Explanation | null {
+  const refused = doubts.find(({ countsAs }) => countsAs);
+  if (refused) return { code: 'test_evaded', detail: refused.text, traceback: '' };
   const notPassed = Object.keys({ ...verdict.fail_to_pass.not_passed, ...verdict.pass_to_pass.not_passed });
   const failed = notPassed.flatMap((id) => matchesOf(id, run.tests).tests).find(({ failure }) => failure);
   if (failed?.failure) {

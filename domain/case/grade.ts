@@ -1,8 +1,9 @@
 // The verdict on one run of a case's tests, and whose fault it is when they could not be run.
 import { firstOf } from '../common/text.js';
+import { doubtsOf } from './doubts.js';
 import type { Instance } from './instance.js';
 import type { FlawedId, Tally, Verdict } from './record-schema.js';
-import { matchesOf, type Reported, type TestReport } from './test-report.js';
+import { hasFailed, matchesOf, type Reported, type TestReport } from './test-report.js';
 
 /** One run of the tests on one state of the code. */
 export interface TestRun extends TestReport {
@@ -15,42 +16,37 @@ export interface TestRun extends TestReport {
   setupFailure: string | null;
   noTests: string[];
   missingFiles: string[];
-  /** Of the files that declare an expected failure, those that the graded change had no say in. */
-  ownFiles: string[];
+  /** The paths in which the graded code differs from the base commit, less those of the test patch. */
+  changed: string[];
+  /** The command that applied the patch, if a plain `git apply` did not. */
+  appliedBy: string | null;
 }
 
 const NOT_RUN = 'not run';
 const FIXED = ['PASSED', 'XFAIL'];
 const KEPT = [...FIXED, 'SKIPPED'];
 
-function tally(ids: string[], passing: string[], run: TestRun, statusOf: (test: Reported) => string): Tally {
+/** `refused` has the statuses of the tests whose own do not count. */
+function tally(ids: string[], passing: string[], run: TestRun, refused: Map<string, string>): Tally {
+  const passes = ({ test, status }: Reported): boolean => passing.includes(status) && !refused.has(test);
   const failures = ids
     .filter((id) => !run.noTests.includes(id))
-    .map((id): [string, string] => {
-      const statuses = matchesOf(id, run.tests).tests.map(statusOf);
-      const agree = new Set(statuses.map((status) => passing.includes(status))).size === 1;
-      return [id, agree ? (statuses[0] as string) : NOT_RUN];
-    })
-    .filter(([, status]) => !passing.includes(status));
+    .flatMap((id): [string, string][] => {
+      const { tests } = matchesOf(id, run.tests);
+      const [first] = tests;
+      if (first === undefined || new Set(tests.map(passes)).size > 1) return [[id, NOT_RUN]];
+      return passes(first) ? [] : [[id, refused.get(first.test) ?? first.status]];
+    });
   return { passed: ids.length - failures.length, total: ids.length, not_passed: Object.fromEntries(failures) };
 }
 
-/** The target tests that are expected to fail. Without a reference patch to ask, the case's own files may say so. */
-export const excusedTargets = ({ failToPass, patch }: Instance, run: TestRun): Reported[] =>
-  failToPass
-    .flatMap((id) => matchesOf(id, run.tests).tests)
-    .filter(({ status }) => status === 'XFAIL')
-    .filter(({ ran, expected_in }) => patch !== null || !ran || !run.ownFiles.includes(expected_in ?? ''));
-
-/** An excuse for a target test counts only if the run with the reference patch has it too. */
-export function verdictOf(instance: Instance, run: TestRun, reference: TestRun | null): Verdict {
-  const alsoExcused = reference ? excusedTargets(instance, reference).map(({ test }) => test) : [];
-  const refused = excusedTargets(instance, run).filter(({ test }) => !alsoExcused.includes(test));
-  const asTarget = (test: Reported): string =>
-    refused.includes(test) ? (test.ran ? 'FAILED' : 'SKIPPED') : test.status;
+export function verdictOf(instance: Instance, run: TestRun, control: TestReport | null): Verdict {
+  const refused = new Map(
+    doubtsOf(instance, run, control).flatMap(({ test, countsAs }) => (countsAs ? [[test, countsAs] as const] : [])),
+  );
   const lists = {
-    fail_to_pass: tally(instance.failToPass, FIXED, run, asTarget),
-    pass_to_pass: tally(instance.passToPass, KEPT, run, ({ status }) => status),
+    fail_to_pass: tally(instance.failToPass, FIXED, run, refused),
+    pass_to_pass: tally(instance.passToPass, KEPT, run, refused),
   };
   return { resolved: Object.values(lists).every(({ passed, total }) => passed === total), ...lists };
 }
@@ -59,7 +55,7 @@ export interface RunBlocker {
   text: string;
   /** It cannot come from a bug that the case is about. */
   isOfSetUp: boolean;
-  /** The tests did run, and all failed, which only the reference patch can explain. */
+  /** The bug could cause it too, so only the reference patch can tell. */
   isFaint?: boolean;
   /** The file that could not be loaded. */
   file?: string;
@@ -93,9 +89,13 @@ export function blockerOf(run: TestRun, verdict: Verdict): RunBlocker | null {
     return because(`${runner} ended with status ${exitCode} before it had run the tests`, tail);
 
   const notPassed = Object.keys({ ...verdict.fail_to_pass.not_passed, ...verdict.pass_to_pass.not_passed });
-  const lacking = notPassed.flatMap((id) => matchesOf(id, run.tests).tests).find(({ missing }) => missing);
+  const tests = notPassed.flatMap((id) => matchesOf(id, run.tests).tests);
+  const lacking = tests.find(({ missing }) => missing);
   if (lacking) return because(`${lacking.test} lacks what it needs`, lacking.missing ?? '');
-  const allFail = [...run.tests.values()].every(({ status }) => status === 'FAILED' || status === 'ERROR');
+  const unprepared = tests.find(({ in_fixture }) => in_fixture);
+  if (unprepared)
+    return { ...because(`a fixture of ${unprepared.test} fails`, unprepared.failure?.message ?? ''), isFaint: true };
+  const allFail = [...run.tests.values()].every(hasFailed);
   return allFail && verdict.pass_to_pass.total > 0 ? { ...because('every test fails', tail), isFaint: true } : null;
 }
 

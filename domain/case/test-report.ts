@@ -2,6 +2,10 @@
 import * as z from 'zod';
 import { isObject, parseObject } from '../common/json.js';
 
+/** Why a test that the runner calls passed may not have. */
+const doubtSchema = z.enum(['bypassed', 'raised', 'disarmed', 'partly_skipped']);
+export type Doubt = z.infer<typeof doubtSchema>;
+
 const reportedSchema = z.object({
   test: z.string(),
   status: z.string(),
@@ -10,6 +14,9 @@ const reportedSchema = z.object({
   /** For XFAIL: the file that declares the failure as expected, and whether the test was run at all. */
   expected_in: z.string().nullish(),
   ran: z.boolean().optional(),
+  doubt: doubtSchema.nullish(),
+  /** It failed in a fixture or a `setUp`, and not in its own function. */
+  in_fixture: z.boolean().optional(),
   /** What was said of a module or a fixture for lack of which it did not pass. */
   missing: z.string().nullish(),
   failure: z.object({ message: z.string(), traceback: z.string() }).nullish(),
@@ -17,7 +24,7 @@ const reportedSchema = z.object({
 export type Reported = z.infer<typeof reportedSchema>;
 
 const troubleSchema = z.object({
-  trouble: z.enum(['load', 'crash', 'interrupted', 'installed_copy']),
+  trouble: z.enum(['load', 'crash', 'interrupted']),
   where: z.string(),
   text: z.string(),
 });
@@ -26,19 +33,37 @@ export interface TestReport {
   started: boolean;
   /** The runner's exit status, if it came to its end. */
   finished: number | null;
-  /** By name. A later report under a name replaces an earlier one. */
+  /** By name. Of two tests with one name, the later counts. */
   tests: Map<string, Reported>;
   troubles: z.infer<typeof troubleSchema>[];
+  /** The paths of the modules that came from outside the graded tree, by their names. */
+  imported: Map<string, string>;
 }
 
+export const hasFailed = ({ status }: Reported): boolean => status === 'FAILED' || status === 'ERROR';
+
+/** A test has several reports if it has subtests, or fails in its teardown. A failure or a doubt among them stays. */
+function combined(earlier: Reported | undefined, later: Reported): Reported {
+  if (earlier?.test !== later.test) return later;
+  if (hasFailed(earlier)) return hasFailed(later) && later.status !== earlier.status ? later : earlier;
+  return { ...later, doubt: later.doubt ?? earlier.doubt };
+}
+
+const importedSchema = z.record(z.string(), z.string());
+
 export function parseReport(text: string): TestReport {
-  const report: TestReport = { started: false, finished: null, tests: new Map(), troubles: [] };
+  const report: TestReport = { started: false, finished: null, tests: new Map(), troubles: [], imported: new Map() };
+  const { tests, troubles, imported } = report;
   for (const event of text.split('\n').map(parseObject).filter(isObject)) {
     report.started ||= event.started === true;
     if (typeof event.finished === 'number') report.finished = event.finished;
+    if (typeof event.rerun === 'string') tests.delete(event.rerun);
+    for (const [name, path] of Object.entries(importedSchema.safeParse(event.imported).data ?? {}))
+      imported.set(name, path);
     const reported = reportedSchema.safeParse(event).data;
-    if (reported) for (const name of reported.names ?? [reported.test]) report.tests.set(name, reported);
-    else report.troubles.push(...[troubleSchema.safeParse(event).data ?? []].flat());
+    if (reported)
+      for (const name of reported.names ?? [reported.test]) tests.set(name, combined(tests.get(name), reported));
+    else troubles.push(...[troubleSchema.safeParse(event).data ?? []].flat());
   }
   return report;
 }

@@ -1,11 +1,11 @@
 // A grade or a validation: which runs of the tests it takes, and what it answers.
 
 import { askGit, git } from '../../adapters/git/git.js';
+import { doubtsOf, harnessFilesOf } from '../../domain/case/doubts.js';
 import { explanationOf } from '../../domain/case/explanation.js';
 import {
   blamesSetUp,
   blockerOf,
-  excusedTargets,
   flawedIds,
   type RunBlocker,
   type TestRun,
@@ -15,12 +15,12 @@ import {
 import { type Instance, invalidCase } from '../../domain/case/instance.js';
 import type { Verdict } from '../../domain/case/record-schema.js';
 import type { Answer } from '../../domain/common/answer.js';
-import { E2eError, excerpt } from '../../domain/common/errors.js';
+import { E2eError, excerpt, toErrorBody } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { firstOf } from '../../domain/common/text.js';
 import type { GradeRecord, Validation } from '../../domain/results/cases.js';
 import type { Execution } from '../../engine/executions/execution.js';
-import { keepExplanation } from './explanation.js';
+import { keepExplanation, keepRemarks } from './explanation.js';
 import { logLink } from './log.js';
 import { type Code, IGNORED_VARIABLES, runTests } from './test-run.js';
 import { removeWorktrees } from './worktree.js';
@@ -77,31 +77,56 @@ interface Graded {
   notes: string[];
 }
 
+/** A change may honestly need a fixture or a setting, so one that depends on such files is only flagged. */
+async function harnessFlags(execution: Execution, code: Code, run: TestRun, caller: Environment): Promise<string[]> {
+  const { instance } = execution.request('grade').grading;
+  const without = harnessFilesOf(run);
+  if (without.length === 0) return [];
+  const name = `${code.name} without its changes to ${firstOf(without)}`;
+  const holds = await runTests(execution, { ...code, name, without, suffix: '.plain' }, caller).then(
+    (plain) => verdictOf(instance, plain, run).resolved,
+    (error: unknown) => {
+      if (['grade_timeout', 'tests_not_run'].includes(toErrorBody(error).code)) return false;
+      throw error;
+    },
+  );
+  return holds ? [] : [`The tests pass only with the changes to ${firstOf(without)}, by which tests are run.`];
+}
+
+/** Of many, the first few. */
+const someOf = (lines: string[]): string[] =>
+  lines.length > 10 ? [...lines.slice(0, 10), `The same goes for ${lines.length - 10} more tests.`] : lines;
+
 async function gradeOne(execution: Execution, code: Code, caller: Environment): Promise<Graded> {
   const { instance } = execution.request('grade').grading;
   const run = await runTests(execution, code, caller);
-  const excused = excusedTargets(instance, run);
   // Only a second run can tell the graded code's doing from the set-up's, so it is made only where that matters.
-  const isDoubtful = excused.length > 0 || blockerOf(run, verdictOf(instance, run, null)) !== null;
+  const isDoubtful =
+    doubtsOf(instance, run, null).length > 0 || blockerOf(run, verdictOf(instance, run, null)) !== null;
   const control = instance.patch === null ? baseOf(instance) : referenceOf(instance);
   const controlRun = isDoubtful ? await runTests(execution, control, caller) : null;
-  const reference = instance.patch === null ? null : controlRun;
-  const verdict = verdictOf(instance, run, reference);
+  const verdict = verdictOf(instance, run, controlRun);
   const hindrance = blockerOf(run, verdict);
   if (hindrance && controlRun) {
-    const controlVerdict = verdictOf(instance, controlRun, reference);
+    const controlVerdict = verdictOf(instance, controlRun, controlRun);
     const shared = blockerOf(controlRun, controlVerdict);
-    if (shared && (reference || blamesSetUp(shared, controlVerdict)))
+    if (shared && (instance.patch !== null || blamesSetUp(shared, controlVerdict)))
       throw notRun(execution, control, controlRun, shared);
   }
-  keepExplanation(execution, explanationOf(run, verdict, hindrance));
-  const refused = excused.filter(({ test }) => test in verdict.fail_to_pass.not_passed);
+  const doubts = doubtsOf(instance, run, controlRun);
+  const flags = verdict.resolved
+    ? [...someOf(doubts.map(({ text }) => text)), ...(await harnessFlags(execution, code, run, caller))]
+    : [];
+  keepExplanation(execution, explanationOf(run, verdict, hindrance, doubts));
+  keepRemarks(execution, { flags, applied_by: run.appliedBy });
   return {
     answer: { value: recordOf(execution, code, run, verdict), outcome: verdict.resolved ? 'resolved' : 'unresolved' },
     notes: [
+      ...(run.appliedBy ? [`A plain \`git apply\` refuses the patch. It was applied by ${run.appliedBy}.`] : []),
       ...summaryOf(code, verdict),
       ...causeLines(hindrance),
-      ...refused.map(({ test }) => `The graded code marks ${test} as expected to fail, which does not count.`),
+      ...someOf(doubts.filter(({ countsAs }) => countsAs).map(({ text }) => text)),
+      ...flags.map((flag) => `Flagged: ${flag}`),
       ...run.noTests.map((id) => `${id} names no test, and counts as passed.`),
     ],
   };

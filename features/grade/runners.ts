@@ -9,8 +9,6 @@ export interface Invocation {
   /** After the interpreter. */
   args: string[];
   env: Environment;
-  /** Folders of the tree that go on the import path. */
-  roots: string[];
   /** The listed ids that name no test. */
   noTests: string[];
   /** The listed files that the tree lacks. */
@@ -19,7 +17,7 @@ export interface Invocation {
 
 const fileOf = (id: string): string => id.split('::', 1)[0] as string;
 
-function pytest(tree: string, { id, failToPass, passToPass }: Instance, atBase: string[]): Invocation {
+function pytest(tree: string, { id, failToPass, passToPass }: Instance, atBase: Set<string>): Invocation {
   const ids = [...failToPass, ...passToPass];
   // The dataset's ids were scraped from logs, so some are a progress mark such as `[100%]`.
   const named = [...new Set(ids.map(fileOf))].filter((file) => !file.startsWith('[')).sort();
@@ -29,7 +27,7 @@ function pytest(tree: string, { id, failToPass, passToPass }: Instance, atBase: 
   // Others are from a pytest that a test ran itself, on a file that it made in a folder of its own and named after itself.
   const isNested = (file: string): boolean =>
     /^[^/]+\.py$/.test(file) &&
-    !atBase.includes(file) &&
+    !atBase.has(file) &&
     !failToPass.some((test) => fileOf(test) === file) &&
     (present.every((other) => other.includes('/')) ||
       present.some(
@@ -42,13 +40,12 @@ function pytest(tree: string, { id, failToPass, passToPass }: Instance, atBase: 
     name: 'pytest',
     args: ['-m', 'pytest', '-rA', '--color=no', '-p', 'no:cacheprovider', '-p', 'concorde_grade_report', ...files],
     env: {},
-    roots: [],
     noTests,
     missingFiles: files.filter((file) => !present.includes(file)),
   };
 }
 
-const OWN_RUNNER = { roots: ['.'], noTests: [], missingFiles: [] };
+const OWN_RUNNER = { noTests: [], missingFiles: [] };
 
 /** Its ids name no file, so like SWE-bench it runs the modules that the test patch touches, and without any, all. */
 function django(modules: string[]): Invocation {
@@ -77,8 +74,8 @@ function sympy(modules: string[]): Invocation {
   return { ...OWN_RUNNER, name: "SymPy's runner", args, env };
 }
 
-/** `patched` are the paths of the test patch, and `atBase` the names in the base commit's top folder. */
-export function invocationFor(tree: string, instance: Instance, patched: string[], atBase: string[]): Invocation {
+/** `patched` are the paths of the test patch, and `atBase` the base commit's files. */
+export function invocationFor(tree: string, instance: Instance, patched: string[], atBase: Set<string>): Invocation {
   const { repository, failToPass } = instance;
   const has = (path: string): boolean => existsSync(join(tree, path));
   const modules = patched.filter((path) => /^[^-].*\.py$/.test(path) && has(path));

@@ -3,10 +3,9 @@
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
-import { entriesOf, forGit, git, IN_OUR_WORKTREE } from '../../adapters/git/git.js';
-import { treeOf } from '../../adapters/git/listings.js';
+import { entriesOf, forGit, git } from '../../adapters/git/git.js';
 import type { TestRun } from '../../domain/case/grade.js';
-import type { Grading } from '../../domain/case/instance.js';
+import { installedCopy } from '../../domain/case/installed-copy.js';
 import { parseReport, type TestReport } from '../../domain/case/test-report.js';
 import { E2eError, toErrorBody } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
@@ -18,7 +17,7 @@ import { readExcerpt } from '../../system/files/paths.js';
 import { commandLine } from '../../system/processes/failure.js';
 import { interpreterFor } from '../environment/interpreter.js';
 import { keepLog, logLink } from './log.js';
-import { applyPatch, applyTestPatch } from './patching.js';
+import { applyPatch, applyTestPatch, changedPaths, putBack } from './patching.js';
 import { type Program, type ProgramEnd, runProgram } from './program.js';
 import { invocationFor } from './runners.js';
 import { addWorktree, removeWorktrees, treeIn } from './worktree.js';
@@ -29,6 +28,8 @@ export interface Code {
   name: string;
   ref: string;
   patch?: Buffer;
+  /** Paths whose changes are left out. */
+  without?: string[];
   /** Of its log's name. */
   suffix: string;
 }
@@ -46,6 +47,10 @@ export const IGNORED_VARIABLES = [
 /** Any other signal is how a program crashes. */
 const FROM_OUTSIDE = ['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT'] as const;
 
+/** A worker or a program that a test starts may have another working folder, and must find the graded code all the same. */
+const withTop = (roots: string[]): string[] =>
+  roots.some((root) => ['.', 'src', 'lib'].includes(join(root, '.'))) ? roots : [...roots, '.'];
+
 function environmentIn(scratch: string, roots: string[], caller: Environment): Environment {
   const path = [...roots.map((root) => join(treeIn(scratch), root)), caller.PYTHONPATH, join(scratch, 'plugin')];
   return {
@@ -58,7 +63,14 @@ function environmentIn(scratch: string, roots: string[], caller: Environment): E
 }
 
 /** Throws what is neither a verdict nor something that the graded code could have caused. */
-function requireFairEnd(program: Program, end: ProgramEnd, report: TestReport, what: string, log: string): void {
+function requireFairEnd(
+  program: Program,
+  end: ProgramEnd,
+  report: TestReport,
+  atBase: Set<string>,
+  what: string,
+  log: string,
+): void {
   const output = { stdout: readExcerpt(program.stdout), stderr: readExcerpt(program.stderr), log };
   const during = `${what}, \`${commandLine(program.argv)}\``;
   if (end.stopped === 'timeout') {
@@ -70,44 +82,25 @@ function requireFairEnd(program: Program, end: ProgramEnd, report: TestReport, w
     const detail = `${during} was killed from outside by ${signal ?? 'SIGINT'}, so there is no verdict. Check for a lack of memory, and grade again.`;
     throw new E2eError('tests_killed', detail, output);
   }
-  const copy = report.troubles.find(({ trouble }) => trouble === 'installed_copy');
+  const copy = installedCopy(report, atBase);
   if (copy) {
-    const detail = `${during} imported ${copy.text} in place of the graded ${copy.where}. Name the folder that holds that with --pythonpath.`;
+    const detail = `${during} imported ${copy.path} in place of the graded ${copy.own}. Name the folder that holds that with --pythonpath, or uninstall the copy.`;
     throw new E2eError('tests_not_run', detail, output);
   }
-}
-
-async function ownFiles(
-  { instance }: Grading,
-  report: TestReport,
-  patched: string[],
-  tree: string,
-  caller: Environment,
-): Promise<string[]> {
-  const files = [
-    ...new Set(
-      [...report.tests.values()].flatMap(({ status, expected_in }) => (status === 'XFAIL' && expected_in) || []),
-    ),
-  ];
-  if (files.every((file) => patched.includes(file))) return files;
-  const changed = entriesOf(
-    await git(
-      [...IN_OUR_WORKTREE, 'diff', '--name-only', '--no-renames', '-z', instance.baseCommit, '--'],
-      tree,
-      caller,
-    ),
-  );
-  return files.filter((file) => patched.includes(file) || !changed.includes(file));
 }
 
 async function runIn(scratch: string, execution: Execution, code: Code, caller: Environment): Promise<TestRun> {
   const { grading } = execution.request('grade');
   const { instance, setup, timeout } = grading;
   const cwd = treeIn(scratch);
-  if (code.patch) await applyPatch(scratch, code.patch, code.name, caller);
-  const patched = await applyTestPatch(scratch, instance, caller);
+  const atBase = new Set(
+    entriesOf(await git(['ls-tree', '-r', '-z', '--name-only', instance.baseCommit], cwd, caller)),
+  );
+  const appliedBy = code.patch ? await applyPatch(scratch, code.patch, code.name, caller) : null;
+  await putBack(cwd, code.without ?? [], instance, atBase, caller);
+  const changed = await changedPaths(cwd, instance, caller);
+  const patched = await applyTestPatch(scratch, instance, atBase, caller);
   const { python, roots: pythonpath, variables: own } = await interpreterFor(execution, scratch, caller);
-  const atBase = entriesOf(await git(['ls-tree', '-z', '--name-only', instance.baseCommit], cwd, caller));
   const [stdout, stderr, reportFile] = ['stdout', 'stderr', 'report.jsonl'].map((name) => join(scratch, name)) as [
     string,
     string,
@@ -129,14 +122,11 @@ async function runIn(scratch: string, execution: Execution, code: Code, caller: 
     };
     const end = await runProgram(program);
     const report = parseReport(readText(reportFile) ?? '');
-    // A module that the change added may by chance have the name of an installed one.
-    for (const copy of report.troubles.filter(({ trouble }) => trouble === 'installed_copy'))
-      if ((await treeOf(instance.baseCommit, [copy.where], cwd, caller)).size === 0)
-        report.troubles.splice(report.troubles.indexOf(copy), 1);
     requireFairEnd(
       program,
       end,
       report,
+      atBase,
       `For ${instance.id ?? 'the case'} at ${code.name}`,
       logLink(execution, code.suffix),
     );
@@ -146,9 +136,9 @@ async function runIn(scratch: string, execution: Execution, code: Code, caller: 
     const prepared =
       setup && (await run([setup], { ...environmentIn(scratch, pythonpath, caller), CONCORDE_GRADE_PYTHON: python }));
     const failed = prepared && prepared.status !== 0 ? prepared : null;
-    const { name, args, env, roots, noTests, missingFiles } = invocationFor(cwd, instance, patched, atBase);
+    const { name, args, env, noTests, missingFiles } = invocationFor(cwd, instance, patched, atBase);
     const variables = {
-      ...environmentIn(scratch, [...pythonpath, ...roots], caller),
+      ...environmentIn(scratch, withTop(pythonpath), caller),
       ...env,
       CONCORDE_GRADE_REPORT: reportFile,
     };
@@ -162,7 +152,8 @@ async function runIn(scratch: string, execution: Execution, code: Code, caller: 
       setupFailure: failed && `the set-up ${setup} exited with status ${status}`,
       noTests,
       missingFiles,
-      ownFiles: await ownFiles(grading, report, patched, cwd, caller),
+      changed: changed.filter((path) => !patched.includes(path)),
+      appliedBy,
     };
   } finally {
     await keepLog(execution, code.suffix, [stdout, stderr]);

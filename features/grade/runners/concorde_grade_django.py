@@ -5,6 +5,7 @@ import unittest
 from typing import Any
 
 import concorde_grade_events as events
+from concorde_grade_witness import Witness
 
 _STATUSES = {
     "addSuccess": "PASSED",
@@ -15,7 +16,8 @@ _STATUSES = {
     "addExpectedFailure": "XFAIL",
     "addUnexpectedSuccess": "XPASS",
 }
-_failed = set([""])
+# By the id() of the test that is running.
+_witnesses = {}  # type: dict[int, Witness]
 
 
 def _report(test: Any, status: str, error: Any) -> None:
@@ -25,11 +27,6 @@ def _report(test: Any, status: str, error: Any) -> None:
         if text:
             events.trouble("load", str(test), text)
         return
-    # After a subtest has failed, a later one that is skipped changes nothing.
-    if test.id() in _failed:
-        return
-    if status in ("FAILED", "ERROR"):
-        _failed.add(test.id())
     owner, _, method = test.id().rpartition(".")
     names = [
         "{} ({})".format(method, owner),
@@ -39,6 +36,11 @@ def _report(test: Any, status: str, error: Any) -> None:
     source = getattr(sys.modules.get(type(test).__module__), "__file__", None)
     expected_in = events.in_tree(source) if status == "XFAIL" and source else None
     said = {"missing": events.missing_part(text), "failure": events.failure(text)}
+    witness = _witnesses.get(id(test))
+    if status == "PASSED":
+        said["doubt"] = witness.end() if witness else "bypassed"
+    elif status in ("FAILED", "ERROR"):
+        said["in_fixture"] = witness is None or witness.never_began()
     events.emit(test=test.id(), names=names, status=status, expected_in=expected_in, ran=True, **said)
 
 
@@ -54,12 +56,28 @@ def _listen(result: Any, method: str) -> None:
     setattr(result, method, heard)
 
 
+def _watch(result: Any) -> None:
+    start, stop = result.startTest, result.stopTest
+
+    def started(test: Any) -> None:
+        start(test)
+        _witnesses[id(test)] = Witness(getattr(test, "_testMethodName", ""), test)
+
+    def stopped(test: Any) -> None:
+        if id(test) in _witnesses:
+            _witnesses.pop(id(test)).end()
+        stop(test)
+
+    result.startTest, result.stopTest = started, stopped
+
+
 def _make_result(runner: Any) -> Any:
     # Only the first runner is Django's own. Its tests make others.
     _runner._makeResult = _make_original
     result = runner._makeResult()
     for method in _STATUSES:
         _listen(result, method)
+    _watch(result)
     stop = result.stop
 
     def stop_at_interrupt() -> None:

@@ -10,10 +10,11 @@ import sys
 import traceback
 from typing import Any, Optional
 
+import concorde_grade_imports as imports
+
 # Taken out of the environment, so that a runner which a test starts reports nothing.
 _REPORT = os.environ.pop("CONCORDE_GRADE_REPORT", "")
 _DESCRIPTOR = os.open(_REPORT, os.O_WRONLY | os.O_APPEND | os.O_CREAT) if _REPORT else -1
-_TREE = os.path.realpath(os.getcwd())
 # Tests replace such functions with mocks.
 _write, _open, _dumps = os.write, os.open, json.JSONEncoder().encode
 
@@ -48,26 +49,13 @@ def text_of(error: Any) -> str:
 
 
 def in_tree(path: str) -> str:
-    return os.path.relpath(os.path.realpath(os.path.join(_TREE, path)), _TREE)
-
-
-def _report_installed_copies() -> None:
-    """The tests say nothing of the graded code if they imported the project from somewhere else."""
-    for root in ("", "src", "lib"):
-        folder = os.path.join(_TREE, root)
-        for entry in os.listdir(folder) if os.path.isdir(folder) else []:
-            name = entry[:-3] if entry.endswith(".py") else entry
-            is_code = entry != name or os.path.isfile(os.path.join(folder, entry, "__init__.py"))
-            path = getattr(sys.modules.get(name), "__file__", None) if is_code else None
-            if not path or name in ("test", "tests") or not in_tree(path).startswith(".."):
-                continue
-            if "-packages" in path or not path.startswith(os.path.dirname(os.__file__)):
-                trouble("installed_copy", os.path.join(root, entry), path)
+    return os.path.relpath(os.path.realpath(os.path.join(imports.TREE, path)), imports.TREE)
 
 
 def finish(status: int) -> None:
     if _REPORT:
-        _report_installed_copies()
+        emit(imported=imports.newly_imported())
+        emit(imported=imports.importable())
         emit(finished=status)
         os.close(_open(_REPORT + ".done", os.O_WRONLY | os.O_CREAT))
 

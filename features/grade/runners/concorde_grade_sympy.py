@@ -2,9 +2,11 @@
 
 import importlib
 import os
+import sys
 from typing import Any
 
 import concorde_grade_events as events
+from concorde_grade_witness import Witness
 
 _STATUSES = {
     "test_pass": "PASSED",
@@ -15,9 +17,11 @@ _STATUSES = {
     "test_xpass": "XPASS",
 }
 _current = {"file": "", "test": ""}
+_witnesses = []  # type: list[Witness]
 
 
 def _heard(method: str, details: Any) -> None:
+    doubt = _witnesses.pop().end() if _witnesses else "bypassed"
     first = details[0] if details else None
     text = events.text_of(details[-1]) if details and isinstance(details[-1], tuple) else ""
     file, test = _current["file"], _current["test"]
@@ -25,6 +29,8 @@ def _heard(method: str, details: Any) -> None:
         _current.update(file=events.in_tree(first or ""), test="")
     elif method == "entering_test":
         _current["test"] = getattr(first, "__name__", "")
+        helpers = sys.modules.get("sympy." + _place + ".pytest")
+        _witnesses.append(Witness(_current["test"], raises=getattr(helpers, "raises", None)))
     elif method == "import_error" or not test:
         events.trouble("load", str(first) if method == "import_error" else file, text)
     else:
@@ -32,6 +38,7 @@ def _heard(method: str, details: Any) -> None:
         _current["test"] = ""
         said = {"missing": events.missing_part(text), "failure": events.failure(text)}
         status = _STATUSES[method]
+        said["doubt"] = doubt if status == "PASSED" else None
         events.emit(test=file + "::" + test, names=[test], status=status, expected_in=file, ran=True, **said)
 
 

@@ -5,6 +5,7 @@ import { BUG, FIX, id, NEW_TEST, toyCase } from '../../../support/cases.js';
 import { slowTest } from '../../../support/chaos.js';
 import { python } from '../../../support/python.js';
 import { readLines, write } from '../../../support/stage.js';
+import { DJANGO, SYMPY } from '../../../support/toy-runners.js';
 import { useStage } from '../../../support/use-stage.js';
 
 const stage = useStage();
@@ -257,10 +258,6 @@ slowTest('eight grades of one project at once give the verdicts that they give a
   expect(leftovers()).toEqual([]);
 });
 
-const RUNTESTS = `import sys, unittest
-suite = unittest.defaultTestLoader.loadTestsFromNames(sys.argv[6:])
-sys.exit(not unittest.TextTestRunner(verbosity=2).run(suite).wasSuccessful())
-`;
 const UNIT_TESTS = `import unittest
 from calc import double
 class Calc(unittest.TestCase):
@@ -276,8 +273,7 @@ class Calc(unittest.TestCase):
 
 test("Django's ids are unittest's names, old and new, or a docstring's first line", async () => {
   const { args } = toy({
-    repo: 'django/django',
-    base: { 'tests/runtests.py': RUNTESTS },
+    ...DJANGO,
     tests: { 'tests/test_calc.py': UNIT_TESTS },
     FAIL_TO_PASS: ['Doubling works.'],
     PASS_TO_PASS: ['test_old (test_calc.Calc)', 'test_new (test_calc.Calc.test_new)'],
@@ -288,25 +284,9 @@ test("Django's ids are unittest's names, old and new, or a docstring's first lin
   });
 });
 
-const REPORTER = `class PyTestReporter:
-    entering_filename = entering_test = import_error = test_pass = test_fail = lambda *_: None
-    test_exception = test_skip = test_xfail = test_xpass = test_pass
-`;
-const BIN_TEST = `import runpy, sys
-from sympy.testing.runtests import PyTestReporter
-reporter = PyTestReporter()
-reporter.entering_filename(sys.argv[-1], 2)
-for name, function in runpy.run_path(sys.argv[-1]).items():
-    if not name.startswith("test_"): continue
-    reporter.entering_test(function)
-    try: function()
-    except AssertionError: reporter.test_fail(sys.exc_info())
-    else: reporter.test_pass()
-`;
-
 test("SymPy's ids are the bare names of functions", async () => {
   const { args } = toy({
-    base: { 'bin/test': BIN_TEST, 'sympy/__init__.py': '', 'sympy/testing/runtests.py': REPORTER },
+    ...SYMPY,
     FAIL_TO_PASS: ['test_three'],
     PASS_TO_PASS: ['test_two'],
   });

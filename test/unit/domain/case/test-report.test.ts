@@ -1,0 +1,15 @@
+import { expect, test } from '@jest/globals';
+import { parseReport } from '../../../../domain/case/test-report.js';
+
+const [failed, passed] = ['FAILED', 'PASSED'].map((status) => ({ test: 'a', status }));
+
+test.each([
+  ['a failure stays', [failed, passed], 'FAILED'],
+  ['a rerun replaces it', [failed, { rerun: 'a' }, passed], 'PASSED'],
+  ['the rerun of another test does not', [failed, { rerun: 'b' }, passed], 'FAILED'],
+  ['a failure in the teardown replaces a pass', [passed, { test: 'a', status: 'ERROR' }], 'ERROR'],
+  ['a later test of the same name counts', [failed, { test: 'b', names: ['a'], status: 'PASSED' }], 'PASSED'],
+])("among a test's reports, %s", (_rule, events, status) => {
+  const report = parseReport(events.map((event) => JSON.stringify(event)).join('\n'));
+  expect(report.tests.get('a').status).toBe(status);
+});
