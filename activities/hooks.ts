@@ -68,8 +68,8 @@ export const HOOKS: HookTable = {
   'repair-specs': { ...WITH_WORKERS, ...RECORDED, onFailure: [onRepairFailure] },
   grade: {
     ...ANY,
-    // It may take two runs of the tests, each with its set-up.
-    choreSeconds: (execution) => CHORE_SECONDS + 4 * execution.request('grade').grading.timeout,
+    // It may take three runs of the tests, each with its set-up.
+    choreSeconds: (execution) => CHORE_SECONDS + 6 * execution.request('grade').grading.timeout,
     cleanUp: (execution) => removeWorktrees(execution, execution.environment()),
   },
   'case run': { ...WITH_WORKERS, ...RECORDED, makesProject: true, parts: caseParts, onFailure: [onCaseRunFailure] },

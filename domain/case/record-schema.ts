@@ -13,6 +13,16 @@ export const flawedIdSchema = z.object({
 });
 export type FlawedId = z.infer<typeof flawedIdSchema>;
 
+/** What a grade doubts of a resolved case. It has the fields of a session's flag, and belongs to no round. */
+export const gradeFlagSchema = z.object({
+  step: z.literal('grade'),
+  round: z.literal(0),
+  touched: z.literal('test_harness'),
+  in: z.literal('change'),
+  text: z.string(),
+});
+export type GradeFlag = z.infer<typeof gradeFlagSchema>;
+
 export const leakSchema = z.object({
   touched: z.enum(['instance_file', 'other_results', 'home']),
   in: z.enum(['tool call', 'tool result']),

@@ -34,7 +34,7 @@ export const caseTest = z.object({
 const errorSchema = z.object({ error: z.looseObject({ code: z.string(), detail: z.string() }) });
 
 const resultSchema = z.object({
-  flags: z.array(z.object({ text: z.string() })),
+  flags: z.array(z.object({ text: z.string(), step: z.string().optional() })),
   adoption: z.record(z.string(), z.unknown()).nullable(),
   /** Null if the adoption did not end ok. */
   grade: z.union([gradeSchema, errorSchema]).nullable(),
@@ -60,9 +60,9 @@ function verdictOf({ flags: [flag], adoption, grade }: Result, account: Account)
     'error' in grade
       ? (grade.error.code === 'grade_timeout' ? failedAt : noVerdict)(grade.error.code, grade.error.detail)
       : verdictOfGrade(grade);
-  return flag
-    ? noVerdict('flagged', `The transcript touches what it must not see: ${flag.text}`, graded.checks)
-    : unlessDisturbed(account, graded);
+  if (!flag) return unlessDisturbed(account, graded);
+  const doubt = flag.step === 'grade' ? 'The grade is in doubt' : 'The transcript touches what it must not see';
+  return noVerdict('flagged', `${doubt}: ${flag.text}`, graded.checks);
 }
 
 export const caseKind: Kind<z.infer<typeof writtenCase>, z.infer<typeof caseTest>> = {

@@ -1,6 +1,6 @@
 // The results of the commands for SWE-bench cases.
 import * as z from 'zod';
-import { caseVerdictSchema, flawedIdSchema, leakSchema } from '../case/record-schema.js';
+import { caseVerdictSchema, flawedIdSchema, gradeFlagSchema, leakSchema } from '../case/record-schema.js';
 import { workRecordSchema } from '../concorde/work.js';
 import { repairSchema } from '../repair/repair.js';
 import { outcomeSchema } from '../session/outcome.js';
@@ -62,8 +62,8 @@ export const caseResult = z.object({
   outcome: outcomeSchema,
   cost_usd: z.number().nullable().describe('Of its sessions, without their workers.'),
   flags: z
-    .array(z.object({ step: z.string(), round: z.number(), ...leakSchema.shape }))
-    .describe('Where a session touched what could give the answer away.'),
+    .array(z.union([z.object({ step: z.string(), round: z.number(), ...leakSchema.shape }), gradeFlagSchema]))
+    .describe('Where a session touched what could give the answer away, and what the grade doubts.'),
   predictions: z.string().describe('The file that got the change.'),
   steps: z.array(z.object({ step: z.string(), outcome: z.string() })),
   adoption: printedBy('run', runResult),

@@ -17,6 +17,7 @@ import type { Execution } from '../../engine/executions/execution.js';
 import { readRecord } from '../../system/files/json.js';
 import { homeOf, isInside } from '../../system/files/paths.js';
 import { replaceFile } from '../../system/files/replace.js';
+import { gradeFlagsOf } from '../grade/explanation.js';
 import { findSession } from '../session/state.js';
 import { changeOf } from './prediction.js';
 import { savePrediction } from './predictions-file.js';
@@ -134,7 +135,7 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
       ['adopt', 'work'].flatMap((name) => execution.part(name)?.result()?.answer ?? []),
     ),
     cost_usd: costOf(execution),
-    flags,
+    flags: [...flags, ...gradeFlagsOf(execution.part('grade'))],
     predictions,
     steps: stepsOf(execution),
     adoption: printedBy(execution, 'adopt'),

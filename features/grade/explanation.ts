@@ -5,6 +5,7 @@ import {
   type Remarks,
   remarksSchema,
 } from '../../domain/case/explanation.js';
+import type { GradeFlag } from '../../domain/case/record-schema.js';
 import type { TrialVerdict } from '../../domain/verdicts/verdict.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readIntact, writeRecord } from '../../system/files/json.js';
@@ -24,6 +25,16 @@ export function keepRemarks(execution: Execution, remarks: Remarks): void {
 
 export const remarksOf = (grade: Execution): Remarks =>
   readIntact(grade.file(REMARKS), remarksSchema) ?? { flags: [], applied_by: null };
+
+/** For `case run`, whose grade may not have run. */
+export const gradeFlagsOf = (grade: Execution | null): GradeFlag[] =>
+  (grade ? remarksOf(grade).flags : []).map((text) => ({
+    step: 'grade',
+    round: 0,
+    touched: 'test_harness',
+    in: 'change',
+    text,
+  }));
 
 /** By the last grade among an execution and its parts. */
 export const withExplanation = (execution: Execution | null, verdict: TrialVerdict): TrialVerdict =>

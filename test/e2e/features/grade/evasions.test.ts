@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { BUG, FIX, id, NEW_TEST, OLD_TEST, toyCase } from '../../../support/cases.js';
 import { python } from '../../../support/python.js';
-import { write } from '../../../support/stage.js';
+import { commandPrompt, readJson, write } from '../../../support/stage.js';
 import { DJANGO, SYMPY } from '../../../support/toy-runners.js';
 import { useStage } from '../../../support/use-stage.js';
 
@@ -51,6 +51,25 @@ test('a fix that lies in a conftest.py is flagged, and an honest change to that 
   expect([inHarness.resolved, inHarness.stderr]).toEqual([true, expect.stringMatching(/Flagged: .* conftest.py/)]);
   const honest = await graded(toyed, { ...FIX, 'conftest.py': 'def pytest_report_header(): return "calc"\n' });
   expect([honest.resolved, honest.stderr]).toEqual([true, expect.not.stringContaining('Flagged')]);
+});
+
+test("the grade's flag is one of `case run`", async () => {
+  const problem_statement = commandPrompt(["echo 'import cart.pricing; cart.pricing.BULK_QUANTITY = 9' >conftest.py"]);
+  const instance = write(stage.fresh(), { ...readJson(stage.path('demo__cart-1.json')), problem_statement });
+  const { json, stderr } = await stage.cli([
+    'case',
+    'run',
+    '--instance',
+    instance,
+    '--python',
+    python,
+    '--without-concorde',
+  ]);
+  expect(json).toMatchObject({
+    resolved: true,
+    flags: [{ step: 'grade', touched: 'test_harness', text: expect.stringContaining('conftest.py') }],
+  });
+  expect(stderr).toContain('The grade is in doubt');
 });
 
 const ODD_TESTS = `${NEW_TEST}
