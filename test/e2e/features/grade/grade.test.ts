@@ -143,7 +143,7 @@ test("paths with a space, quoted paths and a rename's source are reset, and a re
       'dos.txt': '2 \r\n',
     },
     FAIL_TO_PASS: [id('files')],
-    PASS_TO_PASS: '',
+    PASS_TO_PASS: '[]',
   });
   commit({ 'a b.txt': 'x\n', 'é"x.txt': null, 'old.txt': 'x\n', 'new.txt/in the way': '', 'keep.txt': 'mine\n' });
   const mending = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'apply.whitespace', GIT_CONFIG_VALUE_0: 'fix' };
