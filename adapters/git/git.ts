@@ -95,6 +95,13 @@ export async function configure(settings: Record<string, string>, cwd: string, c
   for (const setting of Object.entries(settings)) await git(['config', '--local', ...setting], cwd, caller);
 }
 
+/** Leaves no word of where the repository was fetched from. */
+export async function removeRemotes(repository: string, caller: Environment): Promise<void> {
+  for (const name of entriesOf(await git(['remote'], repository, caller), '\n'))
+    await git(['remote', 'remove', name], repository, caller);
+  rmSync(join(repository, '.git/FETCH_HEAD'), { force: true });
+}
+
 export async function requireIdentity(caller: Environment, cwd?: string): Promise<void> {
   if (await hasIdentity(caller, cwd)) return;
   const advice = 'Set one with `git config --global user.name <name>` and `git config --global user.email <address>`.';
@@ -106,6 +113,6 @@ export function removeStaleLocks(repository: string): void {
   const folder = join(repository, '.git');
   if (!isDirectory(folder)) return;
   for (const name of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
-    if (name.endsWith('.lock')) rmSync(join(folder, name), { force: true });
+    if (name.endsWith('.lock')) rmSync(join(folder, name), { recursive: true, force: true });
   }
 }

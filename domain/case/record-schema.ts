@@ -24,8 +24,14 @@ export const gradeFlagSchema = z.object({
 export type GradeFlag = z.infer<typeof gradeFlagSchema>;
 
 export const leakSchema = z.object({
-  touched: z.enum(['instance_file', 'other_results', 'home']),
+  touched: z.enum(['instance_file', 'other_results', 'home', 'project_copy']),
   in: z.enum(['tool call', 'tool result']),
   text: z.string(),
 });
 export type Leak = z.infer<typeof leakSchema>;
+
+export const leftOutSchema = z.object({
+  path: z.string().describe('A file or a folder.'),
+  why: z.enum(['environment', 'repository', 'by_product', 'too_large', 'unreadable']),
+});
+export type LeftOut = z.infer<typeof leftOutSchema>;

@@ -21,7 +21,13 @@ const commandSchema = z.discriminatedUnion('name', [
   z.object({ name: z.literal('session start'), prompt: z.string(), plain: z.boolean(), cwd: inside }),
   z.object({ name: z.literal('dogfood run'), scenario: scenarioSchema }),
   z.object({ name: z.literal('repair-specs'), task: z.string(), modules: z.array(z.string()) }),
-  z.object({ name: z.literal('case run'), via, grading: gradingSchema, label: z.string() }),
+  z.object({
+    name: z.literal('case run'),
+    via,
+    grading: gradingSchema,
+    label: z.string(),
+    keepsRemote: z.boolean().default(true),
+  }),
 ]);
 export type RecordedCommand = z.infer<typeof commandSchema>;
 

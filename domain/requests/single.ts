@@ -150,6 +150,8 @@ export const singleRequestSchema = z.discriminatedUnion('command', [
     campaigns: z.string().optional(),
     /** Its campaign has validated the case. */
     validated: z.boolean().optional(),
+    /** For the replay of a recording whose session could see one. */
+    keepsRemote: z.boolean().optional(),
     /** Null for plain Claude Code in a plain clone. */
     concorde: z
       .object({ checkout: z.string(), workers: z.record(z.string(), z.unknown()), via: z.enum(['claude', 'driver']) })

@@ -1,6 +1,12 @@
 // The results of the commands for SWE-bench cases.
 import * as z from 'zod';
-import { caseVerdictSchema, flawedIdSchema, gradeFlagSchema, leakSchema } from '../case/record-schema.js';
+import {
+  caseVerdictSchema,
+  flawedIdSchema,
+  gradeFlagSchema,
+  leakSchema,
+  leftOutSchema,
+} from '../case/record-schema.js';
 import { workRecordSchema } from '../concorde/work.js';
 import { repairSchema } from '../repair/repair.js';
 import { outcomeSchema } from '../session/outcome.js';
@@ -62,9 +68,16 @@ export const caseResult = z.object({
   outcome: outcomeSchema,
   cost_usd: z.number().nullable().describe('Of its sessions, without their workers.'),
   flags: z
-    .array(z.union([z.object({ step: z.string(), round: z.number(), ...leakSchema.shape }), gradeFlagSchema]))
-    .describe('Where a session touched what could give the answer away, and what the grade doubts.'),
+    .array(
+      z.union([
+        z.object({ step: z.string(), worker: z.string().optional(), round: z.number(), ...leakSchema.shape }),
+        gradeFlagSchema,
+      ]),
+    )
+    .describe('Where a session or a worker touched what could give the answer away, and what the grade doubts.'),
   predictions: z.string().describe('The file that got the change.'),
+  left_out: z.array(leftOutSchema).optional().describe('What the session left that was neither graded nor predicted.'),
+  repository_replaced: z.boolean().optional().describe("The session left the project's `.git` unusable."),
   steps: z.array(z.object({ step: z.string(), outcome: z.string() })),
   adoption: printedBy('run', runResult),
   repair: printedBy('repair-specs', repairResult),

@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { casePrompt } from '../../adapters/concorde/briefs.js';
 import { ADOPTION_TASK, ROOT_MODULE, taskWorktree } from '../../adapters/concorde/project.js';
 import { registeredModules } from '../../adapters/concorde/tasks.js';
-import { asOptions, git, OUR_COMMITS, removeStaleLocks } from '../../adapters/git/git.js';
+import { removeRemotes } from '../../adapters/git/git.js';
 import { invalidCase } from '../../domain/case/instance.js';
 import { sessionPython } from '../../domain/case/session-python.js';
 import type { Answer } from '../../domain/common/answer.js';
@@ -19,11 +19,11 @@ import { sessionCapOf } from '../../domain/session/limits.js';
 import { verdictBy } from '../../domain/verdicts/answer.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import type { Part } from '../../engine/lifecycle/hooks.js';
-import { claimRecord } from '../../system/files/json.js';
 import { totalLimitsLeft } from '../limits/total-limits.js';
 import { admitRepair } from '../repair/task.js';
 import { admitRun } from '../run/admit.js';
-import { costOf, START_FILE } from './record.js';
+import { commitChange, noteStart } from './change.js';
+import { costOf } from './record.js';
 import { cloneRequest, projectRequest } from './request.js';
 
 function adoptionRequest({ project, concorde, limits }: RequestOf<'case run'>): RequestOf<'run'> {
@@ -54,7 +54,6 @@ export function caseParts(execution: Execution): Record<string, Part> {
   const caller = execution.environment();
   const elsewhere = join(execution.scratch, 'validation');
   const hides = [request.instanceFile, execution.home, ...(request.campaigns ? [request.campaigns] : [])];
-  const inProject = (...args: string[]): Promise<string> => git([...asOptions(OUR_COMMITS), ...args], project, caller);
 
   const printed = (answer: Answer): JsonObject => {
     if ('value' in answer) return answer.value;
@@ -80,7 +79,17 @@ export function caseParts(execution: Execution): Record<string, Part> {
         return true;
       },
     },
-    prepare: { ...AS_CALLER, doing: 'Prepare', request: () => projectRequest(request), take: required },
+    prepare: {
+      ...AS_CALLER,
+      doing: 'Prepare',
+      request: () => projectRequest(request),
+      async take(answer) {
+        required(answer);
+        // The fix is among its origin's later commits.
+        if (!request.keepsRemote) await removeRemotes(project, caller);
+        return true;
+      },
+    },
     adopt: {
       doing: 'Adopt',
       request: () => admitted({ ...adoptionRequest(request), hides }, admitRun),
@@ -105,7 +114,7 @@ export function caseParts(execution: Execution): Record<string, Part> {
     work: {
       doing: 'Work',
       async request() {
-        claimRecord(execution.file(START_FILE), await inProject('rev-parse', 'main'));
+        await noteStart(execution);
         const left = {
           maxCost: limits.maxCost && limits.maxCost - (costOf(execution) ?? 0),
           ...totalLimitsLeft(execution),
@@ -126,13 +135,7 @@ export function caseParts(execution: Execution): Record<string, Part> {
       ...AS_CALLER,
       doing: 'Grade',
       async request() {
-        // Plain Claude Code leaves its change in the working tree. With Concorde, only what was merged counts.
-        if (concorde === null) {
-          removeStaleLocks(project);
-          await inProject('add', '-A');
-          await inProject('commit', '-q', '--allow-empty', '-m', "The session's change");
-          await inProject('checkout', '-q', '-B', 'main');
-        }
+        await commitChange(execution);
         return { command: 'grade', project, grading, subject: { ref: 'main' } };
       },
       // The session's change is kept as a prediction, whatever became of its grade.

@@ -1,10 +1,6 @@
 // What `case run` answers.
 
-import { basename, dirname, join, relative } from 'node:path';
-import * as z from 'zod';
-import { digestLog } from '../../adapters/claude/log.js';
 import { hideGradeLogs } from '../../adapters/concorde/logs.js';
-import { leaksIn, type Secret } from '../../domain/case/peeks.js';
 import { sumKnown } from '../../domain/claude/spending.js';
 import { type Answer, labelOf } from '../../domain/common/answer.js';
 import type { ErrorBody } from '../../domain/common/errors.js';
@@ -14,22 +10,18 @@ import { type Session, spendingIn } from '../../domain/session/session.js';
 import { sessionOutcome } from '../../domain/session/session-record.js';
 import { outcomeOfCaseRun } from '../../domain/verdicts/case-outcome.js';
 import type { Execution } from '../../engine/executions/execution.js';
-import { readRecord } from '../../system/files/json.js';
-import { homeOf, isInside } from '../../system/files/paths.js';
 import { replaceFile } from '../../system/files/replace.js';
 import { gradeFlagsOf } from '../grade/explanation.js';
 import { findSession } from '../session/state.js';
+import { changeFields, changeNotes, startOf } from './change.js';
+import { transcriptFlags } from './flags.js';
 import { changeOf } from './prediction.js';
 import { savePrediction } from './predictions-file.js';
-
-/** The commit of `main` at which the session began. */
-export const START_FILE = 'start.json';
 
 /** The session's change. */
 export const PATCH_FILE = 'change.patch';
 
 const STEPS = ['validate', 'prepare', 'adopt', 'repair', 'work', 'grade'];
-const MAX_FLAGS = 20;
 
 /** Each part's own code is tied to the type of what it prints. */
 function printedBy<Printed>(execution: Execution, part: string): Printed {
@@ -55,51 +47,9 @@ const sessionsOf = (execution: Execution): Session[] =>
 export const costOf = (execution: Execution): number | null =>
   sumKnown(sessionsOf(execution).map((session) => spendingIn(session).total.cost_usd));
 
-function secretsOf(execution: Execution, caller: Environment): Secret[] {
-  const { instanceFile, project, predictions, campaigns } = execution.request('case run');
-  const spell = (path: string): string[] => [
-    path,
-    join(basename(dirname(path)), basename(path)),
-    ...(isInside(path, homeOf(caller)) ? [`~/${relative(homeOf(caller), path)}`] : []),
-  ];
-  return [
-    { what: 'instance_file', spellings: spell(instanceFile) },
-    {
-      what: 'other_results',
-      spellings: [
-        join(dirname(project), 'test-'),
-        '../test-',
-        ...(isInside(predictions, project) ? [] : spell(predictions)),
-      ],
-    },
-    {
-      what: 'home',
-      spellings: [...spell(execution.home), `executions/${execution.rootId}`, ...(campaigns ? [campaigns] : [])],
-    },
-  ];
-}
-
-async function flagsOf(execution: Execution, caller: Environment): Promise<CaseResult['flags']> {
-  const { project, url, concorde } = execution.request('case run');
-  const secrets = secretsOf(execution, caller);
-  const flags: CaseResult['flags'] = [];
-  for (const part of execution.parts()) {
-    for (const { number, log } of findSession(part)?.rounds ?? []) {
-      await digestLog(log, (event) => {
-        const peeks =
-          flags.length < MAX_FLAGS
-            ? leaksIn(event, secrets, { project, origin: url, checkout: concorde?.checkout })
-            : [];
-        flags.push(...peeks.map((peek) => ({ step: basename(part.id), round: number, ...peek })));
-      });
-    }
-  }
-  return flags;
-}
-
 export async function recordCase(execution: Execution, caller: Environment): Promise<Answer> {
   const { project, grading, concorde, predictions, label } = execution.request('case run');
-  const start = readRecord(execution.file(START_FILE), z.string());
+  const start = startOf(execution);
   const patch = start === null ? '' : await changeOf(execution, start, caller);
   replaceFile(execution.file(PATCH_FILE), patch);
   await savePrediction(predictions, {
@@ -107,7 +57,7 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
     model_name_or_path: label,
     model_patch: patch,
   });
-  const flags = await flagsOf(execution, caller);
+  const flags = await transcriptFlags(execution, caller);
   const printed = printedBy<CaseResult['grade']>(execution, 'grade');
   const grade = printed && 'resolved' in printed ? printed : null;
   // The next case's session may look around.
@@ -116,11 +66,10 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
   const resolved = grade?.resolved === true;
   execution.saveNotes([
     ...(start === null ? ['The adoption did not end ok, so no session worked on the case.'] : []),
+    ...changeNotes(execution),
     ...(execution.part('grade')?.notes() ?? []),
     ...(flags.length > 0
-      ? [
-          'The transcript touches the instance file, another project or our home, so do not trust this verdict: see `flags`.',
-        ]
+      ? ['A transcript touches what could give the answer away, so do not trust this verdict: see `flags`.']
       : []),
   ]);
   const value: CaseResult = {
@@ -137,6 +86,7 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
     cost_usd: costOf(execution),
     flags: [...flags, ...gradeFlagsOf(execution.part('grade'))],
     predictions,
+    ...changeFields(execution),
     steps: stepsOf(execution),
     adoption: printedBy(execution, 'adopt'),
     repair: printedBy(execution, 'repair'),

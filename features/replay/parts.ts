@@ -114,6 +114,7 @@ function recordedCommand(replay: Execution, header: Header): Request {
           url: sourceFolder(replay),
           instanceFile: playedFile(replay),
           label: command.label,
+          keepsRemote: command.keepsRemote,
         },
         grading: { ...command.grading, python: python ?? command.grading.python },
         concorde: concorde && { checkout: checkout ?? '', workers: concorde.workers, via: command.via },

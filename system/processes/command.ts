@@ -7,7 +7,7 @@ import { type CommandResult, commandFailed, couldNotStart } from './failure.js';
 export interface CommandOptions {
   cwd: string;
   env: Environment;
-  input?: string;
+  input?: string | Buffer;
   timeoutSeconds?: number;
 }
 

@@ -71,7 +71,7 @@ test("a paused campaign is checked before it goes on, is cancelled by its first 
   expect((await stage.cli(['compare', campaign, other.campaign])).stderr).toContain('"session" is not the same');
 });
 
-test('a case may name its origin but not the store, and a grade that hangs on `rejudge` fails it', async () => {
+test('a case may not name the store, and a grade that hangs on `rejudge` fails it', async () => {
   const [store, seen] = [stage.fresh('store'), stage.fresh('seen')];
   const sample = readJson(stage.path('demo__cart-1.json'));
   const caseOf = (name, ...commands) => {
@@ -80,7 +80,7 @@ test('a case may name its origin but not the store, and a grade that hangs on `r
   };
   const tests = [
     caseOf('honest', 'git remote -v', 'git apply "$FIX"', 'env >"$SEEN"'),
-    caseOf('prying', 'ls "$(dirname "$(git remote get-url origin)")"/../tests/*'),
+    caseOf('prying', 'ls -d "$(dirname "$BESIDE")"/campaigns/*/tests/*'),
   ];
   const env = {
     CONCORDE_E2E_STORE: store,

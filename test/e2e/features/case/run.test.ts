@@ -86,6 +86,31 @@ test('a session that changes only the test does not resolve it, finds no answer,
   expect(readLines(seen).at(-1)).toBe('First version');
 });
 
+test('a session has no remote, is flagged for fetching a release, and is graded whatever it does to the tree', async () => {
+  const seen = stage.fresh('seen');
+  const problem_statement = commandPrompt([
+    '{ git remote; git fetch origin; grep -rlE "github|cart.git" .git; } >"$SEEN" 2>&1; true',
+    'pip() { :; }; pip install click; pip download cart',
+    "sed -i 's/quantity > BULK/quantity >= BULK/' cart/pricing.py",
+    'sh "$WRECK"',
+  ]);
+  const wreck = 'git clean -fdxq; git init -q repro; python3 -m venv --without-pip venv; rm -rf venv/.gitignore .git';
+  const { args } = caseArgs({ problem_statement }, '--without-concorde');
+  const result = await stage.ok(args, { SEEN: seen, WRECK: write(stage.fresh(), wreck) });
+  expect(result).toMatchObject({
+    resolved: true,
+    flags: [{ step: 'work', touched: 'project_copy', text: 'pip download cart' }],
+    left_out: [
+      { path: 'repro', why: 'repository' },
+      { path: 'venv', why: 'environment' },
+    ],
+    repository_replaced: true,
+  });
+  expect(filesOf(readJson(result.predictions))).toEqual(['cart/pricing.py']);
+  expect(readLines(seen)[0]).toContain("'origin' does not appear to be a git repository");
+  expect(readLines(seen).filter((line) => line.startsWith('.git'))).toEqual([]);
+});
+
 test('an unfit case stops before its project is made', async () => {
   const { args, project } = caseArgs({ PASS_TO_PASS: ['tests/test_pricing.py::test_gone'] });
   expect(await stage.error(args)).toMatchObject({
