@@ -5,10 +5,12 @@ import { CHORE_SECONDS } from '../engine/lifecycle/chores.js';
 import type { CommandHooks, HookTable } from '../engine/lifecycle/hooks.js';
 import { isBuilt } from '../features/campaign/builds.js';
 import { outOfSpace } from '../features/campaign/disk-space.js';
+import { saveAllPredictions } from '../features/campaign/predictions.js';
 import { publishTrial } from '../features/campaign/publish.js';
 import { cancelledTrials, closeLedger } from '../features/campaign/settle.js';
 import { Campaign } from '../features/campaign/store.js';
 import { trialParts } from '../features/campaign/trial.js';
+import { campaignParts } from '../features/campaign/validation.js';
 import { caseParts } from '../features/case/parts.js';
 import { onCaseRunFailure } from '../features/case/record.js';
 import { diagnoseParts } from '../features/diagnose/parts.js';
@@ -81,8 +83,12 @@ export const HOOKS: HookTable = {
   },
   'campaign run': {
     ...CAMPAIGN,
+    parts: campaignParts,
     cancelledParts: cancelledTrials,
-    onFailure: [(execution, error) => closeLedger(Campaign.of(execution), error)],
+    onFailure: [
+      (execution, error) => closeLedger(Campaign.of(execution), error),
+      (execution) => saveAllPredictions(Campaign.of(execution)),
+    ],
   },
   'campaign rejudge': CAMPAIGN,
   trial: {

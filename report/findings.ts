@@ -4,13 +4,14 @@ import { wasCompared } from '../domain/campaign/comparison.js';
 import { isRunning } from '../domain/campaign/no-result.js';
 import { sameText } from '../domain/campaign/replays.js';
 import { causeGroupsOf } from '../domain/campaign/root-causes.js';
-import type { Comparison, Summary } from '../domain/campaign/summary.js';
+import type { Comparison, Dataset, Summary } from '../domain/campaign/summary.js';
 import { firstOf, shorten } from '../domain/common/text.js';
 import { differenceText, type Replay } from '../domain/replay/result.js';
-import { type Report, resultsOf, withoutReplays } from './model.js';
+import { resolvedText } from './datasets.js';
+import { type Report, resultsOf, rowsBesideDatasets, withoutReplays } from './model.js';
 import { othersText, replayRows, stopText } from './replays.js';
 import { count, TONES, type Tone } from './shared/words.js';
-import { chance } from './wording.js';
+import { chance, range } from './wording.js';
 
 export interface Finding {
   tone: Tone;
@@ -62,7 +63,13 @@ function comparisonFindings(comparison: Comparison, results: Attempt[]): Finding
   if (verdict === 'too_few_trials')
     return ofTests.length > 0
       ? ofTests
-      : [{ tone: verdict, headline: `Too few trials to tell ${candidate.name} from ${baseline.name}`, detail }];
+      : [
+          {
+            tone: verdict,
+            headline: `Too few ${comparison.instances ? 'instances' : 'trials'} to tell ${candidate.name} from ${baseline.name}`,
+            detail,
+          },
+        ];
   const headline = `${candidate.name} is ${verdict} than ${baseline.name}`;
   return [{ tone: verdict, headline, detail: `${detail} Corrected ${chance(adjusted_p)}.` }, ...ofTests];
 }
@@ -72,6 +79,13 @@ function passCount({ totals: { passed, failed, unjudged } }: Summary): Finding {
   const headline = `${passed} of ${count(passed + failed, 'judged trial')} passed`;
   return { tone: failed > 0 ? 'failed' : 'passed', headline, detail };
 }
+
+const resolvedCounts = (dataset: Dataset): Finding[] =>
+  dataset.rows.map((row) => ({
+    tone: row.rate === null ? 'unjudged' : row.rate < 1 ? 'failed' : 'passed',
+    headline: `${dataset.name}: ${resolvedText(row, dataset)} resolved`,
+    detail: row.interval ? `The rate's 95% interval is ${range(row.interval)}.` : '',
+  }));
 
 function replayFinding(replay: Replay): Finding {
   const { replay: tone, verdict, recorded_verdict, differences, stopped_at, live } = replay;
@@ -112,7 +126,11 @@ function sampleFindings(summary: Summary, results: Attempt[]): Finding[] {
   if (summary.cells.length === 0 && summary.replays) return [];
   if (summary.totals.passed + summary.totals.failed === 0)
     return [{ tone: 'unjudged', headline: 'No trial has been judged', detail: whyUnjudged(results) }];
-  if (summary.comparisons.length === 0) return [passCount(summary)];
+  if (summary.comparisons.length === 0)
+    return [
+      ...(summary.datasets ?? []).flatMap(resolvedCounts),
+      ...(rowsBesideDatasets(summary).length > 0 ? [passCount(summary)] : []),
+    ];
   return summary.comparisons
     .flatMap((comparison) => comparisonFindings(comparison, results))
     .sort((a, b) => Number(b.tone === 'worse') - Number(a.tone === 'worse'));

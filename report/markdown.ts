@@ -1,17 +1,19 @@
 // A short report for a pull request.
 
 import type { Attempt } from '../domain/campaign/attempt.js';
+import { leftOutText } from '../domain/campaign/left-out.js';
 import { causeGroupsOf } from '../domain/campaign/root-causes.js';
-import type { Cell, Summary } from '../domain/campaign/summary.js';
+import type { Cell, Dataset, Summary } from '../domain/campaign/summary.js';
 import { groupBy } from '../domain/common/lists.js';
 import { shorten } from '../domain/common/text.js';
 import { tokenCount, unpricedTokensOf, type Worker, workerLabel, workersCostOf } from '../domain/concorde/workers.js';
 import { differenceText, type Replay } from '../domain/replay/result.js';
 import { sum } from '../domain/statistics/statistics.js';
 import { attemptCost, campaignCost, costText, meanCost, workerCost } from './costs.js';
+import { DATASET_HEADS, DATASET_LEGEND, datasetRows, datasetTitle } from './datasets.js';
 import { rootCauseFacts, setupFacts, warningsOf, workerError, workerFigures, workerModel } from './facts.js';
 import { findingsOf } from './findings.js';
-import { attemptsOf, causesOf, type Report, resultsOf, rowsOf, withoutReplays } from './model.js';
+import { attemptsOf, causesOf, type Report, resultsOf, rowsBesideDatasets, withoutReplays } from './model.js';
 import { answersText, failedByDiffering, replayRows, stepText, verdictsText } from './replays.js';
 import type { Fact } from './shared/views.js';
 import { count, TONES } from './shared/words.js';
@@ -20,6 +22,7 @@ import { duration, percent, range, secondsOf, spread, unfinishedNotice } from '.
 
 const MAX_ROWS = 30;
 const MAX_ITEMS = 10;
+const MAX_LEFT_OUT = 50;
 const MAX_DIFFS = 3;
 const MAX_DIFF_LENGTH = 2000;
 // GitHub finds mentions, references, emoji and addresses after it has undone escapes. A zero-width space parts them.
@@ -39,9 +42,9 @@ const plain = (text: string): string =>
 
 const tableRow = (cells: string[]): string => `| ${cells.join(' | ')} |`;
 
-function list(title: string, items: string[]): string[] {
-  const more = items.length > MAX_ITEMS ? [`and ${items.length - MAX_ITEMS} more`] : [];
-  const lines = [...items.slice(0, MAX_ITEMS), ...more].map((item) => `- ${item}`);
+function list(title: string, items: string[], most = MAX_ITEMS): string[] {
+  const more = items.length > most ? [`and ${items.length - most} more`] : [];
+  const lines = [...items.slice(0, most), ...more].map((item) => `- ${item}`);
   return items.length === 0 ? [] : [`**${title}**`, lines.join('\n')];
 }
 
@@ -145,11 +148,19 @@ function replaysBlocks(report: Report): string[] {
   ];
 }
 
+const datasetBlocks = (dataset: Dataset, repeats: number): string[] => [
+  `**${plain(datasetTitle(dataset, repeats))}**`,
+  [DATASET_HEADS, DATASET_HEADS.map(() => '---'), ...datasetRows(dataset).map((row) => row.map(plain))]
+    .map(tableRow)
+    .join('\n'),
+  ...list('Left out', dataset.left_out.map(leftOutText).map(plain), MAX_LEFT_OUT),
+];
+
 function campaignBlocks(report: Report, summary: Summary): string[] {
   if (summary.cells.length === 0 && summary.replays) return [];
-  const { arms, totals } = summary;
+  const { arms, totals, repeats, datasets } = summary;
   const attempts = attemptsOf(report);
-  const rows = rowsOf(summary);
+  const rows = rowsBesideDatasets(summary);
   const table = [
     ['Test', ...arms.map(({ name }) => plain(name))],
     ['---', ...arms.map(() => '---')],
@@ -162,10 +173,12 @@ function campaignBlocks(report: Report, summary: Summary): string[] {
     attempts.flatMap(({ workers }) => workers ?? []),
     ({ operation }) => operation,
   );
+  const hasTable = rows.length > 0 || !datasets;
   return [
-    table.map(tableRow).join('\n'),
+    ...(datasets ? [...datasets.flatMap((dataset) => datasetBlocks(dataset, repeats)), DATASET_LEGEND] : []),
+    hasTable ? table.map(tableRow).join('\n') : '',
     rows.length > MAX_ROWS ? `Left out: ${count(rows.length - MAX_ROWS, 'more test')}.` : '',
-    `Passed of judged, with 95% intervals. In all: ${totals.passed} passed, ${totals.failed} failed, ` +
+    `${hasTable ? 'Passed of judged, with 95% intervals. ' : ''}In all: ${totals.passed} passed, ${totals.failed} failed, ` +
       `${totals.unjudged} unjudged${pending}. Cost: ${plain(costText(campaignCost(summary, attempts)))}.`,
     ...list('Failures by cause', causes('failed')),
     ...list('Unjudged, not counted as failures', causes('unjudged')),

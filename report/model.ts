@@ -68,6 +68,10 @@ export function rowsOf({ tests, arms, cells }: Summary): { test: string; type: s
   }));
 }
 
+/** Without the instances of datasets, which have a table of their own. */
+export const rowsBesideDatasets = (summary: Summary): ReturnType<typeof rowsOf> =>
+  rowsOf({ ...summary, tests: summary.tests.filter(({ dataset }) => dataset === undefined) });
+
 /** The trials of one result by their cause, the commonest first. */
 export function causesOf(report: Report, status: TrialStatus): [cause: string, results: [Attempt, ...Attempt[]]][] {
   const results = resultsOf(report).filter((result) => result.status === status);

@@ -1,8 +1,9 @@
 import { CancellationScope, setCurrentDetails, sleep } from '@temporalio/workflow';
-import type { Launch, Ref } from '../domain/protocol/protocol.js';
+import { type Launch, type Ref, validationParts } from '../domain/protocol/protocol.js';
 import { continueAsNewUnlessCancelled, executeCancellableChild } from './children.js';
 import { asExecution, type Closed } from './execution.js';
-import { runChild } from './parts.js';
+import { inLanes } from './lanes.js';
+import { runChild, runPart } from './parts.js';
 import { doChore, longStep } from './steps.js';
 
 export interface LaneInput extends Ref {
@@ -39,8 +40,42 @@ export async function campaignLane({ delayMs, ...first }: LaneInput): Promise<vo
   await continueAsNewUnlessCancelled<typeof campaignLane>({ ...first, turn: first.turn + TRIALS_PER_HISTORY });
 }
 
-export function campaignRun({ id, lanes }: Ref & { lanes: number }): Promise<Closed> {
+interface Validation {
+  count: number;
+  lanes: number;
+  attempts: number;
+}
+
+/** Validates one case. Only a failure of the machine or the network is tried again. */
+export async function campaignValidation({
+  id,
+  number,
+  attempts,
+}: Ref & { number: number; attempts: number }): Promise<void> {
+  for (let attempt = 1; attempt <= attempts; attempt += 1) {
+    const { fetch, validate } = validationParts(number, attempt);
+    const isFetched = await runPart({ id }, fetch, 'Fetch the base commit');
+    if (isFetched && (await runPart({ id }, validate, 'Validate the case'))) return;
+  }
+}
+
+function validateCases(id: string, { count, lanes, attempts }: Validation): Promise<void> {
+  setCurrentDetails('The cases are validated');
+  return inLanes(count, lanes, (number) =>
+    executeCancellableChild(campaignValidation, [{ id, number, attempts }], {
+      workflowId: `${id}/validation-${number}`,
+      staticSummary: `Validation ${number} of ${count}`,
+    }),
+  );
+}
+
+export function campaignRun({
+  id,
+  lanes,
+  validation,
+}: Ref & { lanes: number; validation?: Validation }): Promise<Closed> {
   return asExecution({ id }, async () => {
+    if (validation) await validateCases(id, validation);
     await doChore({ id }, 'stock');
     setCurrentDetails('The trials run');
     const gapMs = Math.min(LANE_GAP_MS, Math.floor(MAX_RAMP_MS / lanes));

@@ -1,5 +1,5 @@
 // Histories hold these names, so none may change or go.
-export { campaignLane, campaignRejudge, campaignRun } from './campaign.js';
+export { campaignLane, campaignRejudge, campaignRun, campaignValidation } from './campaign.js';
 export { caseRun, grade } from './case.js';
 export { diagnose, doctor } from './checkup.js';
 export { dogfoodEvaluate, dogfoodPrepare, dogfoodRun } from './dogfood.js';

@@ -35,17 +35,12 @@ export const hasGate = ({ failUnder, failOnRegression = false, failOnChange = fa
   failUnder !== undefined || failOnRegression || failOnChange;
 
 /** Adds `gate` to a reply, with each reason for which CI should fail. */
-export function gated(
-  screen: Screen,
-  reply: Reply,
-  { cells, comparisons, replays }: Gated,
-  options: GateOptions,
-): Reply {
-  const { failOnRegression, failOnChange } = options;
+export function gated(screen: Screen, reply: Reply, figures: Gated, options: GateOptions): Reply {
+  const [{ comparisons, replays }, { failOnRegression, failOnChange }] = [figures, options];
   if (!hasGate(options)) return reply;
   if (failOnRegression && comparisons.length === 0) screen.say('--fail-on-regression has no two arms to compare.');
   if (failOnChange && !replays?.length) screen.say('--fail-on-change has no replay to look at.');
-  return withGate(reply, gateFailures({ cells, comparisons, replays }, options));
+  return withGate(reply, gateFailures(figures, options));
 }
 
 function withGate(reply: Reply, failures: string[]): Reply {

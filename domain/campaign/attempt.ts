@@ -1,6 +1,7 @@
 // What is kept of one attempt at one trial. A single command is reported as such an attempt too.
 
 import * as z from 'zod';
+import { tokensSchema } from '../claude/spending.js';
 import { workerSchema } from '../concorde/workers.js';
 import { replaySchema } from '../replay/result.js';
 import { verdictSchema } from '../verdicts/verdict.js';
@@ -67,6 +68,8 @@ export const attemptSchema = verdictSchema.extend({
   /** Of its sessions. Null is unknown, and unless `isCostComplete` it is a lower bound. */
   costUsd: z.number().nullable(),
   isCostComplete: z.boolean(),
+  /** Of its sessions. */
+  tokens: tokensSchema.nullable().optional(),
   /** A session of it called a tool, and so has cost something, whatever it reported. */
   didWork: z.boolean().optional(),
   /** What its sessions were allowed to cost. */

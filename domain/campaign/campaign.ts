@@ -3,8 +3,12 @@ import * as z from 'zod';
 import type { Source } from '../kinds/fields.js';
 import { KINDS, kindOf, type Test, testSchema } from '../kinds/index.js';
 import { limitsSchema } from '../session/limits.js';
+import { leftOutSchema } from './left-out.js';
 
 export const MAX_TRIALS = 10_000;
+
+/** The validations of more would overfill the campaign's history. */
+export const MAX_INSTANCES = 5000;
 
 /** As an arm's `concorde`: the checkout with its uncommitted changes. */
 export const WORKING_TREE = 'working-tree';
@@ -43,7 +47,11 @@ export const outlineSchema = z.object({
   checkout: z.string().nullable(),
   /** The file that it was read from. */
   file: z.string().optional(),
-  tests: z.array(z.object({ name, type: z.string() })),
+  /** Each instance of a dataset is one. */
+  tests: z.array(z.object({ name, type: z.string(), dataset: name.optional(), instance: z.string().optional() })),
+  leftOut: z.array(leftOutSchema).optional(),
+  /** The tests whose trials need not validate their case. */
+  validated: z.array(name).optional(),
   arms: z.array(armSchema),
   repeats: z.number(),
   /** Those that it began with, if more were added. */
@@ -117,5 +125,6 @@ export const assignmentSchema = z.object({
   limits: limitsSchema,
   /** When the campaign's time is up. */
   deadline: z.number().nullable(),
+  validated: z.boolean().optional(),
 });
 export type Assignment = z.infer<typeof assignmentSchema>;

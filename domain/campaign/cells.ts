@@ -1,6 +1,7 @@
 // The figures of each test on each arm, from the attempts that were kept.
 import { sumKnown } from '../claude/spending.js';
 import { unpricedTokensOf } from '../concorde/workers.js';
+import { FLAGGED } from '../kinds/case.js';
 import { type Count, passAllK, passAtK, sum, wilson } from '../statistics/statistics.js';
 import type { Attempt } from './attempt.js';
 import type { Cell } from './summary.js';
@@ -35,6 +36,7 @@ function cellOf({ test, arm }: Pair, repeats: number, attempts: Attempt[]): Cell
   const count = { passed: judged.filter(({ status }) => status === 'passed').length, judged: judged.length };
   const wasRetried = ({ status, trial, attempt }: Attempt): boolean =>
     status === 'unjudged' && attempt !== results.get(trial)?.attempt;
+  const flagged = [...results.values()].filter(({ cause }) => cause === FLAGGED).length;
   return {
     test,
     arm,
@@ -43,6 +45,7 @@ function cellOf({ test, arm }: Pair, repeats: number, attempts: Attempt[]): Cell
     unjudged: results.size - count.judged,
     pending: Math.max(0, repeats - results.size),
     retried: attempts.filter(wasRetried).length,
+    ...(flagged > 0 && { flagged }),
     rate: count.judged === 0 ? null : count.passed / count.judged,
     interval: count.judged === 0 ? null : wilson(count),
     pass_at_k: byK(count, passAtK),

@@ -1,4 +1,6 @@
-// Whether a candidate is better or worse than its baseline, or how many repeats it would take to tell.
+// Whether a candidate is better or worse than its baseline, or how many repeats or instances it would take to tell.
+import { groupBy } from '../common/lists.js';
+import { gainOf, pairedTest, sizeForPower } from '../statistics/instances.js';
 import {
   type Count,
   exactTest,
@@ -8,36 +10,48 @@ import {
   sum,
   trialsForPower,
 } from '../statistics/statistics.js';
+import { countOf } from './datasets.js';
 import type { Cell, Comparison, Difference } from './summary.js';
 
 export interface Side {
   name: string;
-  cells: Pick<Cell, 'test' | 'passed' | 'failed'>[];
+  cells: (Pick<Cell, 'test' | 'passed' | 'failed' | 'flagged'> & { dataset?: string })[];
 }
 
 const LEVEL = 0.05;
 const ASSUMED_GAP = 0.1;
 const MAX_NAMED = 3;
 
-type SharedTest = Stratum & { test: string };
+type SharedTest = Stratum & { test: string; dataset?: string };
 
 /** One p-value of the family, over one test or over all that two sides share. */
 interface Question {
   strata: Stratum[];
   p: number;
   excess: number;
+  /** The strata are a dataset's instances. */
+  isDataset?: boolean;
 }
 
 function sharedTests(baseline: Side, candidate: Side): SharedTest[] {
-  const countOf = ({ passed, failed }: Side['cells'][number]): Count => ({ passed, judged: passed + failed });
+  const counted = (cell: Side['cells'][number]): Count =>
+    countOf(cell.dataset === undefined ? { ...cell, flagged: 0 } : cell);
   const others = new Map(candidate.cells.map((cell) => [cell.test, cell]));
   return baseline.cells.flatMap((cell) => {
     const other = others.get(cell.test);
-    return other ? [{ test: cell.test, baseline: countOf(cell), candidate: countOf(other) }] : [];
+    const { test, dataset } = cell;
+    return other ? [{ test, dataset, baseline: counted(cell), candidate: counted(other) }] : [];
   });
 }
 
 const ask = (strata: Stratum[]): Question => ({ strata, ...exactTest(strata) });
+
+/** Of one test, or of a dataset's instances. */
+function askOne(shared: [SharedTest, ...SharedTest[]]): Question {
+  if (shared[0].dataset === undefined) return ask(shared);
+  const strata = shared.filter(isJudged);
+  return { strata, ...pairedTest(strata), isDataset: true };
+}
 
 const totalOf = (counts: Count[]): Count => ({
   passed: sum(counts.map(({ passed }) => passed)),
@@ -68,7 +82,25 @@ function repeatsNeeded(strata: Stratum[], level: number): number | null {
   return Math.max(made + 1, trialsForPower(observedRates(strata) ?? strata.map(assumedRates), level));
 }
 
-function differenceOf({ strata, p, excess }: Question, adjustedP: number, nextLevel: number): Difference {
+const meanGain = (instances: Stratum[]): number => Math.abs(sum(instances.map(gainOf))) / instances.length;
+
+/** `level` is null once the question is settled. */
+function instanceFigures(strata: Stratum[], level: number | null): Pick<Difference, 'repeats_needed' | 'instances'> {
+  const gains = strata.map(gainOf);
+  const gap = observedRates(strata) ? meanGain(strata) : ASSUMED_GAP;
+  const size = level === null || strata.length === 0 ? null : sizeForPower(strata, gap, level);
+  return {
+    repeats_needed: size?.repeats ?? null,
+    instances: {
+      paired: strata.length,
+      better: gains.filter((gain) => gain > 0).length,
+      worse: gains.filter((gain) => gain < 0).length,
+      needed: size?.instances ?? null,
+    },
+  };
+}
+
+function differenceOf({ strata, p, excess, isDataset }: Question, adjustedP: number, nextLevel: number): Difference {
   const isSettled = adjustedP <= LEVEL;
   const direction = excess > 0 ? 'better' : 'worse';
   return {
@@ -77,9 +109,13 @@ function differenceOf({ strata, p, excess }: Question, adjustedP: number, nextLe
     candidate: totalOf(strata.map(({ candidate }) => candidate)),
     p,
     adjusted_p: adjustedP,
-    repeats_needed: isSettled ? null : repeatsNeeded(strata, nextLevel),
+    ...(isDataset
+      ? instanceFigures(strata, isSettled ? null : nextLevel)
+      : { repeats_needed: isSettled ? null : repeatsNeeded(strata, nextLevel) }),
   };
 }
+
+type Instances = NonNullable<Difference['instances']>;
 
 type Figures = Omit<Comparison, 'detail'>;
 
@@ -111,22 +147,46 @@ function repeatsClause(repeats: number, strata: Stratum[]): string {
   return `no overall difference was seen, and ${amount} would probably show an assumed difference of ${ASSUMED_GAP * 100} points`;
 }
 
+/** For the same number of trials, further instances never tell less than repeats, so they come first. */
+function instancesAdvice({ instances, repeats_needed: repeats }: Difference, isEven: boolean): string {
+  const aim = isEven ? `show an assumed difference of ${ASSUMED_GAP * 100} points` : 'settle it';
+  const other =
+    repeats === null ? 'Add instances rather than repeats' : `So would about ${repeats} repeats of the present ones`;
+  return `About ${instances?.needed} instances would probably ${aim}. ${other}.`;
+}
+
+function datasetDetail(figures: Figures, { paired, better, worse }: Instances, strata: Stratum[]): string {
+  const { verdict, baseline, candidate } = figures;
+  const counts = `of ${paired} instance${paired === 1 ? '' : 's'} judged on both sides, it did better on ${better} and worse on ${worse}`;
+  return verdict === 'too_few_trials'
+    ? `Too few instances to tell ${candidate.name} from ${baseline.name}: ${counts}. ${instancesAdvice(figures, observedRates(strata) === null)}`
+    : `${candidate.name} is ${verdict} than ${baseline.name}: ${counts}.`;
+}
+
 function detailOf(figures: Figures, strata: Stratum[]): string {
-  const { baseline, candidate, repeats_needed } = figures;
-  if (strata.length === 0) return `${candidate.name} and ${baseline.name} have no test in common.`;
+  const { baseline, candidate, repeats_needed, instances } = figures;
+  if (strata.length === 0 && !instances) return `${candidate.name} and ${baseline.name} have no test in common.`;
   if (!strata.some(isJudged))
     return `${candidate.name} cannot be compared with ${baseline.name}: no test was judged on both sides.`;
+  if (instances) return datasetDetail(figures, instances, strata);
   const clauses = [testsClause(figures), repeats_needed === null ? null : repeatsClause(repeats_needed, strata)];
   const more = clauses.filter((clause) => clause !== null).join('; ');
-  return `${overallClause(figures)}.${more && ` ${more.charAt(0).toUpperCase()}${more.slice(1)}.`}`;
+  const datasets = figures.tests.flatMap(({ test, instances }) =>
+    instances?.needed ? ` To tell them apart in ${test} would take about ${instances.needed} instances.` : [],
+  );
+  return `${overallClause(figures)}.${more && ` ${more.charAt(0).toUpperCase()}${more.slice(1)}.`}${datasets.join('')}`;
 }
 
 /** All p-values of one call are corrected together, so pass it every pair that will be read together. */
 export function compareAll(pairs: { baseline: Side; candidate: Side }[]): Comparison[] {
   const asked = pairs.map(({ baseline, candidate }) => {
     const shared = sharedTests(baseline, candidate);
-    const tests = shared.length > 1 ? shared.map((each) => ({ test: each.test, ...ask([each]) })) : [];
-    return { baseline, candidate, overall: ask(shared), tests };
+    const each = [...groupBy(shared, ({ test, dataset }) => dataset ?? test)].map(([test, strata]) => ({
+      test,
+      ...askOne(strata),
+    }));
+    const [only] = each.length === 1 ? each : [];
+    return { baseline, candidate, overall: only ?? ask(shared), tests: only ? [] : each };
   });
   const family = asked.flatMap(({ overall, tests }) => [overall, ...tests]);
   const adjusted = holm(family.map(({ p }) => p));

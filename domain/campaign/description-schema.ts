@@ -16,6 +16,7 @@ export const descriptionSchema = outlineSchema
   .extend({
     trials: z.number(),
     first_trials: z.array(z.object({ test: z.string(), arm: z.string(), repeat: z.number() })),
+    left_out: outlineSchema.shape.leftOut.describe('The rows that cannot be used. Validation may leave out more.'),
     notes: z.array(z.string()),
   });
 export type Description = z.infer<typeof descriptionSchema>;

@@ -1,6 +1,8 @@
 import { sessionCapOf } from '../session/limits.js';
-import { type Plan, pairsOf, replayPairsOf, trialAt, trialCount } from './campaign.js';
+import { outlineSchema, type Plan, pairsOf, replayPairsOf, trialAt, trialCount } from './campaign.js';
+import { datasetNames } from './datasets.js';
 import type { Description } from './description-schema.js';
+import { leftOutText } from './left-out.js';
 
 const SHOWN_TRIALS = 20;
 
@@ -27,6 +29,11 @@ export function describePlan(plan: Plan, onHosts: boolean): Description {
     replayPairsOf(plan).length > 0 &&
       `${replayPairsOf(plan).length} of the trials are replays. Each is played once, costs nothing, and counts towards no rate.`,
     skipped > 0 && `${skipped} pair(s) of a test that needs Concorde and an arm without it are left out.`,
+    ...datasetNames(plan).map(
+      (dataset) =>
+        `${dataset} has ${plan.tests.filter((test) => test.type === 'case' && test.dataset === dataset).length} instance(s). All are validated before the first trial, and the unfit are left out.`,
+    ),
+    ...(plan.leftOut ?? []).slice(0, SHOWN_TRIALS).map(leftOutText),
     ...(plan.warnings ?? []),
     onHosts && 'The trials run on the hosts that serve the store.',
   ];
@@ -34,7 +41,7 @@ export function describePlan(plan: Plan, onHosts: boolean): Description {
     ...{
       name,
       trials,
-      tests: plan.tests.map(({ name: test, type }) => ({ name: test, type })),
+      tests: outlineSchema.shape.tests.parse(plan.tests),
       arms,
       repeats,
       concurrency,
@@ -43,6 +50,7 @@ export function describePlan(plan: Plan, onHosts: boolean): Description {
       limits,
     },
     first_trials: first.map(({ test, arm, repeat }) => ({ test: plan.tests[test]?.name ?? '', arm: arm.name, repeat })),
+    left_out: plan.leftOut,
     notes: notes.flatMap((note) => note || []),
   };
 }

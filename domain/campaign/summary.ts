@@ -1,6 +1,8 @@
 // The figures of a campaign, as `campaign run` and `compare` print them.
 import * as z from 'zod';
+import { tokensSchema } from '../claude/spending.js';
 import { budgetSchema, outlineSchema } from './campaign.js';
+import { leftOutSchema } from './left-out.js';
 
 const dollars = z.number().nullable();
 const byK = z.record(z.string(), z.number());
@@ -24,6 +26,7 @@ export const cellSchema = z.object({
   test: z.string(),
   arm: z.string(),
   ...totalsSchema.shape,
+  flagged: z.number().optional().describe('Those of the unjudged trials whose last attempt was flagged.'),
   rate: z.number().nullable().describe('From 0 to 1. Null without a judged trial.'),
   interval: z.tuple([z.number(), z.number()]).nullable().describe("Wilson's, at 95%."),
   pass_at_k: byK.describe('By k, up to the number of judged trials: the chance that at least one of k passes.'),
@@ -35,6 +38,29 @@ export const cellSchema = z.object({
   mean_seconds: z.number().nullable(),
 });
 export type Cell = z.infer<typeof cellSchema>;
+
+const datasetRowSchema = z.object({
+  arm: z.string(),
+  resolved: z.number().describe('Instances. One with repeats counts by the share of its trials that resolved it.'),
+  rate: z.number().nullable().describe('Of all valid instances, from 0 to 1. Null if none was judged.'),
+  interval: cellSchema.shape.interval.describe('At 95%, with the instance as the unit.'),
+  unjudged_instances: z.number().describe('Those without a judged or flagged trial. They count as unresolved.'),
+  trials: totalsSchema.omit({ retried: true }),
+  flagged: z.array(z.number()).describe('The trials of which an attempt was flagged.'),
+  total_cost_usd: costs.total_cost_usd,
+  cost_complete: z.boolean().describe('False if total_cost_usd is a lower bound.'),
+  tokens: tokensSchema.nullable().describe('Of sessions and workers, over all attempts.'),
+  predictions: z.array(z.string()).describe("A file for SWE-bench's harness for each repeat."),
+});
+export type DatasetRow = z.infer<typeof datasetRowSchema>;
+
+const datasetSchema = z.object({
+  name: z.string(),
+  instances: z.number().describe('The valid ones. Each is one of `tests`.'),
+  left_out: z.array(leftOutSchema.omit({ dataset: true })),
+  rows: z.array(datasetRowSchema).describe('One for each arm.'),
+});
+export type Dataset = z.infer<typeof datasetSchema>;
 
 const countSchema = z.object({ passed: z.number(), judged: z.number() });
 
@@ -48,6 +74,15 @@ const differenceSchema = z.object({
     .number()
     .nullable()
     .describe('For too_few_trials: the repeats per test and arm, in all, that would probably settle it.'),
+  instances: z
+    .object({
+      paired: z.number().describe('Those that were judged on both sides.'),
+      better: z.number().describe('Those that the candidate resolved more often.'),
+      worse: z.number(),
+      needed: z.number().nullable().describe('For too_few_trials: how many, in all, would probably settle it.'),
+    })
+    .optional()
+    .describe('For a dataset, which is compared instance by instance.'),
 });
 export type Difference = z.infer<typeof differenceSchema>;
 
@@ -105,6 +140,7 @@ export const summarySchema = z.object({
   cost_complete: z.boolean().describe("False if some session's cost is unknown, so that cost_usd is a lower bound."),
   warnings: z.array(z.string()).describe('What may make the figures mislead.'),
   cells: z.array(cellSchema).describe('An arm without Concorde has no cell for a test that needs it.'),
+  datasets: z.array(datasetSchema).optional(),
   comparisons: z.array(comparisonSchema).describe('Each later arm against the first.'),
   replays: z
     .array(replayEntrySchema)

@@ -16,8 +16,10 @@ export interface Candidate {
   repository: string;
 }
 
+export const isPattern = (text: string): boolean => /[*?]/.test(text);
+
 function matcher(pattern: string): (text: string) => boolean {
-  if (!/[*?]/.test(pattern)) return (text) => text === pattern;
+  if (!isPattern(pattern)) return (text) => text === pattern;
   const source = pattern.replace(/\*+|./gs, (part) =>
     part[0] === '*' ? '.*' : part === '?' ? '.' : escapeRegExp(part),
   );

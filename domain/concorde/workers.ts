@@ -48,7 +48,7 @@ export interface WorkerRound {
 export const tokenCount = (tokens: Tokens | null): number =>
   Object.values(tokens ?? {}).reduce((sum: number, count) => sum + count, 0);
 
-function sumTokens(all: (Tokens | null)[]): Tokens | null {
+export function sumTokens(all: (Tokens | null)[]): Tokens | null {
   const known = all.flatMap((tokens) => tokens ?? []);
   const total = (kind: keyof Tokens): number => known.reduce((sum, tokens) => sum + tokens[kind], 0);
   return known.length === 0

@@ -101,7 +101,7 @@ export function launchOf(id: string, request: Request): Launch & { input: Record
     case 'campaign run':
       return {
         type: 'campaignRun',
-        input: { id, lanes: request.lanes },
+        input: { id, lanes: request.lanes, validation: request.validation },
         summary: `A campaign, ${request.lanes} trial(s) at a time`,
       };
     case 'campaign rejudge':

@@ -1,22 +1,27 @@
 // A SWE-bench case. The grade decides.
 import * as z from 'zod';
-import { gradingSchema } from '../case/instance.js';
+import { type Grading, gradingSchema } from '../case/instance.js';
 import { GRADE_SECONDS, seconds } from '../session/limits.js';
 import { type Account, unlessDisturbed } from '../verdicts/account.js';
 import { verdictBy } from '../verdicts/answer.js';
 import { failedAt, ifUnderstood, noVerdict } from '../verdicts/checks.js';
 import { gradeSchema, verdictOfGrade } from '../verdicts/grade.js';
 import type { TrialVerdict } from '../verdicts/verdict.js';
-import { PLANNED, text, via, WRITTEN } from './fields.js';
+import { PLANNED, type Source, text, via, WRITTEN } from './fields.js';
 import type { Kind } from './kind.js';
 import { workflowRule } from './workflow.js';
+
+const patterns = z.union([text, z.array(text).min(1)], 'must be a text, or a list of them');
 
 export const writtenCase = z.strictObject({
   type: z.literal('case'),
   ...WRITTEN,
   instance: text.describe('A file of SWE-bench instances.'),
-  id: text.optional(),
-  python: text.optional(),
+  id: patterns.optional().describe('One id, or for a dataset a list of ids or patterns such as django__*.'),
+  repos: patterns.optional().describe('Only the instances of these, as owner/name or patterns.'),
+  sample: z.int().min(1).optional().describe('Only so many instances, chosen at random.'),
+  seed: z.int().min(0).optional().describe('Which sample. The default is 0.'),
+  python: text.optional().describe("Without one, each instance's environment is built."),
   pythonpath: z.array(text).default([]),
   setup: text.optional(),
   grade_timeout: seconds.default(GRADE_SECONDS),
@@ -29,7 +34,17 @@ export const caseTest = z.object({
   grading: gradingSchema,
   instanceFile: z.string(),
   via,
+  /** For one of a dataset's instances: the dataset's name, and the instance's id. */
+  dataset: z.string().optional(),
+  instance: z.string().optional(),
 });
+
+export const sourceOfCase = ({ instance }: Grading): Source => ({
+  repository: instance.repository ?? '',
+  rev: instance.baseCommit,
+});
+
+export const FLAGGED = 'flagged';
 
 const errorSchema = z.object({ error: z.looseObject({ code: z.string(), detail: z.string() }) });
 
@@ -62,22 +77,29 @@ function verdictOf({ flags: [flag], adoption, grade }: Result, account: Account)
       : verdictOfGrade(grade);
   if (!flag) return unlessDisturbed(account, graded);
   const doubt = flag.step === 'grade' ? 'The grade is in doubt' : 'The transcript touches what it must not see';
-  return noVerdict('flagged', `${doubt}: ${flag.text}`, graded.checks);
+  return noVerdict(FLAGGED, `${doubt}: ${flag.text}`, graded.checks);
 }
 
 export const caseKind: Kind<z.infer<typeof writtenCase>, z.infer<typeof caseTest>> = {
   needsConcorde: false,
   async resolve(written, resolver) {
     const { type, name, via } = written;
-    const { grading, instanceFile } = await resolver.grading(written, written.grade_timeout);
-    return { type, name: name ?? grading.instance.id ?? '', grading, instanceFile, via };
+    const { gradings, instanceFile, dataset } = await resolver.cases(written, written.grade_timeout);
+    return gradings.map((grading) => {
+      const instance = grading.instance.id ?? '';
+      const test = { type, name: name ?? instance, grading, instanceFile, via };
+      return dataset === undefined ? test : { ...test, name: `${dataset}: ${instance}`, dataset, instance };
+    });
   },
-  source: ({ grading: { instance } }) => ({ repository: instance.repository ?? '', rev: instance.baseCommit }),
-  request: ({ grading, instanceFile, via }, { project, url, campaigns, concorde, limits, predictions, arm }) => ({
+  source: ({ grading }) => sourceOfCase(grading),
+  request: (
+    { grading, instanceFile, via },
+    { project, url, campaigns, concorde, limits, predictions, arm, validated },
+  ) => ({
     command: 'case run',
     ...{ project, grading, instanceFile, url: url ?? undefined, campaigns },
     concorde: concorde && { ...concorde, via },
-    ...{ limits, predictions, label: arm },
+    ...{ limits, predictions, label: arm, validated },
   }),
   rule: () => ({
     verdict: (value, account) => ifUnderstood(resultSchema, value, (result) => verdictOf(result, account)),

@@ -1,6 +1,7 @@
 // What each kind of test must say of itself.
 
 import type { Grading, GradingOptions } from '../case/instance.js';
+import type { Selection } from '../case/selection.js';
 import type { Scenario } from '../dogfood/scenario.js';
 import type { RecordedSource } from '../recording/recording.js';
 import type { SingleRequest } from '../requests/single.js';
@@ -26,15 +27,28 @@ export interface TrialContext {
   home: string;
   campaigns: string;
   predictions: string;
+  /** The campaign has found its case valid on this host. */
+  validated?: boolean;
   /** Where the store has a recording, and its project's commit. */
   recordings(digest: string): { file: string; url: string };
+}
+
+/** A case, or a dataset, as a campaign's file gives it. */
+export interface CaseOptions extends Omit<GradingOptions, 'id'>, Pick<Selection, 'sample' | 'seed'> {
+  name?: string;
+  id?: string | string[];
+  repos?: string | string[];
 }
 
 /** Reads what a campaign's file names. Each refuses what it cannot find or use. */
 export interface Resolver {
   source(repository: string, rev: string): Promise<Source>;
   scenario(name: string, folder: string | undefined): Promise<{ scenario: Scenario; scenarioPath: string | null }>;
-  grading(options: GradingOptions, timeout: number): Promise<{ grading: Grading; instanceFile: string }>;
+  /** `dataset` is its name, unless it is a single case. */
+  cases(
+    options: CaseOptions,
+    timeout: number,
+  ): Promise<{ gradings: Grading[]; instanceFile: string; dataset?: string }>;
   recordings(
     path: string,
     python: string | undefined,

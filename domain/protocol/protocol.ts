@@ -112,6 +112,12 @@ export const REPAIR_RUNS = {
 } as const;
 export type RepairRun = keyof typeof REPAIR_RUNS;
 
+/** The parts of a campaign that validate one of its cases. */
+export const validationParts = (number: number, attempt: number): { fetch: string; validate: string } => ({
+  fetch: `fetch-${number}.${attempt}`,
+  validate: `validate-${number}.${attempt}`,
+});
+
 /** What a trial's workflow decides by. */
 export interface TrialInput extends Ref {
   /** Its host has yet to make its execution. */

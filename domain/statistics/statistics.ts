@@ -14,7 +14,7 @@ export interface Stratum {
 
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-const Z_95 = normalQuantile(0.975);
+export const Z_95 = normalQuantile(0.975);
 
 /** Wilson's score interval at 95%, for at least one judged trial. */
 export function wilson({ passed, judged }: Count): [low: number, high: number] {
@@ -91,7 +91,7 @@ export function holm(ps: number[]): number[] {
 
 export type Rates = [baseline: number, candidate: number];
 
-const POWER = 0.8;
+export const POWER = 0.8;
 
 /**
  * The trials per stratum and side at which the exact test has 80% power, by a normal approximation with a continuity

@@ -70,7 +70,7 @@ export function compareCampaigns(
       `${unsampled} has only replays, and so no pass rate to compare. \`concorde-e2e report ${unsampled}\` shows each on each arm.`,
     );
   const nameOf = (campaign: string, arm: string): string => (second === null ? arm : `${arm} of ${campaign}`);
-  const side = ({ cells, campaign }: Summary, arm: string): Side => sideOf(cells, arm, nameOf(campaign, arm));
+  const side = (summary: Summary, arm: string): Side => sideOf(summary, arm, nameOf(summary.campaign, arm));
   const pairs = armPairs(before, after, options);
   const comparisons = compareAll(
     pairs.map(([old, name]) => ({ baseline: side(before, old), candidate: side(after, name) })),

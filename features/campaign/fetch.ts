@@ -2,36 +2,22 @@
 
 import { mkdirSync } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
-import { isAbsolute, join } from 'node:path';
-import { objectFormatFor } from '../../adapters/git/new-repository.js';
+import { join } from 'node:path';
 import { outlineSchema, planSchema, sourceOf } from '../../domain/campaign/campaign.js';
 import { newLedger } from '../../domain/campaign/ledger.js';
 import type { Answer } from '../../domain/common/answer.js';
 import type { Environment } from '../../domain/common/secrets.js';
-import type { Source } from '../../domain/kinds/fields.js';
 import type { Test } from '../../domain/kinds/index.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readRecord, writeRecord } from '../../system/files/json.js';
 import { stageSource } from '../recording/source.js';
 import { DONE, once, type Run, runner } from './once.js';
+import { storeProject } from './projects.js';
 import { ledgerToContinue } from './resume.js';
 import { Campaign } from './store.js';
+import { afterValidation } from './validation.js';
 
 export const PLAN_FILE = 'plan.json';
-
-const fetchProject = (campaign: Campaign, { repository, rev }: Source, run: Run): Promise<void> =>
-  once(campaign.repositoryOf({ repository, rev }), async (draft) => {
-    // Git fetches by a whole hash, but not by a short one or by HEAD~1.
-    const [url, wanted] = isAbsolute(repository)
-      ? [repository, await run(repository, 'git', 'rev-parse', '--verify', `${rev}^{commit}`)]
-      : [`https://github.com/${repository}.git`, rev];
-    await run(draft, 'git', 'init', '-q', '--bare', '-b', 'main', objectFormatFor(wanted));
-    await run(draft, 'git', 'fetch', '-q', '--depth', '1', url, wanted);
-    await run(draft, 'git', 'update-ref', 'refs/heads/main', 'FETCH_HEAD^{commit}');
-    // It is every trial's origin, so no session may push to it.
-    await run(draft, 'git', 'config', 'receive.hideRefs', 'refs');
-    return draft;
-  });
 
 const bundleConcorde = (campaign: Campaign, checkout: string, commit: string, run: Run): Promise<void> =>
   once(campaign.bundleOf(commit), async (draft) => {
@@ -62,13 +48,13 @@ export async function fetchCampaign(execution: Execution, caller: Environment): 
     if (request.repeats !== undefined) campaign.raiseRepeats(request.repeats);
     return DONE;
   }
-  const plan = planSchema.parse(readRecord(execution.file(PLAN_FILE)));
+  const plan = afterValidation(execution, planSchema.parse(readRecord(execution.file(PLAN_FILE))));
   const run = runner(caller);
   mkdirSync(campaign.file('tests'), { recursive: true });
   for (const [index, test] of plan.tests.entries()) {
     writeRecord(campaign.file('tests', `${index + 1}.json`), test);
     const source = sourceOf(test);
-    if (source) await fetchProject(campaign, source, run);
+    if (source) await storeProject(campaign, source, run);
     if (test.type === 'replay') await storeRecording(campaign, test, caller);
   }
   for (const { commit, snapshot } of plan.arms)

@@ -36,7 +36,9 @@ function assignmentOf(
 ): Assignment {
   const { test, arm, repeat } = trialAt(outline, trial);
   const limits = { ...limitsWithin(outline, share), model: arm.model };
-  return { folder: campaign.folder, trial, attempt, repeat, test: campaign.test(test), arm, limits, deadline };
+  const own = campaign.test(test);
+  const validated = outline.validated?.includes(own.name) || undefined;
+  return { folder: campaign.folder, trial, attempt, repeat, test: own, arm, limits, deadline, validated };
 }
 
 function report(execution: Execution, ledger: Ledger, outline: Outline, waiting = ''): void {

@@ -11,12 +11,15 @@ import {
   type Arm,
   canRun,
   isSample,
+  MAX_INSTANCES,
   MAX_TRIALS,
   type Plan,
   trialCount,
   WORKING_TREE,
 } from '../../domain/campaign/campaign.js';
 import type { CampaignFile } from '../../domain/campaign/campaign-file.js';
+import { datasetByTest, datasetNames } from '../../domain/campaign/datasets.js';
+import type { LeftOut } from '../../domain/campaign/left-out.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { JsonObject } from '../../domain/common/json.js';
 import type { Environment } from '../../domain/common/secrets.js';
@@ -124,7 +127,7 @@ function limitTrials(trials: number, path: Path, { refusal }: ParsedCampaign): v
   if (trials > MAX_TRIALS) throw refusal(path, `the plan has ${trials} trials, and a campaign may have ${MAX_TRIALS}`);
 }
 
-/** Before anything is read, so a folder of recordings counts as one. */
+/** Before anything is read, so a dataset or a folder of recordings counts as one. */
 function requireSize(written: ParsedCampaign): void {
   const [{ tests, arms, repeats }, { refusal }] = [written.content, written];
   const armsOf = (test: WrittenTest): number =>
@@ -136,7 +139,8 @@ function requireSize(written: ParsedCampaign): void {
 }
 
 function chosen(tests: Test[], only: string[] | undefined): Test[] {
-  const names = tests.map(({ name }) => name);
+  const datasets = datasetByTest({ tests });
+  const names = [...new Set([...datasets.values(), ...tests.map(({ name }) => name)])];
   const unknown = only?.find((name) => !names.includes(name));
   if (unknown !== undefined)
     throw invalid(
@@ -145,8 +149,24 @@ function chosen(tests: Test[], only: string[] | undefined): Test[] {
         30,
       )}.`,
     );
-  return tests.filter(({ name }) => only?.includes(name) ?? true);
+  return tests.filter(({ name }) => only?.some((one) => one === name || one === datasets.get(name)) ?? true);
 }
+
+function checkDatasets(tests: Test[], { refusal }: ParsedCampaign): void {
+  const datasets = datasetNames({ tests });
+  const twice = tests.find(({ name }) => datasets.includes(name));
+  if (twice)
+    throw refusal(['tests'], `a dataset and a test are both called "${twice.name}". Give one another \`name\``);
+  const cases = tests.filter(({ type }) => type === 'case').length;
+  if (cases > MAX_INSTANCES)
+    throw refusal(['tests'], `they have ${cases} cases, and a campaign may have ${MAX_INSTANCES}`);
+}
+
+/** Instances that were picked by name, or for having failed, are no sample of their dataset. */
+const partialDatasets = (tests: Test[], only: string[] | undefined): string[] =>
+  datasetNames({ tests })
+    .filter((name) => only?.includes(name) === false)
+    .map((name) => `The instances of ${name} were picked by name or for a failure, so its rate is not the dataset's.`);
 
 /** Whether any of the tests to keep asks a model. */
 async function hasSamples(written: ParsedCampaign, source: CampaignSource, only?: string[]): Promise<boolean> {
@@ -181,11 +201,16 @@ export async function planOf(written: ParsedCampaign, source: CampaignSource, on
     arms.flatMap(({ commit, snapshot }) => (commit === null ? [] : [[commit, snapshot] as const])),
   );
   const checkout = commits.size > 0 ? findCheckout(source.checkout, caller) : null;
-  const tests = await testsOf(written, source, async (test) => {
+  const unusable: LeftOut[] = [];
+  const all = await testsOf(written, { ...source, leaveOut: (one) => unusable.push(one) }, async (test) => {
     if (test.type !== 'dogfood' || only?.includes(test.name) === false) return;
     for (const [commit, snapshot] of commits)
       await faultyFiles(test.scenario.fault.edits, commit, snapshot ?? checkout ?? '', caller);
   });
+  const tests = chosen(all, only);
+  checkDatasets(tests, written);
+  warnings.push(...partialDatasets(tests, only));
+  const leftOut = unusable.filter(({ dataset }) => only?.includes(dataset) ?? true);
   const camelCase = Object.entries(limits).map(([key, value]) => [
     key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
     value,
@@ -196,7 +221,8 @@ export async function planOf(written: ParsedCampaign, source: CampaignSource, on
     notice: caller.CONCORDE_E2E_NOTICE || null,
     ...(warnings.length > 0 && { warnings }),
     checkout,
-    tests: chosen(tests, only),
+    tests,
+    ...(leftOut.length > 0 && { leftOut }),
     arms,
     repeats,
     concurrency,

@@ -18,6 +18,7 @@ import { RECORDING_FILE } from '../recording/file.js';
 import { copyEvidence } from './copy-evidence.js';
 import { outOfSpace } from './disk-space.js';
 import { judgedVerdict } from './judge.js';
+import { keepPatch } from './predictions.js';
 import { setupOf } from './setup.js';
 import { attemptName, Campaign } from './store.js';
 import { answersOf, testVerdict } from './trial.js';
@@ -66,6 +67,7 @@ export async function publishTrial(execution: Execution, ending: Answer): Promis
     };
     const answer = answerOfTest(test, answersOf(execution));
     if (answer && test.type === 'workflow') campaign.keepAnswer(request, answer);
+    if (test.type === 'case') keepPatch(execution);
     await keepRecording(execution, campaign.recordingOf(request));
     if (!campaign.publish(attempt)) rmSync(campaign.file(place), { recursive: true, force: true });
   }

@@ -3,6 +3,7 @@
 import { basename, join, relative, resolve } from 'node:path';
 import { findCheckout, scenariosOf } from '../../adapters/concorde/checkout.js';
 import { commitOf } from '../../adapters/git/listings.js';
+import type { LeftOut } from '../../domain/campaign/left-out.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { unfinishedFields } from '../../domain/dogfood/scenario.js';
@@ -11,11 +12,10 @@ import { kindOf } from '../../domain/kinds/index.js';
 import type { Resolver } from '../../domain/kinds/kind.js';
 import { expandHome, isDirectory, isInside, namesIn, realPath } from '../../system/files/paths.js';
 import { isExecutable, requireProgram } from '../../system/processes/programs.js';
-import { requireWorkable } from '../case/request.js';
 import { invalidScenario, loadScenario, scenarioFile } from '../dogfood/scenarios.js';
-import { gradingOf } from '../grade/request.js';
 import { isRepositoryName } from '../prepare/request.js';
 import { readRecording } from '../recording/file.js';
+import { casesOf } from './resolve-cases.js';
 
 export interface CampaignSource {
   /** For a campaign that has none of its own. */
@@ -25,6 +25,8 @@ export interface CampaignSource {
   /** The value of --checkout. */
   checkout: string | undefined;
   caller: Environment;
+  /** It is told of each row of a dataset that cannot be used. */
+  leaveOut?(one: LeftOut): void;
 }
 
 const invalid = (why: string): E2eError => new E2eError('invalid_input', why);
@@ -65,11 +67,9 @@ function resolverFor(source: CampaignSource): Resolver {
         throw invalidScenario(file, `${unfinishedFields(scenario)}: still to be filled in`);
       return { scenario, scenarioPath: isInside(file, checkout) ? relative(checkout, file) : null };
     },
-    async grading({ instance, python, setup, ...rest }, timeout) {
+    cases({ instance, python, setup, ...rest }, timeout) {
       const paths = { instance: pathOf(instance), python: python && pathOf(python), setup: setup && pathOf(setup) };
-      const grading = await gradingOf({ ...rest, ...paths }, timeout, caller);
-      requireWorkable(grading);
-      return { grading, instanceFile: realPath(paths.instance) };
+      return casesOf({ ...rest, ...paths }, timeout, caller, source.leaveOut);
     },
     async recordings(given, python) {
       const path = realPath(pathOf(given));

@@ -1,5 +1,6 @@
 // The requests that start a campaign, go on with one, or judge one again, with all that they refuse.
 
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Plan } from '../../domain/campaign/campaign.js';
 import { trialCount } from '../../domain/campaign/campaign.js';
@@ -17,6 +18,7 @@ import { admitTrials, planOf, testsOf } from './plan.js';
 import type { CampaignSource } from './resolve-test.js';
 import type { Additions } from './resume.js';
 import { Campaign, digestOf, findStore } from './store.js';
+import { gradingFile, gradingsToValidate } from './validation.js';
 
 function submissionOf(request: RequestOf<'campaign run'>, plan: Plan, caller: Environment): Submission {
   const admit = (): Promise<void> | undefined => (request.onHosts ? undefined : admitTrials(plan, caller));
@@ -32,7 +34,17 @@ export function newCampaign(home: string, plan: Plan, onHosts: boolean, caller: 
   // The same plan from another file is the same work.
   const digest = digestOf({ ...plan, file: undefined });
   const request = { command: 'campaign run', store, plan: digest, campaign: null, lanes, onHosts } as const;
-  return { ...submissionOf(request, plan, caller), attachments: { [PLAN_FILE]: plan } };
+  const gradings = [...gradingsToValidate(plan.tests, onHosts).values()];
+  // Unlike a trial, a validation keeps a processor busy, and one that times out costs its instance.
+  const atOnce = Math.min(plan.concurrency, gradings.length, availableParallelism());
+  const validation = { count: gradings.length, lanes: atOnce, attempts: plan.retries + 1 };
+  return {
+    ...submissionOf({ ...request, ...(gradings.length > 0 && { validation }) }, plan, caller),
+    attachments: {
+      [PLAN_FILE]: plan,
+      ...Object.fromEntries(gradings.map((grading, index) => [gradingFile(index + 1), grading])),
+    },
+  };
 }
 
 /** For a campaign whose last execution has ended. */

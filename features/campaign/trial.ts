@@ -104,6 +104,7 @@ export function trialParts(execution: Execution): Record<string, Part> {
       concorde: checkout === null ? null : { checkout, workers: workers() },
       task: () => ({ project, task: ADOPTION_TASK, worktree: taskWorktree(project, ADOPTION_TASK) }),
       rootModule: ROOT_MODULE,
+      validated: trial.validated,
       recordings: (digest) => Campaign.of(execution).played(digest),
       predictions: join(logsOf(project), 'prediction.jsonl'),
     });

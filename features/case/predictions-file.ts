@@ -100,6 +100,12 @@ export function requirePredictionsFile(file: string, ids: string[], label: strin
   }
 }
 
+/** They take the place of all that the file held. */
+export function writePredictions(file: string, predictions: Prediction[]): void {
+  mkdirSync(dirname(file), { recursive: true });
+  replaceFile(file, textOf(file, { shape: 'lines', predictions }));
+}
+
 /** It takes the place of an earlier one for the same instance and model. */
 export async function savePrediction(file: string, prediction: Prediction): Promise<void> {
   mkdirSync(dirname(file), { recursive: true });

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { unlessDamaged, workOf } from '../../adapters/concorde/work.js';
 import type { Attempt, Span, TranscriptFiles } from '../../domain/campaign/attempt.js';
 import { sumKnown } from '../../domain/claude/spending.js';
-import { type Worker, workerLabel, workersCostOf } from '../../domain/concorde/workers.js';
+import { sumTokens, type Worker, workerLabel, workersCostOf } from '../../domain/concorde/workers.js';
 import { logName } from '../../domain/owners/judge.js';
 import { costOfCase, digestOf } from '../../domain/owners/outcome.js';
 import { phasesOf } from '../../domain/owners/phases.js';
@@ -22,7 +22,10 @@ import { runsIn } from '../work/runs.js';
 import { outputsOf, runOutputs } from './outputs.js';
 import { gradedIn, partsOf, runSpans } from './steps.js';
 
-type SessionEvidence = Pick<Attempt, 'costUsd' | 'isCostComplete' | 'didWork' | 'timeline' | 'phases' | 'transcripts'>;
+type SessionEvidence = Pick<
+  Attempt,
+  'costUsd' | 'isCostComplete' | 'tokens' | 'didWork' | 'timeline' | 'phases' | 'transcripts'
+>;
 
 export interface Evidence extends SessionEvidence, Pick<Attempt, 'parts' | 'outputs' | 'graded' | 'replay'> {
   workers: Worker[];
@@ -67,6 +70,7 @@ function sessionEvidence(execution: Execution, session: Session): SessionEvidenc
   return {
     costUsd: total.cost_usd,
     isCostComplete: complete,
+    tokens: total.tokens,
     didWork: reviewsOf(session).some(({ actions }) => actions > 0),
     timeline: session.rounds.flatMap((round, index) =>
       roundSpans(round, session.rounds[index - 1], name, spent[earlier.length + index]?.cost_usd ?? null),
@@ -150,6 +154,7 @@ export function evidenceOf(execution: Execution, endedAt: number): Evidence {
   return {
     costUsd: isFree ? 0 : sumKnown(parts.map(({ costUsd }) => costUsd)),
     isCostComplete: isFree || parts.every(({ isCostComplete }) => isCostComplete),
+    tokens: sumTokens(parts.map(({ tokens }) => tokens ?? null)),
     didWork: parts.some(({ didWork }) => didWork),
     workers,
     workersCostUsd: workersCostOf(workers),

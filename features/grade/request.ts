@@ -20,7 +20,7 @@ function programAt(flag: string, path: string, caller: Environment): string {
   throw new E2eError('command_failed', detail);
 }
 
-export async function gradingOf(options: GradingOptions, timeout: number, caller: Environment): Promise<Grading> {
+export function settingsOf(options: GradingOptions, timeout: number, caller: Environment): Omit<Grading, 'instance'> {
   const { pythonpath = [], setup } = options;
   const outside = pythonpath.find((folder) => isAbsolute(folder) || /^\.\.(\/|$)|:/.test(normalize(folder)));
   if (outside !== undefined)
@@ -29,13 +29,17 @@ export async function gradingOf(options: GradingOptions, timeout: number, caller
       `--pythonpath must be one folder within the project, such as src; got "${outside}".`,
     );
   return {
-    instance: await readInstance(expandHome(options.instance, caller), options.id),
     python: options.python === undefined ? null : programAt('--python', options.python, caller),
     pythonpath,
     setup: setup === undefined ? null : programAt('--setup', setup, caller),
     timeout,
   };
 }
+
+export const gradingOf = async (options: GradingOptions, timeout: number, caller: Environment): Promise<Grading> => ({
+  instance: await readInstance(expandHome(options.instance, caller), options.id),
+  ...settingsOf(options, timeout, caller),
+});
 
 export function requireReference({ instance }: Grading): void {
   if (instance.patch === null) throw invalidCase(instance.id, 'it has no reference `patch` to be validated with');

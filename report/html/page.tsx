@@ -6,12 +6,13 @@ import { renderToString } from 'preact-render-to-string';
 import type { Attempt } from '../../domain/campaign/attempt.js';
 import type { Summary } from '../../domain/campaign/summary.js';
 import { redactAll } from '../../domain/common/redaction.js';
-import { attemptsOf, type Report, trialsOf, withoutReplays } from '../model.js';
+import { attemptsOf, type Report, rowsBesideDatasets, trialsOf, withoutReplays } from '../model.js';
 import { dataIdOf, LIST, PAGE_DATA } from '../shared/views.js';
 import { scriptJson, visible } from '../text.js';
 import { ArmSteps, stepTables } from './arm-steps.js';
 import { attemptView } from './attempt-view.js';
 import { Causes } from './causes.js';
+import { Datasets } from './datasets.js';
 import { Grid } from './grid.js';
 import { pageData } from './page-data.js';
 import { Plots } from './plots.js';
@@ -44,18 +45,22 @@ const Data = ({ id, value }: { id: string; value: unknown }): VNode => (
 function Overview({ report, summary }: { report: Report; summary: Summary }): VNode {
   const samples = withoutReplays(report);
   const tables = stepTables(samples, summary);
+  const { datasets } = summary;
+  const hasPlots = !datasets || rowsBesideDatasets(summary).length > 0;
   if (summary.cells.length === 0 && summary.replays) return <Replays report={report} />;
   return (
     <>
       <nav aria-label="Sections">
-        <a href="#grid">Tests by arms</a> <a href="#failures">Failures</a>{' '}
-        {tables.length > 0 && <a href="#steps">Step by step</a>} <a href="#plots">Rates and cost</a>{' '}
-        {summary.replays && <a href="#replays">Replays</a>} <a href="#trials">Trials</a>
+        {datasets && <a href="#datasets">Datasets</a>} <a href="#grid">Tests by arms</a>{' '}
+        <a href="#failures">Failures</a> {tables.length > 0 && <a href="#steps">Step by step</a>}{' '}
+        {hasPlots && <a href="#plots">Rates and cost</a>} {summary.replays && <a href="#replays">Replays</a>}{' '}
+        <a href="#trials">Trials</a>
       </nav>
+      {datasets && <Datasets datasets={datasets} repeats={summary.repeats} />}
       <Grid summary={summary} />
       <Causes report={samples} />
       {tables.length > 0 && <ArmSteps tables={tables} summary={summary} />}
-      <Plots report={samples} summary={summary} />
+      {hasPlots && <Plots report={samples} summary={summary} />}
       {summary.replays && <Replays report={report} />}
     </>
   );

@@ -4,7 +4,7 @@ import { cellKey, totalCostOf } from '../../domain/campaign/cells.js';
 import type { Cell, Summary } from '../../domain/campaign/summary.js';
 import { groupBy } from '../../domain/common/lists.js';
 import { costText, meanCost } from '../costs.js';
-import { type Report, resultsOf, rowsOf } from '../model.js';
+import { type Report, resultsOf, rowsBesideDatasets } from '../model.js';
 import { dollars, percent, range } from '../wording.js';
 import { Section } from './section.js';
 
@@ -49,7 +49,7 @@ function Plot({ summary, title, legend, tick, rowOf }: PlotProps): VNode {
         <h3>{title}</h3>
         <p class="aside">{legend}</p>
       </figcaption>
-      {rowsOf(summary).map(({ test, cells }) => [
+      {rowsBesideDatasets(summary).map(({ test, cells }) => [
         <p class="plot-test">{test}</p>,
         cells.map((cell, column) => cell && row(cell, column)),
       ])}

@@ -31,6 +31,13 @@ export const campaignArgs = (stage, fields) => [
   write(`${stage.fresh('campaign')}.json`, { tests: [SOLVE], arms: [{ concorde: false }], ...fields }),
 ];
 
+/** A file of copies of the sample's instance. `rows` has, by id, the fields in which each differs. */
+export function toyDataset(stage, rows) {
+  const sample = readJson(stage.path('demo__cart-1.json'));
+  const lines = Object.entries(rows).map(([id, fields]) => JSON.stringify({ ...sample, instance_id: id, ...fields }));
+  return write(`${stage.fresh('dataset')}.jsonl`, `${lines.join('\n')}\n`);
+}
+
 export function attemptsIn(directory) {
   const folder = join(directory, 'trials');
   return (existsSync(folder) ? readdirSync(folder) : [])

@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT, Stage } from '../support/stage.js';
 import { campaign, cancels, lanes, workers } from './recorders/campaign.js';
-import { cases } from './recorders/cases.js';
+import { cases, dataset } from './recorders/cases.js';
 import { core } from './recorders/core.js';
 import { dogfood } from './recorders/dogfood.js';
 import { fixes } from './recorders/fixes.js';
@@ -14,7 +14,7 @@ import { owners } from './recorders/owners.js';
 import { replay } from './recorders/replay.js';
 import { saverFor } from './saver.js';
 
-const RECORDERS = { core, owners, dogfood, cases, outcomes, campaign, lanes, cancels, workers, fixes, replay };
+const RECORDERS = { core, owners, dogfood, cases, dataset, outcomes, campaign, lanes, cancels, workers, fixes, replay };
 
 const [name = '', ...recorders] = process.argv.slice(2);
 const target = join(ROOT, 'test/upgrade/saved', name);
