@@ -14,6 +14,7 @@ import { readyEnvironment } from '../features/environment/ready.js';
 import { takeBaselines } from '../features/evaluation/baselines.js';
 import { evaluate } from '../features/evaluation/evaluate.js';
 import { grade } from '../features/grade/grade.js';
+import { recordPredictions } from '../features/predictions/record.js';
 import { compareWithRecording } from '../features/replay/compare.js';
 import { restoreProject, stageReplay } from '../features/replay/stage.js';
 import { reinstall } from '../features/run/reinstall.js';
@@ -31,6 +32,7 @@ export const CHORE_WORK: Record<Chore, (execution: Execution, caller: Environmen
   rejudge: (execution, caller) => rejudge(HOOKS, execution, caller),
   assumptions: checkAssumptions,
   'case-record': recordCase,
+  'predictions-record': recordPredictions,
   'replay-stage': stageReplay,
   'replay-restore': restoreProject,
   'replay-compare': compareWithRecording,

@@ -19,6 +19,7 @@ import { removeWorktrees } from '../features/grade/worktree.js';
 import { totalLimitsOf } from '../features/limits/total-limits.js';
 import { filesOfCase } from '../features/owners/case.js';
 import { onOwnersFailure } from '../features/owners/sessions.js';
+import { predictionsParts } from '../features/predictions/parts.js';
 import { removeProposal } from '../features/prepare/steps.js';
 import { noteStart, recordCommand } from '../features/recording/record.js';
 import { onRepairFailure } from '../features/repair/state.js';
@@ -74,6 +75,7 @@ export const HOOKS: HookTable = {
     choreSeconds: (execution) => CHORE_SECONDS + 6 * execution.request('grade').grading.timeout,
     cleanUp: (execution) => removeWorktrees(execution, execution.environment()),
   },
+  'grade --predictions': { ...ANY, parts: predictionsParts },
   'case run': { ...WITH_WORKERS, ...RECORDED, makesProject: true, parts: caseParts, onFailure: [onCaseRunFailure] },
   replay: {
     ...ANY,

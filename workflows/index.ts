@@ -4,6 +4,7 @@ export { caseRun, grade } from './case.js';
 export { diagnose, doctor } from './checkup.js';
 export { dogfoodEvaluate, dogfoodPrepare, dogfoodRun } from './dogfood.js';
 export { owners, ownersPhase } from './owners.js';
+export { gradePrediction, gradePredictions } from './predictions.js';
 export { clone, prepare } from './prepare.js';
 export { repairSpecs } from './repair.js';
 export { replay } from './replay.js';

@@ -24,7 +24,7 @@ import { delayOf } from './delay.js';
 import { findingLines } from './dogfood.js';
 import { standing, timelines } from './owners.js';
 import { costLine } from './worker-lines.js';
-import { WorkersView } from './workers.js';
+import { startsNoAgent, WorkersView } from './workers.js';
 
 /** Without a terminal, a line is printed when something changes, and after this long if nothing does. */
 const REMINDER_MS = 60_000;
@@ -39,7 +39,7 @@ function progressOf(execution: Execution): Progress {
 
 /** Of the sessions of its parts, less the part under way. A campaign's progress has those of its trials already. */
 function costOfOtherParts(execution: Execution, current: string | undefined): number | null {
-  if (execution.record.request.command.startsWith('campaign')) return null;
+  if (execution.record.request.command.startsWith('campaign') || startsNoAgent(execution)) return null;
   const parts = execution.parts().filter(({ id }) => id !== `${execution.id}/${current}`);
   return sumKnown(
     parts.flatMap((part) => findSession(part) ?? []).map((session) => spendingIn(session).total.cost_usd),

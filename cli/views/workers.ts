@@ -26,6 +26,10 @@ function linesOf({ worker, trial }: Seen, width?: number): string[] {
   return [[trial, workerLine(worker)].filter(Boolean).join(' '), ...(error ? [`  ${error}`] : [])];
 }
 
+/** Such a command may have thousands of parts, which need not be read at every look. */
+export const startsNoAgent = ({ record }: Execution): boolean =>
+  ['campaign rejudge', 'grade --predictions'].includes(record.request.command);
+
 export class WorkersView {
   #seen: Seen[] = [];
   #trials: Execution[] = [];
@@ -53,8 +57,7 @@ export class WorkersView {
       workIn(execution).workers.map((worker) => ({ worker: redactJson(worker, this.redact), trial }));
     if (this.#isCampaign)
       this.#seen = this.#trialsToRead().flatMap((trial) => workersIn(trial, trial.id.split('/').at(-1) ?? null));
-    else
-      this.#seen = this.execution.record.request.command === 'campaign rejudge' ? [] : workersIn(this.execution, null);
+    else this.#seen = startsNoAgent(this.execution) ? [] : workersIn(this.execution, null);
     this.#lookedAt = performance.now();
   }
 

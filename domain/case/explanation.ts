@@ -1,4 +1,4 @@
-// Why a case is unresolved, and what else there is to say of a grade. The record of a grade is closed, so this is kept beside it.
+// Why a case is unresolved. The record of a grade is closed, so this is kept beside it.
 import * as z from 'zod';
 import type { TrialVerdict } from '../verdicts/verdict.js';
 import type { Doubted } from './doubts.js';
@@ -8,12 +8,6 @@ import { matchesOf } from './test-report.js';
 
 export const explanationSchema = z.object({ code: z.string(), detail: z.string(), traceback: z.string() });
 export type Explanation = z.infer<typeof explanationSchema>;
-
-export const remarksSchema = z.object({
-  flags: z.array(z.string()).describe('Why a resolved case deserves a look.'),
-  applied_by: z.string().nullable().describe('The command that applied the patch, if a plain `git apply` did not.'),
-});
-export type Remarks = z.infer<typeof remarksSchema>;
 
 /** Pytest marks the lines of an exception with an E. */
 const exceptionOf = (output: string): string =>

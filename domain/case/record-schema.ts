@@ -13,6 +13,13 @@ export const flawedIdSchema = z.object({
 });
 export type FlawedId = z.infer<typeof flawedIdSchema>;
 
+/** What there is to say of a grade, for which its closed record has no room. */
+export const remarksSchema = z.object({
+  flags: z.array(z.string()).describe('Why a resolved case deserves a look.'),
+  applied_by: z.string().nullable().describe('The command that applied the patch, if a plain `git apply` did not.'),
+});
+export type Remarks = z.infer<typeof remarksSchema>;
+
 /** What a grade doubts of a resolved case. It has the fields of a session's flag, and belongs to no round. */
 export const gradeFlagSchema = z.object({
   step: z.literal('grade'),

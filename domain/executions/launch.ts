@@ -87,6 +87,11 @@ export function launchOf(id: string, request: Request): Launch & { input: Record
       const input = { id, ...(request.grading.python === null && { builds: true }) };
       return { type: 'grade', input, summary: `${verb} ${code(request.grading.instance.id ?? 'a case')}` };
     }
+    case 'grade --predictions': {
+      const { project, count, lanes, file } = request;
+      const input = { id, fetches: project === null, count, lanes };
+      return { type: 'gradePredictions', input, summary: `Grade the predictions of ${code(file)}` };
+    }
     case 'case run': {
       const withConcorde = request.concorde !== null;
       const summary = `Work ${code(request.grading.instance.id ?? 'a case')} ${withConcorde ? 'with' : 'without'} Concorde`;

@@ -71,6 +71,7 @@ const RULES: Record<Command, Rule> = {
   diagnose: diagnosed,
   doctor: rule(z.object({ checks: verdictSchema.shape.checks.min(1) }), ({ checks }) => byChecks(checks)),
   trust: rule(z.object({ config: z.string() }), ({ config }) => passedWith(`${config} trusts the projects.`)),
+  'grade --predictions': notATest,
   trial: notATest,
   'campaign run': notATest,
   'campaign rejudge': notATest,

@@ -30,6 +30,7 @@ export type WorkflowName =
   | 'dogfoodPrepare'
   | 'dogfoodRun'
   | 'grade'
+  | 'gradePredictions'
   | 'owners'
   | 'prepare'
   | 'repairSpecs'
@@ -96,11 +97,18 @@ export const CHORES = {
   rejudge: 'Judge the kept trials again',
   assumptions: 'Check what we assume of Concorde',
   'case-record': 'Write the prediction, and search the transcript',
+  'predictions-record': 'Sum the grades up',
   'replay-stage': "Read the recording, and fetch its project's commit",
   'replay-restore': 'Put the project as it was when the recording began',
   'replay-compare': 'Compare the replay with its recording',
 } as const;
 export type Chore = keyof typeof CHORES;
+
+/** The names of the parts that grade one prediction of a file. */
+export const predictionParts = (number: number): { fetch: string; grade: string } => ({
+  fetch: `fetch-${number}`,
+  grade: `grade-${number}`,
+});
 
 /** The runs of `repair-specs`, in their order. */
 export const REPAIR_RUNS = {

@@ -141,6 +141,15 @@ export const singleRequestSchema = z.discriminatedUnion('command', [
     subject: z.union([z.object({ ref: z.string() }), z.object({ patch: z.string() }), z.literal('validate')]),
   }),
   z.object({
+    command: z.literal('grade --predictions'),
+    /** Null if each base commit is fetched. */
+    project: z.string().nullable(),
+    file: z.string(),
+    /** How many of its predictions are run. They lie beside this. */
+    count: z.number(),
+    lanes: z.number(),
+  }),
+  z.object({
     command: z.literal('case run'),
     project: z.string(),
     grading: gradingSchema,

@@ -6,7 +6,9 @@ import {
   gradeFlagSchema,
   leakSchema,
   leftOutSchema,
+  remarksSchema,
 } from '../case/record-schema.js';
+import { errorBodySchema } from '../common/answer.js';
 import { workRecordSchema } from '../concorde/work.js';
 import { repairSchema } from '../repair/repair.js';
 import { outcomeSchema } from '../session/outcome.js';
@@ -51,7 +53,40 @@ const validationSchema = z.object({
 });
 export type Validation = z.infer<typeof validationSchema>;
 
-export const gradeResult = z.union([gradedSchema, validationSchema]).describe('With --validate, the second form.');
+const countsSchema = z.object({
+  total: z.number().describe('The sum of the next four.'),
+  resolved: z.number(),
+  unresolved: z.number(),
+  empty: z.number().describe('Those with no patch, which were not run.'),
+  not_graded: z.number().describe('Those with an error in place of a verdict.'),
+  flagged: z.number().describe('Of the resolved, those with flags.'),
+});
+export type PredictionCounts = z.infer<typeof countsSchema>;
+
+const model = z.string().nullable().describe('As `model_name_or_path` gives it.');
+
+const gradedPredictionSchema = z.object({
+  instance: z.string(),
+  model,
+  status: z.enum(['resolved', 'unresolved', 'empty', 'not_graded']),
+  ...remarksSchema.shape,
+  grade: gradedSchema.nullable(),
+  error: errorBodySchema.nullable().describe('Why it is not graded.'),
+});
+export type GradedPrediction = z.infer<typeof gradedPredictionSchema>;
+
+const gradedPredictionsSchema = z.object({
+  predictions: z.string().describe('The file.'),
+  ...countsSchema.shape,
+  models: z.array(z.object({ model, ...countsSchema.shape })),
+  instances: z.array(gradedPredictionSchema).describe("In the file's order."),
+  ...NAMED,
+});
+export type GradedPredictions = z.infer<typeof gradedPredictionsSchema>;
+
+export const gradeResult = z
+  .union([gradedSchema, validationSchema, gradedPredictionsSchema])
+  .describe('With --validate, the second form. With --predictions, the third.');
 
 const printedBy = <Result extends z.ZodType>(
   command: string,

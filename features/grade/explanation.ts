@@ -1,11 +1,5 @@
-import {
-  type Explanation,
-  explained,
-  explanationSchema,
-  type Remarks,
-  remarksSchema,
-} from '../../domain/case/explanation.js';
-import type { GradeFlag } from '../../domain/case/record-schema.js';
+import { type Explanation, explained, explanationSchema } from '../../domain/case/explanation.js';
+import { type GradeFlag, type Remarks, remarksSchema } from '../../domain/case/record-schema.js';
 import type { TrialVerdict } from '../../domain/verdicts/verdict.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readIntact, writeRecord } from '../../system/files/json.js';

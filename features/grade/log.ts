@@ -6,14 +6,19 @@ import { fileNameOf } from '../../domain/case/instance.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { joinScrubbed } from '../../system/files/scrub.js';
 
+const logOf = (execution: Execution, suffix: string): string => execution.file(`grade${suffix}.log`);
+
+/** A prediction's grade has no link: its project may be gone soon, or be that of another for the same instance. */
 export function logLink(execution: Execution, suffix: string): string {
+  if (execution.parent?.record.request.command === 'grade --predictions') return logOf(execution, suffix);
   const { project, grading } = execution.request('grade');
   return join(logsOf(project), `grade-${fileNameOf(grading.instance)}${suffix}.log`);
 }
 
 export async function keepLog(execution: Execution, suffix: string, outputs: string[]): Promise<void> {
-  const [log, link] = [execution.file(`grade${suffix}.log`), logLink(execution, suffix)];
+  const [log, link] = [logOf(execution, suffix), logLink(execution, suffix)];
   await joinScrubbed(outputs, log, execution.redactor());
+  if (link === log) return;
   makeLogs(execution.request('grade').project, execution.record.umask);
   symlinkSync(log, `${link}.${process.pid}`);
   renameSync(`${link}.${process.pid}`, link);

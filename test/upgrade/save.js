@@ -11,10 +11,25 @@ import { dogfood } from './recorders/dogfood.js';
 import { fixes } from './recorders/fixes.js';
 import { outcomes } from './recorders/outcomes.js';
 import { owners } from './recorders/owners.js';
+import { predictions } from './recorders/predictions.js';
 import { replay } from './recorders/replay.js';
 import { saverFor } from './saver.js';
 
-const RECORDERS = { core, owners, dogfood, cases, dataset, outcomes, campaign, lanes, cancels, workers, fixes, replay };
+const RECORDERS = {
+  core,
+  owners,
+  dogfood,
+  cases,
+  dataset,
+  outcomes,
+  campaign,
+  lanes,
+  cancels,
+  workers,
+  fixes,
+  replay,
+  predictions,
+};
 
 const [name = '', ...recorders] = process.argv.slice(2);
 const target = join(ROOT, 'test/upgrade/saved', name);
