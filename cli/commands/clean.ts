@@ -10,7 +10,7 @@ export function addClean(program: Command): void {
   const command = program
     .command('clean')
     .description(
-      'list the old test projects that we made, and our state about them, with the recordings that were not saved',
+      'list the old test projects that we made, and our state about them, with unused environments and the recordings that were not saved',
     )
     .option('--older-than <days>', 'since their last command ended', matching(/^\d+(\.\d+)?$/, 'a number of days'), '7')
     .option('--yes', 'remove them');

@@ -14,6 +14,7 @@ import { allProcesses, workingDirectoryOf } from '../../system/processes/proc.js
 import { buildsFolder } from '../campaign/builds.js';
 import { Campaign } from '../campaign/store.js';
 import { sealFolder, sealName } from '../dogfood/seal.js';
+import { unusedEnvironments } from '../environment/built.js';
 
 /** File systems date a directory by a clock that lags a little. */
 const SLACK_MS = 2000;
@@ -77,7 +78,8 @@ export function findOld(home: string, before: number): Cleaning {
   }
   if (liveCampaigns.length === 0 && !recent.some(({ isOpen }) => isOpen)) {
     const builds = namesIn(buildsFolder(home)).map((name) => join(buildsFolder(home), name));
-    cleaning.state.push(...builds.filter((path) => (modifiedAt(path) ?? 0) < before));
+    const isUnused = (path: string): boolean => (modifiedAt(path) ?? 0) < before;
+    cleaning.state.push(...builds.filter(isUnused), ...unusedEnvironments(home, isUnused));
   }
   return { ...cleaning, projects: [...new Set(cleaning.projects)], state: [...new Set(cleaning.state)] };
 }

@@ -1,9 +1,26 @@
 // An environment that was built, as it lies under our home. Nothing is ever run in it: see copy.ts.
+
 import { join } from 'node:path';
 import * as z from 'zod';
 import { recipeSchema } from '../../domain/environment/definition.js';
+import { namesIn } from '../../system/files/paths.js';
 
 export const environmentsFolder = (home: string): string => join(home, 'environments');
+
+/** Sessions and grades have a pool each, so that nothing which a session writes can reach a grade. */
+export type PoolName = 'for-sessions' | 'for-grades';
+
+export const UV_CACHE = 'uv';
+
+const CACHES: string[] = ['for-sessions', 'for-grades', UV_CACHE] satisfies (PoolName | typeof UV_CACHE)[];
+
+/** The caches hold files of every environment, so they go with any. They fill again by themselves. */
+export function unusedEnvironments(home: string, isUnused: (path: string) => boolean): string[] {
+  const [folder, names] = [environmentsFolder(home), namesIn(environmentsFolder(home))];
+  const unused = names.filter((name) => !CACHES.includes(name) && isUnused(join(folder, name)));
+  const caches = unused.length > 0 ? names.filter((name) => CACHES.includes(name)) : [];
+  return [...caches, ...unused].map((name) => join(folder, name));
+}
 
 export const RECORD = 'environment.json';
 

@@ -4,12 +4,9 @@ import { dirname, join } from 'node:path';
 import { linkedCopy, type Pool } from '../../system/files/linked-copy.js';
 import { exists, namesIn } from '../../system/files/paths.js';
 import { commandLine } from '../../system/processes/failure.js';
-import type { Built } from './built.js';
+import type { Built, PoolName } from './built.js';
 
-/** Sessions and grades have a pool each, so that nothing which a session writes can reach a grade. */
-export const POOLS = ['for-sessions', 'for-grades'] as const;
-
-export const poolOf = ({ folder }: Built, name: (typeof POOLS)[number]): Pool => ({
+export const poolOf = ({ folder }: Built, name: PoolName): Pool => ({
   folder: join(dirname(folder), name),
   isReadOnly: name === 'for-sessions',
 });
@@ -48,7 +45,7 @@ function rewritePaths(file: string, moves: [string, string][]): void {
 }
 
 /** Also puts the generated files into the tree, where it has none of their names. Returns the interpreter. */
-export function copyEnvironment(built: Built, venv: string, tree: string, pool: (typeof POOLS)[number]): string {
+export function copyEnvironment(built: Built, venv: string, tree: string, pool: PoolName): string {
   const { folder, paths, generated } = built;
   const shared = poolOf(built, pool);
   const prefix = join(venv, 'python');

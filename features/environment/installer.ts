@@ -10,7 +10,7 @@ import { withoutProviders } from '../../domain/replay/providers.js';
 import { INSTALL_SECONDS } from '../../system/files/cache.js';
 import { tryCommand } from '../../system/processes/command.js';
 import { type CommandResult, commandFailed, commandLine } from '../../system/processes/failure.js';
-import { environmentsFolder } from './built.js';
+import { environmentsFolder, UV_CACHE } from './built.js';
 
 export interface Place {
   uv: string;
@@ -74,7 +74,7 @@ export class Installer {
     this.#env = {
       ...forGit(Object.fromEntries(kept.filter(([name]) => !isOfAnotherPython(name) && !isUvSetting(name)))),
       PATH: `${place.venv}/bin:${caller.PATH ?? ''}`,
-      UV_CACHE_DIR: join(environmentsFolder(place.home), 'uv'),
+      UV_CACHE_DIR: join(environmentsFolder(place.home), UV_CACHE),
       UV_LINK_MODE: place.linkMode,
       NO_COLOR: '1',
       CFLAGS: C_FLAGS,
