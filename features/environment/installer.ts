@@ -1,6 +1,6 @@
 // Installs packages into one virtual environment with uv, as of a date. All output goes to a log.
 import { appendFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { forGit } from '../../adapters/git/git.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { datesFrom, minorOf, type Recipe } from '../../domain/environment/definition.js';
@@ -39,6 +39,7 @@ const C_FLAGS = '-O1 -g0 -w -std=gnu17 -Wno-incompatible-pointer-types -Wno-impl
 
 // uv exits with the same status for all of these.
 const isUnsatisfiable = ({ stderr }: CommandResult): boolean => stderr.includes('No solution found');
+const isOfAPackage = ({ stderr }: CommandResult): boolean => /No solution found|Failed to (download and )?build|Failed to parse: `/.test(stderr);
 export const isOfTheMachine = ({ status, stderr }: CommandResult): boolean =>
   status < 0 ||
   /Failed to fetch|error sending request|Request failed after|No space left|network was disabled|not found in the cache/.test(
@@ -127,12 +128,17 @@ export class Installer {
     return `${this.place.venv}.pins`;
   }
 
+  /** As uv is given a path. It would split one at a space, and read other signs as a requirement's. */
+  #named(path: string): string {
+    return relative(this.place.venv, path);
+  }
+
   /** Installs as many as can be, and returns the others. */
   async #some(requirements: string[], install: (some: string[]) => Promise<CommandResult>): Promise<string[]> {
     if (requirements.length === 0) return [];
     const ran = await install(requirements);
     if (ran.status === 0) return [];
-    if (isOfTheMachine(ran)) this.required(ran);
+    if (isOfTheMachine(ran) || !isOfAPackage(ran)) this.required(ran);
     if (requirements.length === 1) return requirements;
     const half = Math.ceil(requirements.length / 2);
     return [
@@ -151,7 +157,7 @@ export class Installer {
       (some) => {
         const binary = some.filter((one) => wheelsOnly.includes(one)).map((one) => `--only-binary=${nameOf(one)}`);
         // One package that needs a later date must not take the others along.
-        return this.#asOfDate(['--overrides', this.#overrides, ...binary, ...some], some.length > 1 ? 1 : undefined);
+        return this.#asOfDate(['--overrides', this.#named(this.#overrides), ...binary, ...some], some.length > 1 ? 1 : undefined);
       },
     );
     return [...lacking, ...rest];
@@ -170,12 +176,12 @@ export class Installer {
       const ran = await this.try([this.python, 'setup.py', 'develop', '--no-deps'], tree, named);
       const wanted = extras.match(/[\w-]+/g)?.flatMap((extra) => ['--extra', extra]) ?? [];
       return ran.status === 0
-        ? this.#asOfDate(['--no-build-isolation', '-r', join(tree, 'setup.py'), ...wanted], undefined, named)
+        ? this.#asOfDate(['--no-build-isolation', '-r', this.#named(join(tree, 'setup.py')), ...wanted], undefined, named)
         : ran;
     }
     const isolation = isBuildIsolated ? [] : ['--no-build-isolation'];
     return this.#asOfDate(
-      [...isolation, '--config-settings=editable_mode=compat', '-e', tree + extras],
+      [...isolation, '--config-settings=editable_mode=compat', '-e', this.#named(tree) + extras],
       undefined,
       named,
     );
