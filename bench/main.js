@@ -6,13 +6,25 @@ import * as campaign from './campaign.js';
 import * as cases from './cases.js';
 import * as core from './core.js';
 import * as dogfood from './dogfood.js';
+import * as environments from './environments.js';
 import * as logs from './logs.js';
 import * as night from './night.js';
 import * as owners from './owners.js';
 import * as replay from './replay.js';
 import * as report from './report.js';
 
-const benchmarks = { ...core, ...owners, ...dogfood, ...cases, ...logs, ...campaign, ...night, ...report, ...replay };
+const benchmarks = {
+  ...core,
+  ...owners,
+  ...dogfood,
+  ...cases,
+  ...environments,
+  ...logs,
+  ...campaign,
+  ...night,
+  ...report,
+  ...replay,
+};
 const names =
   process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks).filter((name) => name !== 'hourLong');
 const unknown = names.filter((name) => !(name in benchmarks));

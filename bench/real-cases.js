@@ -5,7 +5,6 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { readJson, startCli, write } from '../test/support/stage.js';
-import { median, seconds } from './measure.js';
 
 const [SEED, EACH, AT_ONCE] = [0, 4, 2];
 const [folder, ...datasets] = process.argv.slice(2).map((path) => resolve(path));
@@ -20,31 +19,25 @@ async function choose() {
     const all = await list();
     for (const repo of process.env.REPOS?.split(',') ?? new Set(all.map((one) => one.repo))) {
       const size = Math.min(EACH, all.filter((one) => one.repo === repo).length);
-      for (const { id } of await list('--repo', repo, '--sample', `${size}`, '--seed', `${SEED}`))
-        chosen.set(id, { id, repo, dataset });
+      for (const one of await list('--repo', repo, '--sample', `${size}`, '--seed', `${SEED}`))
+        chosen.set(one.id, { ...one, dataset });
     }
   }
   return [...chosen.values()];
 }
 
-async function validate({ id, repo, dataset }) {
+async function validate({ id, repo, base_commit, dataset }) {
   const project = join(folder, 'projects', id);
   mkdirSync(project, { recursive: true });
   const git = (...args) => execFileSync('git', args, { cwd: project, env });
-  const commit = (await cli('case', 'list', dataset, '--id', id)).instances[0].base_commit;
   git('init', '-q');
-  git('fetch', '-q', '--depth', '1', `https://github.com/${repo}.git`, commit);
-  let result;
-  const took = await seconds(async () => {
-    result = await cli('grade', project, '--instance', dataset, '--id', id, '--validate');
-  });
+  git('fetch', '-q', '--depth', '1', `https://github.com/${repo}.git`, base_commit);
+  const result = await cli('grade', project, '--instance', dataset, '--id', id, '--validate');
   for (const side of ['base', 'reference'])
     if (result[side]) copyFileSync(result[side].log, join(folder, `${id}.${side}.log`));
-  write(join(folder, `${id}.json`), { ...result, seconds: took });
+  write(join(folder, `${id}.json`), result);
   rmSync(project, { recursive: true, force: true });
-  console.error(
-    `${id}: ${result.error?.detail ?? (result.valid ? 'valid' : result.problems.slice(0, 3).join('; '))} (${took.toFixed(0)} s)`,
-  );
+  console.error(`${id}: ${result.error?.detail ?? (result.valid ? 'valid' : result.problems.slice(0, 3).join('; '))}`);
 }
 
 const chosen = await choose();
@@ -56,9 +49,12 @@ await Promise.all(
 );
 await cli('runtime', 'stop');
 
-console.log('| Repository | Instances | Valid | Median seconds |\n| --- | --- | --- | --- |');
+console.log('| Repository | Instances | Valid | Versions |\n| --- | --- | --- | --- |');
 for (const repo of [...new Set(chosen.map((one) => one.repo))].sort()) {
-  const results = chosen.filter((one) => one.repo === repo).map(({ id }) => readJson(join(folder, `${id}.json`)));
-  const time = median(results.map((one) => one.seconds)).toFixed(0);
-  console.log(`| ${repo} | ${results.length} | ${results.filter((one) => one.valid).length} | ${time} |`);
+  const own = chosen.filter((one) => one.repo === repo);
+  const valid = own.filter(({ id }) => readJson(join(folder, `${id}.json`)).valid);
+  const versions = [...new Set(own.map(({ version }) => version))].sort((a, b) =>
+    a.localeCompare(b, 'en', { numeric: true }),
+  );
+  console.log(`| ${repo} | ${own.length} | ${valid.length} | ${versions.join(', ')} |`);
 }

@@ -58,7 +58,9 @@ async function make(
   const { uv, venv, tree } = place;
   for (const command of recipe.skipped) installer.note(`Not run, as it is not about the project's files: ${command}`);
   await checkOutBase(tree, project, recipe, caller);
-  installer.required(await installer.try([uv, 'venv', '--python', join(prefix, 'bin/python3'), venv], '/'));
+  installer.required(
+    await installer.try([uv, 'venv', '--relocatable', '--python', join(prefix, 'bin/python3'), venv], '/'),
+  );
   const leftOut = await installPackages(installer, project, caller);
   installer.required(await installer.project());
   const printed = installer.required(await installer.try([installer.python, '-c', WARM_UP, tree]));

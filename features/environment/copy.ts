@@ -3,7 +3,6 @@ import { cpSync, lstatSync, readFileSync, readlinkSync, rmSync, symlinkSync, wri
 import { dirname, join } from 'node:path';
 import { linkedCopy, type Pool } from '../../system/files/linked-copy.js';
 import { exists, namesIn } from '../../system/files/paths.js';
-import { commandLine } from '../../system/processes/failure.js';
 import type { Built, PoolName } from './built.js';
 
 export const poolOf = ({ folder }: Built, name: PoolName): Pool => ({
@@ -27,10 +26,10 @@ function filesWithPaths(venv: string, built: Built): string[] {
 }
 
 /** The kernel takes no space in a first line, and only so many bytes. The second line is sh's, and a string to Python. */
+const SCRIPT_START = `#!/bin/sh\n'''exec' "$(dirname -- "$(realpath -- "$0")")/python" "$0" "$@"\n' '''\n`;
+
 const withPortableStart = (script: string): string =>
-  script.replace(/^#!(.*\/bin\/python[\d.]*)\n/, (line, python: string) =>
-    line.length < 128 && !/\s/.test(python) ? line : `#!/bin/sh\n'''exec' ${commandLine([python])} "$0" "$@"\n' '''\n`,
-  );
+  script.replace(/^#!.*\/bin\/python[\d.]*"?\n/, () => SCRIPT_START);
 
 function rewritePaths(file: string, moves: [string, string][]): void {
   const moved = (text: string): string => moves.reduce((rest, [from, to]) => rest.replaceAll(from, () => to), text);

@@ -9,7 +9,7 @@ import type { Argv } from '../../domain/protocol/job.js';
 import { withoutProviders } from '../../domain/replay/providers.js';
 import { INSTALL_SECONDS } from '../../system/files/cache.js';
 import { tryCommand } from '../../system/processes/command.js';
-import { type CommandResult, commandFailed, commandLine } from '../../system/processes/failure.js';
+import { type CommandResult, commandLine } from '../../system/processes/failure.js';
 import { environmentsFolder, UV_CACHE } from './built.js';
 
 export interface Place {
@@ -39,7 +39,8 @@ const C_FLAGS = '-O1 -g0 -w -std=gnu17 -Wno-incompatible-pointer-types -Wno-impl
 
 // uv exits with the same status for all of these.
 const isUnsatisfiable = ({ stderr }: CommandResult): boolean => stderr.includes('No solution found');
-const isOfAPackage = ({ stderr }: CommandResult): boolean => /No solution found|Failed to (download and )?build|Failed to parse: `/.test(stderr);
+const isOfAPackage = ({ stderr }: CommandResult): boolean =>
+  /No solution found|Failed to (download and )?build|Failed to parse: `/.test(stderr);
 export const isOfTheMachine = ({ status, stderr }: CommandResult): boolean =>
   status < 0 ||
   /Failed to fetch|error sending request|Request failed after|No space left|network was disabled|not found in the cache/.test(
@@ -78,6 +79,7 @@ export class Installer {
       UV_CACHE_DIR: join(environmentsFolder(place.home), UV_CACHE),
       UV_LINK_MODE: place.linkMode,
       NO_COLOR: '1',
+      UV_NO_WRAP: '1',
       CFLAGS: C_FLAGS,
     };
   }
@@ -97,7 +99,7 @@ export class Installer {
   /** The output of a command that must have succeeded. */
   required(ran: CommandResult): string {
     if (ran.status === 0) return ran.stdout;
-    throw commandFailed({ ...ran, argv: ran.argv.slice(0, 3) }, causeOf(ran));
+    throw new Error(causeOf(ran) || `\`${commandLine(ran.argv.slice(0, 3))}\` exited with status ${ran.status}`);
   }
 
   pip(command: string, args: string[], more?: Environment): Promise<CommandResult> {
@@ -157,7 +159,10 @@ export class Installer {
       (some) => {
         const binary = some.filter((one) => wheelsOnly.includes(one)).map((one) => `--only-binary=${nameOf(one)}`);
         // One package that needs a later date must not take the others along.
-        return this.#asOfDate(['--overrides', this.#named(this.#overrides), ...binary, ...some], some.length > 1 ? 1 : undefined);
+        return this.#asOfDate(
+          ['--overrides', this.#named(this.#overrides), ...binary, ...some],
+          some.length > 1 ? 1 : undefined,
+        );
       },
     );
     return [...lacking, ...rest];
@@ -176,14 +181,23 @@ export class Installer {
       const ran = await this.try([this.python, 'setup.py', 'develop', '--no-deps'], tree, named);
       const wanted = extras.match(/[\w-]+/g)?.flatMap((extra) => ['--extra', extra]) ?? [];
       return ran.status === 0
-        ? this.#asOfDate(['--no-build-isolation', '-r', this.#named(join(tree, 'setup.py')), ...wanted], undefined, named)
+        ? this.#asOfDate(
+            ['--no-build-isolation', '-r', this.#named(join(tree, 'setup.py')), ...wanted],
+            undefined,
+            named,
+          )
         : ran;
     }
-    const isolation = isBuildIsolated ? [] : ['--no-build-isolation'];
-    return this.#asOfDate(
-      [...isolation, '--config-settings=editable_mode=compat', '-e', this.#named(tree) + extras],
-      undefined,
-      named,
-    );
+    const install = (...options: string[]): Promise<CommandResult> =>
+      this.#asOfDate(
+        [...options, '--config-settings=editable_mode=compat', '-e', this.#named(tree) + extras],
+        undefined,
+        named,
+      );
+    const ran = isBuildIsolated ? await install() : null;
+    // The project may ask to be built by a setuptools that is too old for this. The environment's own is not.
+    return ran === null || (ran.status !== 0 && ran.stderr.includes("'build_editable'"))
+      ? install('--no-build-isolation')
+      : ran;
   }
 }

@@ -31,17 +31,17 @@ def main():
     print(made.NAME, __file__)
 `;
 
-const TESTS = `import os, subprocess, pytest
+const TESTS = `import os, subprocess
 from shop import double
 def test_two():
     assert subprocess.check_output(["shop"], cwd="/", text=True) == "shop %s/src/shop/__init__.py\\n" % os.getcwd()
-    assert pytest.__version__ == "6.2.5"
 `;
 
 /** It has a generated file, an entry point and a dependency, and its bug is in compiled code. */
 export function packagedCase(stage, { base, ...fields } = {}) {
   const toy = toyCase(stage, null, {
     base: {
+      '.gitignore': 'build\n__pycache__\n',
       'setup.py': SETUP,
       'src/shop/__init__.py': CODE,
       'src/shop/fast.c': addend(1),
@@ -57,7 +57,7 @@ export function packagedCase(stage, { base, ...fields } = {}) {
   const fromToy = {
     GIT_CONFIG_COUNT: '1',
     GIT_CONFIG_KEY_0: `url.${toy.project}.insteadOf`,
-    GIT_CONFIG_VALUE_0: 'https://github.com/psf/requests.git',
+    GIT_CONFIG_VALUE_0: `https://github.com/${toy.instance.repo}.git`,
   };
   return {
     ...toy,

@@ -26,7 +26,9 @@ test('grades that race build one environment as of its date, with generated file
   expect(validation).toMatchObject({ valid: true, problems: [] });
   expect(grades.map(({ resolved }) => resolved)).toEqual([false, false]);
   expect(environments()).toHaveLength(1);
-  const log = readLines(join(stage.home, 'environments', environments()[0], 'build.log'));
+  const folder = join(stage.home, 'environments', environments()[0]);
+  expect(readJson(join(folder, 'environment.json')).packages).toContain('pytest==6.2.5');
+  const log = readLines(join(folder, 'build.log'));
   expect(log.filter((line) => /^\$ .* venv /.test(line))).toHaveLength(1);
   expect(toy.leftovers()).toEqual([]);
 }, 600_000);
