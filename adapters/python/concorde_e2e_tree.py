@@ -1,6 +1,6 @@
 """Makes a session's interpreter import the project from the Git worktree that it is started in.
 
-A .pth file calls `choose` as Python starts, which may be as old as 3.5.
+A .pth file calls `choose` as Python starts, which may be as old as 3.6.
 """
 
 import os

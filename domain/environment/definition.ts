@@ -48,8 +48,11 @@ export type Recipe = z.infer<typeof recipeSchema>;
 const isEdit = (command: string): boolean =>
   /^(sed -i|grep -q) .* [\w.-]+$/.test(command) && !/ \/(etc|usr)\//.test(command);
 
-/** Packages had wheels for a Python some months after its release. By its minor version, from 3.5. */
-const WHEELS_FROM = ['2016-01', '2017-04', '2018-10', '2020-02', '2021-02', '2022-02', '2023-02', '2024-02', '2025-02'];
+/** Packages had wheels for a Python some months after its release. By its minor version, from 3.6. */
+const WHEELS_FROM = ['2017-04', '2018-10', '2020-02', '2021-02', '2022-02', '2023-02', '2024-02', '2025-02'];
+
+/** uv installs into no older one. */
+const OLDEST_PYTHON = '3.6';
 
 export const minorOf = (python: string): number => Number(python.split('.')[1]);
 
@@ -58,7 +61,10 @@ function dateOf({ id, createdAt }: Instance, python: string): string | null {
   if (createdAt === undefined) return null;
   if (!/^\d{4}-\d\d-\d\d/.test(createdAt) || Number.isNaN(Date.parse(createdAt.slice(0, 10))))
     throw invalidCase(id, `its \`created_at\` is no date such as 2021-05-13: ${JSON.stringify(createdAt)}`);
-  const [own, earliest] = [createdAt.slice(0, 10), `${WHEELS_FROM[minorOf(python) - 5] ?? '2000-01'}-01`];
+  const [own, earliest] = [
+    createdAt.slice(0, 10),
+    `${WHEELS_FROM[minorOf(python) - minorOf(OLDEST_PYTHON)] ?? '2000-01'}-01`,
+  ];
   return Date.parse(own) > Date.parse(earliest) ? own : earliest;
 }
 
@@ -81,11 +87,12 @@ export function recipeOf(instance: Instance, { specs, lists }: Definitions): Rec
     throw refusal(
       `SWE-bench does not define one for ${repository} ${named}, only for ${firstOf(Object.keys(versions))}`,
     );
+  const python = minorOf(spec.python) < minorOf(OLDEST_PYTHON) ? OLDEST_PYTHON : spec.python;
   const paths = own(lists, spec.packages)?.[repository];
   const commit = environmentCommit ?? baseCommit;
   if (paths && !/^\w[^\s:]*$/.test(commit)) throw refusal('its `environment_setup_commit` is no commit');
   return {
-    ...{ repository, version, baseCommit, python: spec.python, date: dateOf(instance, spec.python) },
+    ...{ repository, version, baseCommit, python, date: dateOf(instance, python) },
     packages: spec.pip_packages,
     condaPackages: paths ? [] : (spec.packages.match(/[^\s']+/g) ?? []),
     list: paths ? { commit, paths } : null,

@@ -25,7 +25,7 @@ export interface Place {
 const EDITABLE_SINCE = '2022-09-01';
 
 /** Those that would point an installer or a Python at another environment. */
-const isOfAnotherPython = (name: string): boolean =>
+export const isOfAnotherPython = (name: string): boolean =>
   /^(PYTHON(PATH|HOME|USERBASE|WARNINGS|OPTIMIZE|DONTWRITEBYTECODE|PYCACHEPREFIX)|VIRTUAL_ENV|CONDA_PREFIX)$/.test(
     name,
   );
