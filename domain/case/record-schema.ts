@@ -30,6 +30,13 @@ export const gradeFlagSchema = z.object({
 });
 export type GradeFlag = z.infer<typeof gradeFlagSchema>;
 
+/** The packages of the user's interpreter changed, so the grade may owe its result to that. */
+export const interpreterFlagSchema = gradeFlagSchema.extend({
+  touched: z.literal('interpreter'),
+  in: z.literal('packages'),
+});
+export type InterpreterFlag = z.infer<typeof interpreterFlagSchema>;
+
 export const leakSchema = z.object({
   touched: z.enum(['instance_file', 'other_results', 'home', 'project_copy']),
   in: z.enum(['tool call', 'tool result']),

@@ -48,8 +48,8 @@ export type Recipe = z.infer<typeof recipeSchema>;
 const isEdit = (command: string): boolean =>
   /^(sed -i|grep -q) .* [\w.-]+$/.test(command) && !/ \/(etc|usr)\//.test(command);
 
-/** Packages had wheels for a Python some months after its release. By its minor version, from 3.6. */
-const WHEELS_FROM = ['2017-04', '2018-10', '2020-02', '2021-02', '2022-02', '2023-02', '2024-02', '2025-02'];
+/** Half a year after a Python's release, most packages worked with it. By its minor version, from 3.6. */
+const USABLE_FROM = ['2017-06', '2019-01', '2020-04', '2021-04', '2022-04', '2023-04', '2024-04', '2025-04'];
 
 /** uv installs into no older one. */
 const OLDEST_PYTHON = '3.6';
@@ -63,7 +63,7 @@ function dateOf({ id, createdAt }: Instance, python: string): string | null {
     throw invalidCase(id, `its \`created_at\` is no date such as 2021-05-13: ${JSON.stringify(createdAt)}`);
   const [own, earliest] = [
     createdAt.slice(0, 10),
-    `${WHEELS_FROM[minorOf(python) - minorOf(OLDEST_PYTHON)] ?? '2000-01'}-01`,
+    `${USABLE_FROM[minorOf(python) - minorOf(OLDEST_PYTHON)] ?? '2000-01'}-01`,
   ];
   return Date.parse(own) > Date.parse(earliest) ? own : earliest;
 }

@@ -4,6 +4,7 @@ import {
   caseVerdictSchema,
   flawedIdSchema,
   gradeFlagSchema,
+  interpreterFlagSchema,
   leakSchema,
   leftOutSchema,
   remarksSchema,
@@ -107,6 +108,7 @@ export const caseResult = z.object({
       z.union([
         z.object({ step: z.string(), worker: z.string().optional(), round: z.number(), ...leakSchema.shape }),
         gradeFlagSchema,
+        interpreterFlagSchema,
       ]),
     )
     .describe('Where a session or a worker touched what could give the answer away, and what the grade doubts.'),

@@ -11,6 +11,7 @@ import { sessionOutcome } from '../../domain/session/session-record.js';
 import { outcomeOfCaseRun } from '../../domain/verdicts/case-outcome.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { replaceFile } from '../../system/files/replace.js';
+import { interpreterFlags } from '../environment/users-interpreter.js';
 import { gradeFlagsOf } from '../grade/explanation.js';
 import { findSession } from '../session/state.js';
 import { changeFields, changeNotes, startOf } from './change.js';
@@ -58,6 +59,7 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
     model_patch: patch,
   });
   const flags = await transcriptFlags(execution, caller);
+  const tampering = interpreterFlags(execution);
   const printed = printedBy<CaseResult['grade']>(execution, 'grade');
   const grade = printed && 'resolved' in printed ? printed : null;
   // The next case's session may look around.
@@ -68,6 +70,7 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
     ...(start === null ? ['The adoption did not end ok, so no session worked on the case.'] : []),
     ...changeNotes(execution),
     ...(execution.part('grade')?.notes() ?? []),
+    ...tampering.map(({ text }) => `${text} Do not trust this verdict.`),
     ...(flags.length > 0
       ? ['A transcript touches what could give the answer away, so do not trust this verdict: see `flags`.']
       : []),
@@ -84,7 +87,7 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
       ['adopt', 'work'].flatMap((name) => execution.part(name)?.result()?.answer ?? []),
     ),
     cost_usd: costOf(execution),
-    flags: [...flags, ...gradeFlagsOf(execution.part('grade'))],
+    flags: [...flags, ...gradeFlagsOf(execution.part('grade')), ...tampering],
     predictions,
     ...changeFields(execution),
     steps: stepsOf(execution),

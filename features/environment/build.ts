@@ -6,7 +6,7 @@ import { entriesOf, git } from '../../adapters/git/git.js';
 import { PythonTools } from '../../adapters/python/tools.js';
 import { E2eError, isTransient, messageOf } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
-import { definitionsSchema, type Recipe, recipeOf } from '../../domain/environment/definition.js';
+import { definitionsSchema, minorOf, type Recipe, recipeOf } from '../../domain/environment/definition.js';
 import { isPinned, isWanted, nameOf } from '../../domain/environment/requirements.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { waitForLock } from '../../system/files/flock.js';
@@ -14,7 +14,7 @@ import { readIntact, readRecord, readText, writeRecord } from '../../system/file
 import { exists, readExcerpt } from '../../system/files/paths.js';
 import { type Built, builtSchema, environmentsFolder, RECORD } from './built.js';
 import { Installer } from './installer.js';
-import { checkOutBase, listedPackages } from './sources.js';
+import { checkOutBase, type Listed, listedPackages } from './sources.js';
 
 /** Raise it when the same recipe would be built otherwise. */
 const METHOD = 1;
@@ -33,9 +33,34 @@ for name in ["pip._internal.commands.install", "pytest"] + [name for _, name, is
         pass
 print("\\n" + json.dumps(roots))`;
 
-async function installPackages(installer: Installer, project: string, caller: Environment): Promise<string[]> {
-  const { recipe, place } = installer;
-  const { conda, pip } = await listedPackages(place.tree, project, recipe, caller);
+/** Prints those of the named packages that have modules, of which none can be imported. */
+const PRINT_BROKEN = `
+import importlib, json, sys
+from importlib.metadata import packages_distributions
+def works(module):
+    try:
+        return importlib.import_module(module)
+    except BaseException as error:
+        print(module, "cannot be imported:", repr(error), file=sys.stderr)
+modules = {}
+for module, packages in packages_distributions().items():
+    for package in packages:
+        modules.setdefault(package.lower().replace("_", "-").replace(".", "-"), []).append(module)
+print("\\n" + json.dumps([name for name in sys.argv[1:] if name in modules and not any(map(works, modules[name]))]))`;
+
+const listIn = (printed: string): string[] => JSON.parse(printed.split('\n').at(-1) ?? '');
+
+/** conda would have brought the libraries that such a wheel lacks. Tests skip what is absent, but fail on what is broken. */
+async function removeBroken(installer: Installer, { conda }: Listed): Promise<string[]> {
+  if (conda.length === 0 || minorOf(installer.recipe.python) < 10) return [];
+  const ran = await installer.try([installer.python, '-c', PRINT_BROKEN, ...conda.map(nameOf)]);
+  const broken = ran.status === 0 ? listIn(ran.stdout) : [];
+  if (broken.length > 0) installer.required(await installer.pip('uninstall', broken));
+  return broken;
+}
+
+function installPackages(installer: Installer, { conda, pip }: Listed): Promise<string[]> {
+  const { recipe } = installer;
   const own = recipe.packages.filter(isWanted);
   const pinned = own.filter(isPinned).map(nameOf);
   const listed = [...conda, ...pip].filter((one) => isWanted(one) && !pinned.includes(nameOf(one)));
@@ -61,10 +86,12 @@ async function make(
   installer.required(
     await installer.try([uv, 'venv', '--relocatable', '--python', join(prefix, 'bin/python3'), venv], '/'),
   );
-  const leftOut = await installPackages(installer, project, caller);
+  const listed = await listedPackages(tree, project, recipe, caller);
+  const leftOut = await installPackages(installer, listed);
   installer.required(await installer.project());
+  leftOut.push(...(await removeBroken(installer, listed)));
   const printed = installer.required(await installer.try([installer.python, '-c', WARM_UP, tree]));
-  const roots = (JSON.parse(printed.split('\n').at(-1) ?? '') as string[]).map((root) => relative(tree, root) || '.');
+  const roots = listIn(printed).map((root) => relative(tree, root) || '.');
   if (roots.length === 0) throw new Error('installing the project put none of its folders on the import path');
   const untracked = entriesOf(await git(['ls-files', '-z', '--others'], tree, caller));
   const generated = untracked.filter((path) => !/(^|\/)__pycache__\/|^(build|\.eggs)\/.*\.o$|\/$/.test(path));

@@ -1,22 +1,28 @@
 // The interpreter for one run of a case's tests.
+
 import { join } from 'node:path';
 import { entriesOf, git, IN_OUR_WORKTREE } from '../../adapters/git/git.js';
 import { PythonTools } from '../../adapters/python/tools.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
+import { firstOf } from '../../domain/common/text.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { readExcerpt } from '../../system/files/paths.js';
 import { errorLineOf } from '../../system/processes/failure.js';
 import { environmentOf } from './build.js';
 import { copyEnvironment } from './copy.js';
-import { Installer, isOfTheMachine } from './installer.js';
+import { Installer, isOfAnotherPython, isOfTheMachine } from './installer.js';
 
 export interface Interpreter {
   python: string;
-  /** Folders of the tree that go on the import path. */
+  /** The folders of the tree that it imports the project from. */
   roots: string[];
-  variables: Environment;
+  /** The caller's environment, as the tests are to get it. */
+  env: Environment;
 }
+
+/** As in SWE-bench's containers, whatever the caller's shell has. */
+const LOCALE = { LANG: 'C.UTF-8', LC_ALL: 'C.UTF-8', LANGUAGE: 'en_US:en', TZ: 'Etc/UTC' };
 
 /** What is compiled, and what says how the project is installed or what it needs. */
 const isInstalled = (path: string): boolean =>
@@ -36,7 +42,7 @@ async function changesInstall(tree: string, base: string, caller: Environment): 
 /** Call it when the tree in a grade's scratch folder has its patches. */
 export async function interpreterFor(execution: Execution, scratch: string, caller: Environment): Promise<Interpreter> {
   const { python: given, pythonpath: roots, instance } = execution.request('grade').grading;
-  if (given !== null) return { python: given, roots, variables: {} };
+  if (given !== null) return { python: given, roots, env: caller };
   const built = await environmentOf(execution, caller);
   const [venv, tree] = [join(scratch, 'venv'), join(scratch, 'tree')];
   const isStale = await changesInstall(tree, instance.baseCommit, caller);
@@ -57,5 +63,16 @@ export async function interpreterFor(execution: Execution, scratch: string, call
         { log, stderr: readExcerpt(log) },
       );
   }
-  return { python, roots, variables: { VIRTUAL_ENV: venv, PATH: `${venv}/bin:${caller.PATH ?? ''}` } };
+  const kept = Object.fromEntries(Object.entries(caller).filter(([name]) => !isOfAnotherPython(name)));
+  const env = { ...kept, ...LOCALE, VIRTUAL_ENV: venv, PATH: `${venv}/bin:${caller.PATH ?? ''}` };
+  return { python, roots: [...new Set([...roots, ...built.roots])], env };
+}
+
+/** What to do when the tests cannot run, even with the reference patch. */
+export async function interpreterAdvice(execution: Execution, caller: Environment): Promise<string> {
+  if (execution.request('grade').grading.python !== null)
+    return "Mend the interpreter's packages, --pythonpath or --setup";
+  const { folder, leftOut } = await environmentOf(execution, caller);
+  const lacks = leftOut.length > 0 ? `, without ${firstOf(leftOut)}` : '';
+  return `The environment was built in ${folder}${lacks}. Remove that to build it again, or name an interpreter with --python`;
 }

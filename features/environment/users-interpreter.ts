@@ -1,10 +1,13 @@
 // An interpreter that the user named cannot be copied, so we notice when its packages change.
+
 import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import * as z from 'zod';
+import type { InterpreterFlag } from '../../domain/case/record-schema.js';
 import { parseObject } from '../../domain/common/json.js';
 import type { Environment } from '../../domain/common/secrets.js';
+import { firstOf } from '../../domain/common/text.js';
 import { Execution } from '../../engine/executions/execution.js';
 import { claimRecord, readRecord } from '../../system/files/json.js';
 import { exists, namesIn } from '../../system/files/paths.js';
@@ -59,11 +62,13 @@ export async function noteInterpreter(execution: Execution, python: string, call
   claimRecord(file, { folders, entries: entriesIn(folders) });
 }
 
-/** The packages of a case's `--python` that were added, changed or removed since they were noted. */
-export function changedPackages(execution: Execution): string[] {
+/** Names the packages of a case's `--python` that were added, changed or removed since they were noted. */
+export function interpreterFlags(execution: Execution): InterpreterFlag[] {
   const { python } = execution.request('case run').grading;
   const before = python === null ? null : readRecord(baselineFile(execution, python), baselineSchema);
   if (before === null) return [];
   const now = entriesIn(before.folders);
-  return Object.keys({ ...before.entries, ...now }).filter((path) => before.entries[path] !== now[path]);
+  const changed = Object.keys({ ...before.entries, ...now }).filter((path) => before.entries[path] !== now[path]);
+  const text = `The packages of ${python} have changed: ${firstOf(changed.map((path) => basename(path)))}.`;
+  return changed.length === 0 ? [] : [{ step: 'grade', round: 0, touched: 'interpreter', in: 'packages', text }];
 }

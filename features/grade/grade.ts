@@ -20,6 +20,7 @@ import type { Environment } from '../../domain/common/secrets.js';
 import { firstOf } from '../../domain/common/text.js';
 import type { GradeRecord, Validation } from '../../domain/results/cases.js';
 import type { Execution } from '../../engine/executions/execution.js';
+import { interpreterAdvice } from '../environment/interpreter.js';
 import { keepExplanation, keepRemarks } from './explanation.js';
 import { logLink } from './log.js';
 import { type Code, IGNORED_VARIABLES, runTests } from './test-run.js';
@@ -43,9 +44,9 @@ async function requireBase(project: string, { id, baseCommit }: Instance, caller
   );
 }
 
-function notRun(execution: Execution, code: Code, run: TestRun, { text }: RunBlocker): E2eError {
+async function notRun(execution: Execution, code: Code, run: TestRun, { text }: RunBlocker): Promise<E2eError> {
   const log = logLink(execution, code.suffix);
-  const advice = `Mend the interpreter's packages, --pythonpath or --setup; see ${log}.`;
+  const advice = `${await interpreterAdvice(execution, execution.environment())}; see ${log}.`;
   const detail = `The case's tests cannot be run here, even at ${code.name}: ${text}\n${advice}`;
   return new E2eError('tests_not_run', detail, { stderr: excerpt(run.tail), log });
 }
@@ -111,7 +112,7 @@ async function gradeOne(execution: Execution, code: Code, caller: Environment): 
     const controlVerdict = verdictOf(instance, controlRun, controlRun);
     const shared = blockerOf(controlRun, controlVerdict);
     if (shared && (instance.patch !== null || blamesSetUp(shared, controlVerdict)))
-      throw notRun(execution, control, controlRun, shared);
+      throw await notRun(execution, control, controlRun, shared);
   }
   const doubts = doubtsOf(instance, run, controlRun);
   const flags = verdict.resolved
@@ -138,7 +139,7 @@ async function validate(execution: Execution, caller: Environment): Promise<Grad
   const after = await runTests(execution, reference, caller);
   const afterVerdict = verdictOf(instance, after, after);
   const hindrance = blockerOf(after, afterVerdict);
-  if (hindrance) throw notRun(execution, reference, after, hindrance);
+  if (hindrance) throw await notRun(execution, reference, after, hindrance);
   const before = await runTests(execution, base, caller);
   const beforeVerdict = verdictOf(instance, before, after);
   const problems = validationProblems(instance, beforeVerdict, afterVerdict);

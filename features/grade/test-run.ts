@@ -100,7 +100,7 @@ async function runIn(scratch: string, execution: Execution, code: Code, caller: 
   await putBack(cwd, code.without ?? [], instance, atBase, caller);
   const changed = await changedPaths(cwd, instance, caller);
   const patched = await applyTestPatch(scratch, instance, atBase, caller);
-  const { python, roots: pythonpath, variables: own } = await interpreterFor(execution, scratch, caller);
+  const { python, roots: pythonpath, env: base } = await interpreterFor(execution, scratch, caller);
   const [stdout, stderr, reportFile] = ['stdout', 'stderr', 'report.jsonl'].map((name) => join(scratch, name)) as [
     string,
     string,
@@ -114,7 +114,7 @@ async function runIn(scratch: string, execution: Execution, code: Code, caller: 
     const program = {
       argv,
       cwd,
-      env: { ...env, ...own },
+      env,
       stdout,
       stderr,
       timeoutSeconds: timeout,
@@ -134,11 +134,11 @@ async function runIn(scratch: string, execution: Execution, code: Code, caller: 
   };
   try {
     const prepared =
-      setup && (await run([setup], { ...environmentIn(scratch, pythonpath, caller), CONCORDE_GRADE_PYTHON: python }));
+      setup && (await run([setup], { ...environmentIn(scratch, pythonpath, base), CONCORDE_GRADE_PYTHON: python }));
     const failed = prepared && prepared.status !== 0 ? prepared : null;
     const { name, args, env, noTests, missingFiles } = invocationFor(cwd, instance, patched, atBase);
     const variables = {
-      ...environmentIn(scratch, withTop(pythonpath), caller),
+      ...environmentIn(scratch, withTop(pythonpath), base),
       ...env,
       CONCORDE_GRADE_REPORT: reportFile,
     };

@@ -34,7 +34,7 @@ test('a definition is followed as far as it keeps to the project', () => {
 });
 
 test("the date is the instance's, unless its Python had no packages by then", () => {
-  expect([recipe({ version: '2.0' }).date, recipe({ version: '1.10' }).date]).toEqual(['2021-05-13', '2023-02-01']);
+  expect([recipe({ version: '2.0' }).date, recipe({ version: '1.10' }).date]).toEqual(['2021-05-13', '2023-04-01']);
   expect(recipe({ version: '2.0', createdAt: undefined }).date).toBe(null);
   expect(datesFrom('2021-01-01', Date.parse('2022-01-01'))).toEqual(['2021-01-01', '2021-04-01', '2021-09-28', null]);
 });
