@@ -9,6 +9,7 @@ import { beginPart, endPart } from '../engine/lifecycle/parts.js';
 import { runJudge } from '../features/campaign/judge.js';
 import { nextTrial, watchHost } from '../features/campaign/lanes.js';
 import { acceptTrial } from '../features/campaign/trial.js';
+import { deliverChecks, openChecksTask } from '../features/case/checks-task.js';
 import { createScenarioDirectory, retireEvaluation } from '../features/dogfood/directory.js';
 import { scenarioPreparation } from '../features/dogfood/steps.js';
 import { withinTotalLimits } from '../features/limits/total-limits.js';
@@ -77,6 +78,8 @@ const STEPS = {
   takeRepairRun: withinRecording(withinTotalLimits(takeRepairRun)),
   endTask,
   describeRepair,
+  openChecksTask,
+  deliverChecks,
   beginPart: withHooks(beginPart),
   endPart: withHooks(endPart),
   nextTrial: withHooks(nextTrial),

@@ -2,8 +2,8 @@ import { REPAIR_RUNS, type Ref, type RepairRun } from '../domain/protocol/protoc
 import { asExecution, type Closed } from './execution.js';
 import { longStep, step, untilDone } from './steps.js';
 
-export const endTask = ({ id }: Ref, how: 'merge' | 'close', summary: string): Promise<void> =>
-  untilDone(summary, (told, attempt) => longStep(told, 'endTask', { id, how, attempt }));
+export const endTask = ({ id }: Ref, how: 'merge' | 'close', summary: string, ofChecks?: boolean): Promise<void> =>
+  untilDone(summary, (told, attempt) => longStep(told, 'endTask', { id, how, attempt, ofChecks }));
 
 async function takeRun({ id }: Ref, run: RepairRun): Promise<'ok' | 'stopped' | 'nothing_to_merge'> {
   for (let attempt = 1; ; attempt += 1) {

@@ -2,8 +2,10 @@ import { type Command, Option } from 'commander';
 import { requireUserSettings } from '../../adapters/claude/user-config.js';
 import { findCheckout } from '../../adapters/concorde/checkout.js';
 import { GRADE_SECONDS } from '../../domain/session/limits.js';
+import { readChecks } from '../../features/case/checks-file.js';
 import { admitCase, caseRequest } from '../../features/case/request.js';
 import { gradingOf } from '../../features/grade/request.js';
+import { expandHome, realPath } from '../../system/files/paths.js';
 import {
   limitsOf,
   recordOption,
@@ -29,10 +31,12 @@ export function addCase(program: Command): void {
       new Option('--without-concorde', 'the control: plain Claude Code in a plain clone').conflicts([
         'via',
         'workerModel',
+        'checks',
       ]),
     )
     .addOption(new Option('--via <way>', 'how the adoption runs').choices(['claude', 'driver']).default('claude'))
     .addOption(workerModelOption())
+    .option('--checks <file>', "the project's checks, as JSON (default: those that the adoption proposes)")
     .addOption(recordOption())
     .option('--user-config', 'let the sessions have your own CLAUDE.md, skills, hooks, plugins and permission mode')
     .option(
@@ -47,7 +51,9 @@ export function addCase(program: Command): void {
       const grading = await gradingOf(options, options.gradeTimeout, environment);
       const checkout = options.withoutConcorde ? null : findCheckout(context.checkout, environment);
       const limits = { ...limitsOf(options), ...(!options.userConfig && { isolated: true }) };
-      const request = caseRequest({ grading, limits, checkout }, options, environment);
+      const checks =
+        options.checks === undefined ? 'proposed' : await readChecks(realPath(expandHome(options.checks, environment)));
+      const request = caseRequest({ grading, limits, checkout, checks }, options, environment);
       const admit = async (): Promise<void> => {
         if (limits.isolated) await requireUserSettings(environment);
         await admitCase(request, environment);

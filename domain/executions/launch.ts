@@ -97,7 +97,13 @@ export function launchOf(id: string, request: Request): Launch & { input: Record
       const summary = `Work ${code(request.grading.instance.id ?? 'a case')} ${withConcorde ? 'with' : 'without'} Concorde`;
       return {
         type: 'caseRun',
-        input: { id, withConcorde, validated: request.validated, hasEnvironmentStep: true },
+        input: {
+          id,
+          withConcorde,
+          validated: request.validated,
+          hasEnvironmentStep: true,
+          configuresChecks: request.checks !== undefined,
+        },
         summary,
       };
     }

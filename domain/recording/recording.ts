@@ -1,5 +1,6 @@
 // The first line of a recording: the command, how to prepare its project again, and what came of it.
 import * as z from 'zod';
+import { checksChoiceSchema } from '../case/checks.js';
 import { gradingSchema } from '../case/instance.js';
 import { workflowArgsSchema } from '../concorde/workflow-run.js';
 import { scenarioSchema } from '../dogfood/scenario.js';
@@ -26,6 +27,7 @@ const commandSchema = z.discriminatedUnion('name', [
     via,
     grading: gradingSchema,
     label: z.string(),
+    checks: checksChoiceSchema.optional(),
     keepsRemote: z.boolean().default(true),
   }),
 ]);

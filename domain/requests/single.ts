@@ -1,6 +1,7 @@
 // What each single command asks for, with everything resolved. A trial holds its test with one of these.
 
 import * as z from 'zod';
+import { checksChoiceSchema } from '../case/checks.js';
 import { gradingSchema } from '../case/instance.js';
 import { workflowArgsSchema } from '../concorde/workflow-run.js';
 import { checkSchema } from '../doctor/check.js';
@@ -159,6 +160,8 @@ export const singleRequestSchema = z.discriminatedUnion('command', [
     campaigns: z.string().optional(),
     /** Its campaign has validated the case. */
     validated: z.boolean().optional(),
+    /** Without it, the project's checks are not configured. */
+    checks: checksChoiceSchema.optional(),
     /** For the replay of a recording whose session could see one. */
     keepsRemote: z.boolean().optional(),
     /** Null for plain Claude Code in a plain clone. */

@@ -1,5 +1,6 @@
 // The results of the commands for SWE-bench cases.
 import * as z from 'zod';
+import { rejectionSchema } from '../case/checks.js';
 import {
   caseVerdictSchema,
   flawedIdSchema,
@@ -95,6 +96,17 @@ const printedBy = <Result extends z.ZodType>(
 ): z.ZodNullable<z.ZodUnion<readonly [typeof errorResult, Result]>> =>
   z.union([errorResult, result]).nullable().describe(`What \`${command}\` printed. Null if it did not run.`);
 
+const countsSchema = z.array(
+  z.object({ step: z.string(), name: z.string(), runs: z.number(), ok: z.number().describe('How many ended well.') }),
+);
+
+const checksSchema = z.object({
+  source: z.enum(['proposed', 'file']),
+  configured: z.array(z.object({ id: z.string(), module: z.string(), argv: z.array(z.string()) })),
+  rejected: z.array(rejectionSchema),
+  ran: countsSchema,
+});
+
 export const caseResult = z.object({
   instance,
   project: z.string(),
@@ -115,7 +127,13 @@ export const caseResult = z.object({
   predictions: z.string().describe('The file that got the change.'),
   left_out: z.array(leftOutSchema).optional().describe('What the session left that was neither graded nor predicted.'),
   repository_replaced: z.boolean().optional().describe("The session left the project's `.git` unusable."),
-  steps: z.array(z.object({ step: z.string(), outcome: z.string() })),
+  steps: z.array(z.object({ step: z.string(), outcome: z.string(), problems: z.number().optional() })),
+  adoption_problems: z
+    .array(z.object({ step: z.string(), code: z.string(), detail: z.string() }))
+    .optional()
+    .describe("The adoption's steps that did not end ok, each with its root cause."),
+  checks: checksSchema.nullable().optional().describe('Null if that step did not run.'),
+  operations: countsSchema.optional().describe("Concorde's Operations that ran."),
   adoption: printedBy('run', runResult),
   repair: printedBy('repair-specs', repairResult),
   session: printedBy('session start', sessionResult),

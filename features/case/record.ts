@@ -15,6 +15,7 @@ import { interpreterFlags } from '../environment/users-interpreter.js';
 import { gradeFlagsOf } from '../grade/explanation.js';
 import { findSession } from '../session/state.js';
 import { changeFields, changeNotes, startOf } from './change.js';
+import { adoptionProblems, checksOutcome, concordeNotes, concordeWork } from './concorde-work.js';
 import { transcriptFlags } from './flags.js';
 import { changeOf } from './prediction.js';
 import { savePrediction } from './predictions-file.js';
@@ -22,7 +23,7 @@ import { savePrediction } from './predictions-file.js';
 /** The session's change. */
 export const PATCH_FILE = 'change.patch';
 
-const STEPS = ['validate', 'prepare', 'adopt', 'repair', 'work', 'grade'];
+const STEPS = ['validate', 'prepare', 'adopt', 'checks', 'repair', 'work', 'grade'];
 
 /** Each part's own code is tied to the type of what it prints. */
 function printedBy<Printed>(execution: Execution, part: string): Printed {
@@ -34,7 +35,9 @@ function printedBy<Printed>(execution: Execution, part: string): Printed {
 const stepsOf = (execution: Execution): CaseResult['steps'] =>
   STEPS.flatMap((step) => {
     const answer = execution.part(step)?.result()?.answer;
-    return answer ? { step, outcome: labelOf(answer) } : [];
+    const outcome = step === 'checks' ? checksOutcome(execution) : answer && labelOf(answer);
+    const problems = step === 'adopt' ? adoptionProblems(execution).length : 0;
+    return outcome ? { step, outcome, ...(problems > 0 && { problems }) } : [];
   });
 
 /** An error does not hide how far the case came. */
@@ -66,7 +69,9 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
   hideGradeLogs(project);
   if (grade?.log) grade.log = execution.part('grade')?.file('grade.log') ?? grade.log;
   const resolved = grade?.resolved === true;
+  const ofConcorde = concordeWork(execution);
   execution.saveNotes([
+    ...concordeNotes(ofConcorde),
     ...(start === null ? ['The adoption did not end ok, so no session worked on the case.'] : []),
     ...changeNotes(execution),
     ...(execution.part('grade')?.notes() ?? []),
@@ -91,6 +96,7 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
     predictions,
     ...changeFields(execution),
     steps: stepsOf(execution),
+    ...ofConcorde,
     adoption: printedBy(execution, 'adopt'),
     repair: printedBy(execution, 'repair'),
     session: printedBy(execution, 'work'),

@@ -5,6 +5,7 @@ import { logsOf } from '../../adapters/concorde/logs.js';
 import { ANY_OPERATION, requirePrograms } from '../../adapters/concorde/prerequisites.js';
 import { ADOPTION_TASK } from '../../adapters/concorde/project.js';
 import { workerConfiguration } from '../../adapters/concorde/workers.js';
+import type { ChecksChoice } from '../../domain/case/checks.js';
 import type { Grading } from '../../domain/case/instance.js';
 import { fileNameOf, invalidCase } from '../../domain/case/instance.js';
 import { sessionPython } from '../../domain/case/session-python.js';
@@ -38,7 +39,12 @@ export function requireWorkable(grading: Grading): void {
 
 /** `checkout` is null for the control without Concorde. */
 export function caseRequest(
-  { grading, limits, checkout }: { grading: Grading; limits: Limits; checkout: string | null },
+  {
+    grading,
+    limits,
+    checkout,
+    checks,
+  }: { grading: Grading; limits: Limits; checkout: string | null; checks: ChecksChoice },
   options: CaseOptions,
   caller: Environment,
 ): RequestOf<'case run'> {
@@ -52,6 +58,7 @@ export function caseRequest(
     grading,
     instanceFile: realPath(expandHome(options.instance, caller)),
     concorde: checkout === null ? null : { checkout, workers: workerConfiguration(checkout, options.workerModel), via },
+    checks: checkout === null ? undefined : checks,
     limits,
     predictions: predictions === undefined ? join(logsOf(project), 'prediction.jsonl') : realPath(predictions),
     label,

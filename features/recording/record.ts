@@ -127,6 +127,7 @@ function commandOf(
         via: request.concorde?.via ?? 'claude',
         grading: request.grading,
         label: request.label,
+        checks: request.checks,
         keepsRemote: request.keepsRemote ?? false,
       };
   }

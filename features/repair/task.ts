@@ -1,5 +1,6 @@
 // The beginning and the end of a task. After a lost process, Concorde's record of the task says what is left to do.
 import { isDeepStrictEqual } from 'node:util';
+import { CHECKS_TASK } from '../../adapters/concorde/checks.js';
 import { launcherMissing, REPAIR_OPERATIONS, requireProgramsIn } from '../../adapters/concorde/prerequisites.js';
 import { ADOPTION_TASK, concordeFailed, LAUNCHER, launcherOf } from '../../adapters/concorde/project.js';
 import { runsOfTask } from '../../adapters/concorde/run-store.js';
@@ -87,24 +88,29 @@ export async function openRepairTask(
 
 export async function endTask(
   execution: Execution,
-  { how, attempt }: { how: 'merge' | 'close'; attempt: number },
+  { how, attempt, ofChecks }: { how: 'merge' | 'close'; attempt: number; ofChecks?: boolean },
   watch: Watch,
 ): Promise<Poll<'done' | 'again'>> {
   const request = execution.request('repair-specs', 'case run');
   const { project } = request;
-  const task = request.command === 'case run' ? ADOPTION_TASK : request.task;
+  const task = request.command === 'repair-specs' ? request.task : ofChecks ? CHECKS_TASK : ADOPTION_TASK;
+  const step = `${ofChecks ? 'checks' : 'task'}-${how}`;
   execution.report({ step: `${how === 'merge' ? 'Merge' : 'Close'} the task ${task}` });
-  const job = jobOf(execution, `task-${how}-${attempt}`);
+  const job = jobOf(execution, `${step}-${attempt}`);
   const shown = job.keeper() === null ? await showTask(project, task, execution.environment()) : null;
   if (attempt > 1 && shown && hasEnded(project, task, shown)) return found('done');
-  const lastRefusal = refusalIn(readText(jobOf(execution, `task-${how}-${attempt - 1}`).file('stdout')) ?? '');
+  const lastRefusal = refusalIn(readText(jobOf(execution, `${step}-${attempt - 1}`).file('stdout')) ?? '');
   const argv =
     how === 'merge'
       ? mergeCommand(project, task, shown, lastRefusal)
-      : closeCommand(project, task, closingNote(repairOf(execution).steps));
+      : closeCommand(
+          project,
+          task,
+          ofChecks ? 'No check could be configured.' : closingNote(repairOf(execution).steps),
+        );
   const ran = await pollCommand(execution, job, { argv, cwd: project }, watch);
   if (ran === null) return { pending: true };
-  if (ran === 'lost') return found(again(execution, `task-${how}`));
+  if (ran === 'lost') return found(again(execution, step));
   if (ran.status !== 0 && refusalIn(ran.stdout) !== NOT_RESUMABLE) throw concordeFailed(ran);
   return found(ran.status !== 0 || lastRefusal === NOT_RESUMABLE ? 'again' : 'done');
 }

@@ -114,6 +114,7 @@ function recordedCommand(replay: Execution, header: Header): Request {
           url: sourceFolder(replay),
           instanceFile: playedFile(replay),
           label: command.label,
+          checks: command.checks,
           keepsRemote: command.keepsRemote,
         },
         grading: { ...command.grading, python: python ?? command.grading.python },

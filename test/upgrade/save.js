@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT, Stage } from '../support/stage.js';
 import { campaign, cancels, lanes, workers } from './recorders/campaign.js';
-import { cases, dataset } from './recorders/cases.js';
+import { cases, checks, dataset } from './recorders/cases.js';
 import { core } from './recorders/core.js';
 import { dogfood } from './recorders/dogfood.js';
 import { fixes } from './recorders/fixes.js';
@@ -20,6 +20,7 @@ const RECORDERS = {
   owners,
   dogfood,
   cases,
+  checks,
   dataset,
   outcomes,
   campaign,

@@ -40,3 +40,15 @@ export async function dataset({ stage, saveHistory, saveRecords, finish }) {
   const report = ['report', json.directory, '--out', stage.path('scratch/report.html')];
   saveRecords('campaign-folder', [json.directory], { args: report, printed: await stage.ok(report) });
 }
+
+/** Its only check fails, so the task for the checks is closed. */
+export async function checks({ stage, saveHistory, finish }) {
+  const file = write(stage.fresh(), [{ id: 'check.red', module: 'module.pricing', argv: ['false'] }]);
+  const gate = stage.gate('task-close');
+  const args = ['--instance', stage.path('demo__cart-1.json'), '--python', pythonLink(stage), '--checks', file];
+  const cli = stage.start(['case', 'run', ...args, '--name', 'checks', '--via', 'driver']);
+  await gate.reached();
+  await saveHistory('case-run-checks-in-flight', await cli.id(), { waiting: true });
+  gate.open();
+  await finish('case-run-checks', cli);
+}

@@ -36,11 +36,27 @@ slowTest(
       flags: [],
       repair: { task_end: 'closed' },
       grade: { ref: 'main' },
+      adoption_problems: [],
+      checks: { source: 'proposed', configured: [{ module: 'module.basket' }, { module: 'module.pricing' }] },
     });
+    const counts = (rows) => rows.map(({ step, name, runs, ok }) => `${step} ${name} ${ok}/${runs}`).sort();
+    expect(counts(result.checks.ran)).toEqual([
+      'checks check.basket.tests 1/1',
+      'checks check.pricing.tests 1/1',
+      'work check.basket.tests 2/2',
+      'work check.pricing.tests 2/2',
+    ]);
+    expect(counts(result.operations)).toEqual([
+      'adopt code_to_spec 3/3',
+      'adopt spec_panel 1/1',
+      'adopt survey 1/1',
+      'repair spec_panel 1/1',
+    ]);
     expect(result.steps.map(({ step, outcome }) => `${step} ${outcome}`)).toEqual([
       'validate valid',
       'prepare prepared',
       'adopt ok',
+      'checks configured',
       'repair closed',
       'work idle',
       'grade resolved',
@@ -54,6 +70,39 @@ slowTest(
     expect(
       (await stage.ok(['grade', project, '--instance', instance, '--python', python, '--patch', patch])).resolved,
     ).toBe(true);
+  },
+);
+
+slowTest(
+  "the user's checks that cannot pass are rejected, one that passes guards the work, and problems are shown",
+  async () => {
+    const check = (id, argv, more) => ({ id, argv, module: 'module.pricing', ...more });
+    const checks = write(stage.fresh(), [
+      check('check.as-it-was', ['grep', '-q', 'quantity > BULK', 'cart/pricing.py']),
+      check('check.red', ['false']),
+      check('check.no-input', ['true'], { module: 'module.basket', inputs: ['gone'] }),
+      check('check.stray', ['true'], { module: 'module.gone' }),
+    ]);
+    const gate = stage.gate('spec_panel', 'block');
+    const { json, stderr } = await stage
+      .cli(caseArgs({}, '--via', 'driver', '--checks', checks).args)
+      .finally(gate.open);
+    expect(json).toMatchObject({
+      resolved: false,
+      adoption_problems: [{ step: 'spec_panel', code: 'gate_blocked' }],
+      checks: {
+        source: 'file',
+        configured: [{ id: 'check.as-it-was' }],
+        rejected: [
+          { id: 'check.stray', why: 'The project has no Module module.gone.' },
+          { id: 'check.red', why: 'It did not pass before any change (failed).' },
+          { id: 'check.no-input', why: expect.stringContaining('lacks its input gone') },
+        ],
+      },
+    });
+    expect(json.checks.ran).toContainEqual({ step: 'work', name: 'check.as-it-was', runs: 1, ok: 0 });
+    expect(json.steps).toContainEqual({ step: 'adopt', outcome: 'ok', problems: 1 });
+    expect(stderr).toMatch(/The adoption had problems: .*gate_blocked.*The check check\.red was not configured/s);
   },
 );
 

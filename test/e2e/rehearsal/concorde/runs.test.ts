@@ -93,13 +93,16 @@ test('delivery refuses an empty or broken workspace, commits a good one, and com
   });
 });
 
-test('a failing configured check blocks validation', async () => {
+test('a failing check of one of its Modules blocks validation', async () => {
   const { worktree } = await standIn.openTask();
-  const checks = [{ id: 'check.no', argv: ['{python}', '-c', 'raise SystemExit(4)'] }];
-  write(worktree, { '.concorde/config.json': JSON.stringify({ checks }) });
+  const checks = [{ id: 'check.no', argv: ['sh', '-c', 'exit 4'], timeout_seconds: 60 }];
+  write(worktree, {
+    '.concorde/checks/module.project.json': JSON.stringify({ checks }),
+    '.concorde/checks/module.other.json': JSON.stringify({ checks: [{ ...checks[0], id: 'check.other' }] }),
+  });
   expect((await standIn.concorde(worktree, 'task-validation')).json).toMatchObject({
     status: 'blocked',
-    output: { problems: ['check.no exited 4'] },
+    output: { problems: ['check check.no: failed'] },
     error: { code: 'not_deliverable' },
   });
 });

@@ -16,7 +16,7 @@ def run(context: Context) -> Outcome:
             return Outcome(f"{bound.workspace} was already delivered as {head}.", {"commit": head, "recovered": True})
         if not git(root, "diff", "--name-only", bound.base_commit, head, "--"):
             return blocked("nothing_to_deliver", f"{bound.workspace} has changed nothing since {bound.base_commit}.")
-    if problems := obstacles(root):
+    if problems := obstacles(context):
         return blocked("not_ready", f"{bound.workspace} is not ready: {'; '.join(problems)}.")
     git(root, "add", "-A")
     # The work may all be committed already; the delivery is still a commit of its own.

@@ -40,7 +40,7 @@ def run(context: Context) -> Outcome:
     workflow = for_workflow(
         decision_points=[{**point, "recommendation": decision["decision"], "module": surveyed}],
         decisions=[decision],
-        notes=_proposed_checks(everything),
+        notes=_proposed_checks(everything, surveyed, proposed),
     )
     summary = f"Surveyed {len(files)} Python file(s) of {surveyed} and proposed {len(proposed)} Module(s)."
     return Outcome(summary, {"module": surveyed, "files": files, "modules": proposed, "workflow": workflow})
@@ -123,9 +123,27 @@ def _decide(question: str, module: str, can_split: bool, answers: str | None) ->
     return {**decision, "decision": SPLIT if can_split else KEEP_WHOLE, "reason": reason, "decided_by": "worker"}
 
 
-def _proposed_checks(files: list[str]) -> list[Json]:
+def _proposed_checks(files: list[str], surveyed: str, proposed: list[Json]) -> list[Json]:
+    """A Module's test file is the one that is named after it. If none has one, the first test file stands for all."""
     tests = [path for path in files if Path(path).name.startswith("test_")]
     if not tests:
         return []
-    check = {"id": "check.tests", "argv": ["{python}", "-m", "pytest"]}
-    return [{"kind": "proposed-check", "text": f"Run the {len(tests)} test file(s) with pytest.", "data": check}]
+    named = {
+        one["id"]: path
+        for one in proposed
+        for path in tests
+        if Path(path).stem == f"test_{one['title'].rpartition('.')[2]}"
+    }
+    return [_proposal(module, path) for module, path in (named or {surveyed: tests[0]}).items()]
+
+
+def _proposal(module: str, test_file: str) -> Json:
+    check = {
+        "id": f"check.{module.removeprefix('module.')}.tests",
+        "module": module,
+        "argv": ["{python}", "-m", "pytest", "-q", test_file],
+        "timeout_seconds": 120,
+        "inputs": [test_file],
+        "reason": f"{test_file} tests it.",
+    }
+    return {"kind": "proposed-check", "text": f"{check['id']} for {module}: {check['reason']}", "data": check}

@@ -76,7 +76,7 @@ def _first_files(name: str, python: str | None) -> dict[str, str]:
     return {
         ROOT_DOCUMENT: document.stub(name),
         **registry.render([registry.Module(ROOT_MODULE, name, None, ROOT_DOCUMENT, [], [])]),
-        registry.CONFIG: to_text({"schema_version": 1, "registry": registry.REGISTRY, "python": python, "checks": []}),
+        registry.CONFIG: to_text({"schema_version": 1, "registry": registry.REGISTRY, "python": python}),
     }
 
 
