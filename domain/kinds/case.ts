@@ -1,5 +1,6 @@
 // A SWE-bench case. The grade decides.
 import * as z from 'zod';
+import { checksChoiceSchema } from '../case/checks.js';
 import { type Grading, gradingSchema } from '../case/instance.js';
 import { GRADE_SECONDS, seconds } from '../session/limits.js';
 import { type Account, unlessDisturbed } from '../verdicts/account.js';
@@ -24,6 +25,7 @@ export const writtenCase = z.strictObject({
   python: text.optional().describe("Without one, each instance's environment is built."),
   pythonpath: z.array(text).default([]),
   setup: text.optional(),
+  checks: text.optional().describe("A file of the project's checks. Without one, those that the adoption proposes."),
   grade_timeout: seconds.default(GRADE_SECONDS),
   via,
 });
@@ -34,6 +36,8 @@ export const caseTest = z.object({
   grading: gradingSchema,
   instanceFile: z.string(),
   via,
+  /** A plan that lacks it configures none. */
+  checks: checksChoiceSchema.optional(),
   /** For one of a dataset's instances: the dataset's name, and the instance's id. */
   dataset: z.string().optional(),
   instance: z.string().optional(),
@@ -85,20 +89,22 @@ export const caseKind: Kind<z.infer<typeof writtenCase>, z.infer<typeof caseTest
   async resolve(written, resolver) {
     const { type, name, via } = written;
     const { gradings, instanceFile, dataset } = await resolver.cases(written, written.grade_timeout);
+    const checks = written.checks === undefined ? ('proposed' as const) : await resolver.checks(written.checks);
     return gradings.map((grading) => {
       const instance = grading.instance.id ?? '';
-      const test = { type, name: name ?? instance, grading, instanceFile, via };
+      const test = { type, name: name ?? instance, grading, instanceFile, via, checks };
       return dataset === undefined ? test : { ...test, name: `${dataset}: ${instance}`, dataset, instance };
     });
   },
   source: ({ grading }) => sourceOfCase(grading),
   request: (
-    { grading, instanceFile, via },
+    { grading, instanceFile, via, checks },
     { project, url, campaigns, concorde, limits, predictions, arm, validated },
   ) => ({
     command: 'case run',
     ...{ project, grading, instanceFile, url: url ?? undefined, campaigns },
     concorde: concorde && { ...concorde, via },
+    checks: concorde ? checks : undefined,
     ...{ limits, predictions, label: arm, validated },
   }),
   rule: () => ({

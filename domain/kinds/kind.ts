@@ -1,5 +1,6 @@
 // What each kind of test must say of itself.
 
+import type { Check } from '../case/checks.js';
 import type { Grading, GradingOptions } from '../case/instance.js';
 import type { Selection } from '../case/selection.js';
 import type { Scenario } from '../dogfood/scenario.js';
@@ -49,6 +50,7 @@ export interface Resolver {
     options: CaseOptions,
     timeout: number,
   ): Promise<{ gradings: Grading[]; instanceFile: string; dataset?: string }>;
+  checks(file: string): Promise<Check[]>;
   recordings(
     path: string,
     python: string | undefined,

@@ -12,6 +12,7 @@ import { kindOf } from '../../domain/kinds/index.js';
 import type { Resolver } from '../../domain/kinds/kind.js';
 import { expandHome, isDirectory, isInside, namesIn, realPath } from '../../system/files/paths.js';
 import { isExecutable, requireProgram } from '../../system/processes/programs.js';
+import { readChecks } from '../case/checks-file.js';
 import { invalidScenario, loadScenario, scenarioFile } from '../dogfood/scenarios.js';
 import { isRepositoryName } from '../prepare/request.js';
 import { readRecording } from '../recording/file.js';
@@ -71,6 +72,7 @@ function resolverFor(source: CampaignSource): Resolver {
       const paths = { instance: pathOf(instance), python: python && pathOf(python), setup: setup && pathOf(setup) };
       return casesOf({ ...rest, ...paths }, timeout, caller, source.leaveOut);
     },
+    checks: (file) => readChecks(realPath(pathOf(file))),
     async recordings(given, python) {
       const path = realPath(pathOf(given));
       const files = isDirectory(path)
