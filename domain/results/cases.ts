@@ -74,6 +74,7 @@ const gradedPredictionSchema = z.object({
   ...remarksSchema.shape,
   grade: gradedSchema.nullable(),
   error: errorBodySchema.nullable().describe('Why it is not graded.'),
+  execution: z.string().optional().describe('The id of its grade or its failed fetch, for `why` and `logs`.'),
 });
 export type GradedPrediction = z.infer<typeof gradedPredictionSchema>;
 

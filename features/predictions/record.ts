@@ -23,9 +23,15 @@ function gradedOf(execution: Execution, { instance, model, number, error }: List
   const part = execution.part(names.grade) ?? execution.part(names.fetch);
   const answer = part?.result()?.answer;
   if (!part || !answer) throw new Error(`the prediction ${number} of ${execution.id} has no result`);
-  if ('error' in answer) return { ...blank, error: { ...answer.error, execution: part.id } };
+  if ('error' in answer) return { ...blank, error: answer.error, execution: part.id };
   const grade = answer.value as GradeRecord;
-  return { ...blank, status: grade.resolved ? 'resolved' : 'unresolved', ...remarksOf(part), grade };
+  return {
+    ...blank,
+    status: grade.resolved ? 'resolved' : 'unresolved',
+    ...remarksOf(part),
+    grade,
+    execution: part.id,
+  };
 }
 
 export async function recordPredictions(execution: Execution): Promise<Answer> {

@@ -61,6 +61,7 @@ test('a file for several repositories is graded, and what has no verdict is name
     ],
   });
   expect(readFileSync(json.instances[1].grade.log, 'utf8')).toContain('1 failed');
+  expect((await stage.ok(['why', json.instances[1].execution])).verdict).toBe('failed');
   expect(stderr).toContain('a: 1 of 4 resolved, 1 unresolved, 2 not graded');
   expect(stderr).toMatch(/far of a is not graded: command_failed: .*git fetch/);
   expect(stderr).toContain('The last of each is graded');
