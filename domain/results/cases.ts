@@ -55,7 +55,7 @@ const validationSchema = z.object({
 });
 export type Validation = z.infer<typeof validationSchema>;
 
-const countsSchema = z.object({
+const predictionCountsSchema = z.object({
   total: z.number().describe('The sum of the next four.'),
   resolved: z.number(),
   unresolved: z.number(),
@@ -63,7 +63,7 @@ const countsSchema = z.object({
   not_graded: z.number().describe('Those with an error in place of a verdict.'),
   flagged: z.number().describe('Of the resolved, those with flags.'),
 });
-export type PredictionCounts = z.infer<typeof countsSchema>;
+export type PredictionCounts = z.infer<typeof predictionCountsSchema>;
 
 const model = z.string().nullable().describe('As `model_name_or_path` gives it.');
 
@@ -80,8 +80,8 @@ export type GradedPrediction = z.infer<typeof gradedPredictionSchema>;
 
 const gradedPredictionsSchema = z.object({
   predictions: z.string().describe('The file.'),
-  ...countsSchema.shape,
-  models: z.array(z.object({ model, ...countsSchema.shape })),
+  ...predictionCountsSchema.shape,
+  models: z.array(z.object({ model, ...predictionCountsSchema.shape })),
   instances: z.array(gradedPredictionSchema).describe("In the file's order."),
   ...NAMED,
 });
