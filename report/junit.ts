@@ -2,6 +2,7 @@
 
 import type { Attempt } from '../domain/campaign/attempt.js';
 import { cellKey } from '../domain/campaign/cells.js';
+import { leftOutText } from '../domain/campaign/left-out.js';
 import { groupBy } from '../domain/common/lists.js';
 import { shorten } from '../domain/common/text.js';
 import { type Worker, workerLabel } from '../domain/concorde/workers.js';
@@ -100,6 +101,7 @@ export function renderJunit(report: Report): string {
     notice: report.notice,
     unfinished: unfinishedNotice(report.summary),
     warnings: warningsOf(report).join('\n'),
+    left_out: report.summary?.datasets?.flatMap(({ left_out }) => left_out.map(leftOutText)).join('\n'),
   };
   const suiteKey = ({ last }: Trial): string =>
     isCampaignReplay(report, last) ? JSON.stringify(last.arm) : cellKey(last);

@@ -44,13 +44,11 @@ function sharedTests(baseline: Side, candidate: Side): SharedTest[] {
   });
 }
 
-const ask = (strata: Stratum[]): Question => ({ strata, ...exactTest(strata) });
-
-/** Of one test, or of a dataset's instances. */
-function askOne(shared: [SharedTest, ...SharedTest[]]): Question {
-  if (shared[0].dataset === undefined) return ask(shared);
+function ask(shared: SharedTest[]): Question {
+  const isDataset = shared.length > 0 && shared.every(({ dataset }) => dataset !== undefined);
+  if (!isDataset) return { strata: shared, ...exactTest(shared) };
   const strata = shared.filter(isJudged);
-  return { strata, ...pairedTest(strata), isDataset: true };
+  return { strata, ...pairedTest(strata), isDataset };
 }
 
 const totalOf = (counts: Count[]): Count => ({
@@ -168,7 +166,8 @@ function detailOf(figures: Figures, strata: Stratum[]): string {
   if (strata.length === 0 && !instances) return `${candidate.name} and ${baseline.name} have no test in common.`;
   if (!strata.some(isJudged))
     return `${candidate.name} cannot be compared with ${baseline.name}: no test was judged on both sides.`;
-  if (instances) return datasetDetail(figures, instances, strata);
+  if (instances)
+    return [datasetDetail(figures, instances, strata), testsClause(figures)?.concat('.')].filter(Boolean).join(' ');
   const clauses = [testsClause(figures), repeats_needed === null ? null : repeatsClause(repeats_needed, strata)];
   const more = clauses.filter((clause) => clause !== null).join('; ');
   const datasets = figures.tests.flatMap(({ test, instances }) =>
@@ -183,7 +182,7 @@ export function compareAll(pairs: { baseline: Side; candidate: Side }[]): Compar
     const shared = sharedTests(baseline, candidate);
     const each = [...groupBy(shared, ({ test, dataset }) => dataset ?? test)].map(([test, strata]) => ({
       test,
-      ...askOne(strata),
+      ...ask(strata),
     }));
     const [only] = each.length === 1 ? each : [];
     return { baseline, candidate, overall: only ?? ask(shared), tests: only ? [] : each };

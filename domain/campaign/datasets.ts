@@ -81,6 +81,11 @@ export function datasetWarnings({ name, left_out, rows }: Dataset): string[] {
     unchecked.length > 0 &&
       `The machine or the network failed while ${name} was validated, so it lacks instances that may be sound: ${firstOf(unchecked)}.`,
     ...rows.map(
+      ({ arm, unjudged_instances: count }) =>
+        count > 0 &&
+        `${count} instance(s) of ${name} have no verdict with ${arm}. They count as unresolved, so its rate may be too low.`,
+    ),
+    ...rows.map(
       ({ arm, flagged }) =>
         flagged.length > 0 &&
         `Trials of ${name} with ${arm} were flagged: ${firstOf(flagged.map((trial) => `#${trial}`))}. Each counts as unresolved, unless a later attempt was judged.`,

@@ -25,9 +25,14 @@ const OF_THE_INSTANCE = ['invalid_case', 'environment_failed', 'tests_not_run', 
 const NETWORK =
   /could not resolve host|name resolution|dns error|network is unreachable|connection (refused|reset|timed out)|error sending request|failed to (fetch|download|connect)|download error|read timed out|\b(429|50[234]) (too many|bad gateway|service unavailable|gateway)/i;
 
-export function exclusionFor({ code: cause, detail, stderr }: ErrorBody): Exclusion {
+/** A program that a build needs is missing. */
+const NO_PROGRAM =
+  /is not on the PATH|No module named pip|command '[^']*' failed: No such file|: (command )?not found$/m;
+
+function exclusionFor({ code: cause, detail, stderr }: ErrorBody): Exclusion {
   const said = `${detail}\n${textOrNull(stderr) ?? ''}`;
-  const isUnfit = OF_THE_INSTANCE.includes(cause) && !NETWORK.test(said) && shortageIn(said) === null;
+  const isUnfit =
+    OF_THE_INSTANCE.includes(cause) && !NETWORK.test(said) && !NO_PROGRAM.test(said) && shortageIn(said) === null;
   return { reason: isUnfit ? 'unfit' : 'not_validated', cause, detail };
 }
 
@@ -38,7 +43,7 @@ export function exclusionAfter(validation: Answer): Exclusion | null {
   return problems.length === 0 ? null : { reason: 'unfit', cause: 'invalid_case', detail: `${firstOf(problems, 3)}.` };
 }
 
-export const REASONS: Record<Exclusion['reason'], string> = {
+const REASONS: Record<Exclusion['reason'], string> = {
   unfit: 'unfit',
   not_validated: 'not validated, through a failure of the machine or the network',
 };

@@ -71,8 +71,9 @@ function Figures({ report, summary }: { report: Report; summary: Summary }): VNo
 function planText({ campaign, started_at, tests, arms, repeats, budget }: Summary): string {
   const samples = tests.filter(isSample).length;
   const recordings = tests.length - samples;
+  const noun = tests.filter(isSample).every(({ dataset }) => dataset !== undefined) ? 'instance' : 'test';
   const sizes = [
-    samples > 0 && [count(samples, 'test'), count(arms.length, 'arm'), count(repeats, 'repeat')].join(' × '),
+    samples > 0 && [count(samples, noun), count(arms.length, 'arm'), count(repeats, 'repeat')].join(' × '),
     recordings > 0 && count(recordings, 'recording'),
   ].filter(Boolean);
   const time = budget.seconds === null ? [] : [`time budget ${duration(budget.seconds)}`];

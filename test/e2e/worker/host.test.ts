@@ -4,9 +4,10 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { connectionSettings } from '../../../worker/service.js';
-import { campaignArgs, shellClaude } from '../../support/campaigns.js';
+import { attemptsIn, campaignArgs, shellClaude, toyDataset } from '../../support/campaigns.js';
 import { guard } from '../../support/guarded-service.js';
-import { write } from '../../support/stage.js';
+import { python } from '../../support/python.js';
+import { readJson, write } from '../../support/stage.js';
 import { Team } from '../../support/team.js';
 import { useStage } from '../../support/use-stage.js';
 
@@ -51,6 +52,16 @@ test('a campaign runs through TLS with a client certificate and an API key, and 
   const env = { ...team.env, ...front.env, TEMPORAL_TLS: 'True' };
   expect((await stage.ok(campaignArgs(stage, {}), env)).totals.passed).toBe(1);
   expect((await stage.ok(['status'], env)).hosts.map(({ name }) => name)).toEqual(['guarded']);
+});
+
+test("a dataset's trial on a host validates its case there, and its patch reaches the predictions", async () => {
+  await team.host('grader', [], shellClaude(stage, 'touch solved').env);
+  const tests = [{ type: 'case', instance: toyDataset(stage, { a: {}, b: { patch: '' } }), python }];
+  const { directory, datasets } = await stage.ok(campaignArgs(stage, { tests }), team.env);
+  expect(attemptsIn(directory)).toMatchObject([
+    { status: 'failed', parts: expect.arrayContaining([expect.objectContaining({ label: 'validate: valid' })]) },
+  ]);
+  expect(readJson(datasets[0].rows[0].predictions[0]).model_patch).toContain('b/solved');
 });
 
 test.each([
