@@ -7,7 +7,7 @@ import { dollars, range } from './wording.js';
 export const DATASET_HEADS = ['Arm', 'Resolved', 'Rate', '95% interval', 'Unjudged', 'Flagged', 'Cost', 'Tokens'];
 
 export const DATASET_LEGEND =
-  'Rates are of all valid instances. One with repeats counts by the share that resolved it, and an unjudged one as unresolved. Cost and tokens are of all attempts, with their workers.';
+  'Rates are of all valid instances. One with repeats counts by the share that resolved it, and an unjudged one or a flagged trial as unresolved. Cost and tokens are of all attempts, with their workers.';
 
 export const resolvedText = ({ resolved }: DatasetRow, { instances }: Dataset): string =>
   `${Number(resolved.toFixed(2))} of ${instances}`;

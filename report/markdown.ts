@@ -181,7 +181,7 @@ function campaignBlocks(report: Report, summary: Summary): string[] {
     `${hasTable ? 'Passed of judged, with 95% intervals. ' : ''}In all: ${totals.passed} passed, ${totals.failed} failed, ` +
       `${totals.unjudged} unjudged${pending}. Cost: ${plain(costText(campaignCost(summary, attempts)))}.`,
     ...list('Failures by cause', causes('failed')),
-    ...list('Unjudged, not counted as failures', causes('unjudged')),
+    ...list(datasets ? 'Unjudged' : 'Unjudged, not counted as failures', causes('unjudged')),
     ...list(
       'Workers by Operation',
       [...operations].map(([operation, workers]) => operationItem(operation, workers)),

@@ -1,7 +1,8 @@
-import { CancellationScope, setCurrentDetails } from '@temporalio/workflow';
+import { setCurrentDetails } from '@temporalio/workflow';
 import { predictionParts, type Ref } from '../domain/protocol/protocol.js';
 import { executeCancellableChild } from './children.js';
 import { asExecution, type Closed } from './execution.js';
+import { inLanes } from './lanes.js';
 import { runPart } from './parts.js';
 import { doChore } from './steps.js';
 
@@ -24,23 +25,13 @@ export function gradePredictions({
   lanes,
 }: Fetching & { count: number; lanes: number }): Promise<Closed> {
   return asExecution({ id }, async () => {
-    let taken = 0;
-    const runLane = async (): Promise<void> => {
-      while (taken < count) {
-        taken += 1;
-        const summary = `Prediction ${taken} of ${count}`;
-        setCurrentDetails(summary);
-        await executeCancellableChild(gradePrediction, [{ id, fetches, number: taken }], {
-          workflowId: `${id}/prediction-${taken}`,
-          staticSummary: summary,
-        });
-      }
-    };
-    const running = Array.from({ length: lanes }, runLane);
-    await Promise.all(running).finally(() => {
-      taken = count;
-      // After a cancel, each grade first removes its worktree.
-      return CancellationScope.current().consideredCancelled && Promise.allSettled(running);
+    await inLanes(count, lanes, (number) => {
+      const summary = `Prediction ${number} of ${count}`;
+      setCurrentDetails(summary);
+      return executeCancellableChild(gradePrediction, [{ id, fetches, number }], {
+        workflowId: `${id}/prediction-${number}`,
+        staticSummary: summary,
+      });
     });
     await doChore({ id }, 'predictions-record');
   });

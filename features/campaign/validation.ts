@@ -21,7 +21,6 @@ import { validationParts } from '../../domain/protocol/protocol.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import type { Part } from '../../engine/lifecycle/hooks.js';
 import { readRecord, writeRecord } from '../../system/files/json.js';
-import { logLink } from '../grade/log.js';
 import { runner } from './once.js';
 import { storeProject } from './projects.js';
 import { Campaign, digestOf } from './store.js';
@@ -68,14 +67,12 @@ function partsOfOne(execution: Execution, number: number, attempt: number, count
   }
 
   async function takeValidation(answer: Answer): Promise<boolean> {
-    const [exclusion, part] = [exclusionAfter(answer), execution.part(names.validate) as Execution];
-    if (exclusion === null) {
+    const exclusion = exclusionAfter(answer);
+    if (exclusion === null)
       await storeProject(Campaign.of(execution), sourceOfCase(grading()), runner(execution.environment()), project);
-      return conclude(null);
-    }
-    // The links to its logs go with the clone.
-    const detail = exclusion.detail.replaceAll(logLink(part, '').replace(/\.log$/, ''), part.file('grade'));
-    return conclude({ ...exclusion, detail: 'value' in answer ? `${detail} Its logs are in ${part.folder}.` : detail });
+    // An error names its log itself.
+    const logs = 'value' in answer ? ` Its logs are in ${execution.part(names.validate)?.folder}.` : '';
+    return conclude(exclusion && { ...exclusion, detail: `${exclusion.detail}${logs}` });
   }
 
   const clone: Part['request'] = () => {

@@ -8,9 +8,10 @@ import { joinScrubbed } from '../../system/files/scrub.js';
 
 const logOf = (execution: Execution, suffix: string): string => execution.file(`grade${suffix}.log`);
 
-/** A prediction's grade has no link: its project may be gone soon, or be that of another for the same instance. */
+/** A prediction's grade or a campaign's validation has no link: its project may be gone soon, or be another grade's too. */
 export function logLink(execution: Execution, suffix: string): string {
-  if (execution.parent?.record.request.command === 'grade --predictions') return logOf(execution, suffix);
+  const parent = execution.parent?.record.request.command;
+  if (parent === 'grade --predictions' || parent === 'campaign run') return logOf(execution, suffix);
   const { project, grading } = execution.request('grade');
   return join(logsOf(project), `grade-${fileNameOf(grading.instance)}${suffix}.log`);
 }

@@ -1,5 +1,6 @@
 // The arms, compared step by step.
 import type { VNode } from 'preact';
+import { datasetByTest } from '../../domain/campaign/datasets.js';
 import type { Summary } from '../../domain/campaign/summary.js';
 import { groupBy } from '../../domain/common/lists.js';
 import { type Report, resultsOf } from '../model.js';
@@ -10,9 +11,11 @@ import { Section, Table } from './section.js';
 
 const MAX_ROWS = 60;
 
-export function stepTables(report: Report, { arms }: Summary): [test: string, rows: StepRow[]][] {
+/** A dataset has one, for all its instances. */
+export function stepTables(report: Report, { arms, tests }: Summary): [test: string, rows: StepRow[]][] {
   const judged = resultsOf(report).filter(({ status }) => status !== 'unjudged');
-  return [...groupBy(judged, ({ test }) => test)]
+  const datasets = datasetByTest({ tests });
+  return [...groupBy(judged, ({ test }) => datasets.get(test) ?? test)]
     .map(([test, results]): [string, StepRow[]] => [
       test,
       stepRows(

@@ -93,7 +93,10 @@ export function Causes({ report }: { report: Report }): VNode {
       </Section>
       {has('unjudged') && (
         <Section id="unjudged" title="Unjudged trials">
-          <p class="aside">These say nothing of what was tested, and count towards no rate.</p>
+          <p class="aside">
+            These say nothing of what was tested, and count towards no rate
+            {report.summary?.datasets && " but a dataset's"}.
+          </p>
           <Groups status="unjudged" all={all} />
         </Section>
       )}

@@ -52,6 +52,7 @@ function CellContent({ cell, summary }: { cell: Cell; summary: Summary }): VNode
       {unjudged > 0 && (
         <p>
           <a href={hashOf({ test, arm, status: 'unjudged' })}>{unjudged} unjudged</a>, not counted
+          {summary.datasets && ' here'}
         </p>
       )}
       {pending > 0 && <p>{pending} pending</p>}

@@ -78,7 +78,7 @@ case "$*" in *strong*) git apply "$FIX" ;; *) [ $TRIAL = 1 ] || { printf '%s\\n'
     const [page, markdown] = [`${stage.fresh()}.html`, `${stage.fresh()}.md`];
     await stage.ok(['report', summary.campaign, '--out', page, '--markdown', markdown]);
     expect(readFileSync(markdown, 'utf8')).toMatch(
-      /\| weak \| 0 of 2 \| 0\.0% \| 0% to 66% \| 0 \| 1 \|.*- e is not validated/s,
+      /\| weak \| 0 of 2 \| 0\\\.0% \| 0% to 66% \| 0 \| 1 \|.*- e is not validated/s,
     );
     expect(readFileSync(page, 'utf8')).toMatch(
       /toys: 2 of 5 instances are valid.*<td>2 of 2<\/td>.*Left out: c is unfit/s,

@@ -45,7 +45,9 @@ test('the test agrees with trying every choice of signs', () => {
 
 test('repeats that only say the same again narrow no interval and settle nothing', () => {
   const instancesOf = (judged) => times(20, (index) => ({ passed: index < 7 ? judged : 0, judged }));
-  expect(intervalOverInstances(instancesOf(10))).toEqual(intervalOverInstances(instancesOf(1)).map((end) => expect.closeTo(end, 9)));
+  expect(intervalOverInstances(instancesOf(10))).toEqual(
+    intervalOverInstances(instancesOf(1)).map((end) => expect.closeTo(end, 9)),
+  );
   expect(compare([...copies(3, [0, 10]), ...copies(17, [0, 0])], 10)).toMatchObject({
     verdict: 'too_few_trials',
     repeats_needed: null,
