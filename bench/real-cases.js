@@ -1,12 +1,12 @@
 // Validates real SWE-bench instances, with no --python, and prints the table of docs/environments.md.
 // node bench/real-cases.js <folder> <dataset file>…
 // Results stay in the folder, and a second run goes on from them. REPOS names the repositories, with commas between.
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { readJson, startCli, write } from '../test/support/stage.js';
 
-const [SEED, EACH, AT_ONCE] = [0, 4, 2];
+const [SEED, EACH, AT_ONCE] = [0, 5, 2];
 const [folder, ...datasets] = process.argv.slice(2).map((path) => resolve(path));
 const env = { ...process.env, CONCORDE_E2E_HOME: join(folder, 'home') };
 const cli = async (...args) => (await startCli(args, { env }).done).json;
@@ -29,9 +29,10 @@ async function choose() {
 async function validate({ id, repo, base_commit, dataset }) {
   const project = join(folder, 'projects', id);
   mkdirSync(project, { recursive: true });
-  const git = (...args) => execFileSync('git', args, { cwd: project, env });
+  const git = (...args) => spawnSync('git', args, { cwd: project, env }).status;
   git('init', '-q');
-  git('fetch', '-q', '--depth', '1', `https://github.com/${repo}.git`, base_commit);
+  if (git('fetch', '-q', '--depth', '1', `https://github.com/${repo}.git`, base_commit) !== 0)
+    return console.error(`${id}: its commit cannot be fetched, so it is not counted`);
   const result = await cli('grade', project, '--instance', dataset, '--id', id, '--validate');
   for (const side of ['base', 'reference'])
     if (result[side]) copyFileSync(result[side].log, join(folder, `${id}.${side}.log`));
@@ -51,7 +52,7 @@ await cli('runtime', 'stop');
 
 console.log('| Repository | Instances | Valid | Versions |\n| --- | --- | --- | --- |');
 for (const repo of [...new Set(chosen.map((one) => one.repo))].sort()) {
-  const own = chosen.filter((one) => one.repo === repo);
+  const own = chosen.filter((one) => one.repo === repo && existsSync(join(folder, `${one.id}.json`)));
   const valid = own.filter(({ id }) => readJson(join(folder, `${id}.json`)).valid);
   const versions = [...new Set(own.map(({ version }) => version))].sort((a, b) =>
     a.localeCompare(b, 'en', { numeric: true }),

@@ -9,7 +9,7 @@ import { runCommand, tryCommand } from '../../system/processes/command.js';
 import { commandFailed } from '../../system/processes/failure.js';
 import { findProgram } from '../../system/processes/programs.js';
 
-const UV = '0.9.28';
+const UV = '0.13.15';
 export const SWEBENCH = '4.1.0';
 const SWEBENCH_SHA256 = '1243776f720047cc9e20a427f7a52b75c13a07abda6154fb60fe77f82ec8af57';
 

@@ -151,21 +151,16 @@ export class Installer {
 
   /** Returns those that could not be installed. Of `wheelsOnly`, no source is built. */
   async packages(requirements: string[], wheelsOnly: string[] = []): Promise<string[]> {
-    const lacking = await this.#some(requirements.filter(isPinned), (some) =>
-      this.pip('install', ['--no-deps', ...some]),
-    );
-    const rest = await this.#some(
-      requirements.filter((one) => !lacking.includes(one)),
-      (some) => {
-        const binary = some.filter((one) => wheelsOnly.includes(one)).map((one) => `--only-binary=${nameOf(one)}`);
-        // One package that needs a later date must not take the others along.
-        return this.#asOfDate(
-          ['--overrides', this.#named(this.#overrides), ...binary, ...some],
-          some.length > 1 ? 1 : undefined,
-        );
-      },
-    );
-    return [...lacking, ...rest];
+    // A pin may be younger than the date. One that fails here may need older tools to be built, and has another try below.
+    await this.#some(requirements.filter(isPinned), (some) => this.pip('install', ['--no-deps', ...some]));
+    return this.#some(requirements, (some) => {
+      const binary = some.filter((one) => wheelsOnly.includes(one)).map((one) => `--only-binary=${nameOf(one)}`);
+      // One package that needs a later date must not take the others along.
+      return this.#asOfDate(
+        ['--overrides', this.#named(this.#overrides), ...binary, ...some],
+        some.length > 1 ? 1 : undefined,
+      );
+    });
   }
 
   /** Installs the tree so that it is imported where it lies, with what it depends on. Compiled code is built in place. */

@@ -10,7 +10,9 @@ export async function readyEnvironment(execution: Execution, caller: Environment
   const { command, project, grading } = execution.request('grade', 'case run');
   if (grading.python !== null) await noteInterpreter(execution, grading.python, caller);
   else {
-    const built = await environmentOf(execution, caller);
+    // A replayed command has neither our cache nor the network, but its replay has.
+    const replay = execution.confinement === null ? null : execution.parent;
+    const built = await environmentOf(execution, replay?.environment() ?? caller);
     if (command === 'case run') await equipProject(project, built, caller);
   }
   return { value: {}, outcome: 'ready' };

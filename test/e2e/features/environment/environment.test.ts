@@ -67,7 +67,8 @@ test("with Concorde, the interpreter imports a task's worktree when it is starte
     expect(shopIn(join(tree, 'tests'))).toBe(`shop ${tree}/src/shop/__init__.py\n`);
     expect(stage.git(tree, 'status', '--porcelain')).toBe('');
   }
-  expect(await stage.ok(['replay', execution], toy.env)).toMatchObject({ state: 'same' });
+  const { differences } = await stage.ok(['replay', execution], toy.env);
+  expect(differences).toEqual([]);
 }, 300_000);
 
 test('a build goes on through a crash, and one that fails is an error with its log', async () => {
