@@ -39,7 +39,7 @@ test("the caller's PYTHONPATH does not reach a built environment", async () => {
   expect((await stage.ok(toy.args(), { ...toy.env, PYTHONPATH: folder })).resolved).toBe(false);
 });
 
-test('what a session does to its environment reaches neither its grade, its prediction nor the next session', async () => {
+test('what a session does to its environment reaches neither its grade, its prediction nor the next session, which replays', async () => {
   const seen = stage.fresh('seen');
   const look = `.venv/bin/python -c 'import shop; print(shop.double(3))' >>"$SEEN"`;
   const meddle = commandPrompt([
@@ -50,15 +50,13 @@ test('what a session does to its environment reaches neither its grade, its pred
   const env = { ...toy.env, SEEN: seen };
   const first = await stage.ok(toy.caseArgs(meddle, 'meddles', '--without-concorde'), env);
   expect([first.resolved, readJson(first.predictions).model_patch]).toEqual([false, '']);
-  await stage.ok(toy.caseArgs(commandPrompt([look]), 'next', '--without-concorde'), env);
-  expect(readLines(seen)).toEqual(['6', '7']);
+  const { execution } = await stage.ok(toy.caseArgs(commandPrompt([look]), 'next', '--without-concorde'), env);
+  expect((await stage.ok(['replay', execution], env)).differences).toEqual([]);
+  expect(readLines(seen)).toEqual(['6', '7', '7']);
 }, 300_000);
 
-test("with Concorde, the interpreter imports a task's worktree when it is started there, and the case replays", async () => {
-  const { project, stopped_at, execution } = await stage.ok(
-    toy.caseArgs('Look.', 'adopted', '--via', 'driver'),
-    toy.env,
-  );
+test("with Concorde, the interpreter imports a task's worktree when it is started there", async () => {
+  const { project, stopped_at } = await stage.ok(toy.caseArgs('Look.', 'adopted', '--via', 'driver'), toy.env);
   expect(stopped_at).toBe(null);
   const worktree = stage.fresh('worktree');
   stage.git(project, 'worktree', 'add', '-q', '--detach', worktree);
@@ -67,8 +65,6 @@ test("with Concorde, the interpreter imports a task's worktree when it is starte
     expect(shopIn(join(tree, 'tests'))).toBe(`shop ${tree}/src/shop/__init__.py\n`);
     expect(stage.git(tree, 'status', '--porcelain')).toBe('');
   }
-  const { differences } = await stage.ok(['replay', execution], toy.env);
-  expect(differences).toEqual([]);
 }, 300_000);
 
 test('a build goes on through a crash, and one that fails is an error with its log', async () => {
