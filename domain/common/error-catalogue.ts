@@ -13,7 +13,7 @@ export const ERROR_MEANINGS: Record<ErrorCode, string> = {
   command_failed: 'A program failed, or could not be started.',
   config_unreadable: "A file of Claude Code's configuration cannot be read (`file`).",
   disk_full: 'Under 16 MiB is free at the start, or the disk filled up. Work under way then waits for `resume`.',
-  environment_failed: "A case's Python environment could not be built (`log`).",
+  environment_failed: "A case's Python environment could not be built (`log`), or a campaign's `python` has changed.",
   fault_not_applicable: "An old text of a scenario's fault does not occur once (`edits`), or the edits cancel out.",
   git_identity_missing: 'Git has no name and email address to commit with.',
   grade_timeout: "A case's tests ran past their time limit.",

@@ -69,7 +69,6 @@ function installPackages(installer: Installer, { conda, pip }: Listed): Promise<
     [...own, ...listed].filter(isPinned),
     [...own, ...listed, ...SEED].filter((one) => !isPinned(one)),
   ];
-  installer.pin(first);
   return installer.packages([...new Set([...first, ...later])], conda);
 }
 

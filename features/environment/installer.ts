@@ -1,13 +1,15 @@
 // Installs packages into one virtual environment with uv, as of a date. All output goes to a log.
+
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { forGit } from '../../adapters/git/git.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { datesFrom, minorOf, type Recipe } from '../../domain/environment/definition.js';
-import { isPinned, nameOf } from '../../domain/environment/requirements.js';
+import { isPinned, linesOf, nameOf } from '../../domain/environment/requirements.js';
 import type { Argv } from '../../domain/protocol/job.js';
 import { withoutProviders } from '../../domain/replay/providers.js';
 import { INSTALL_SECONDS } from '../../system/files/cache.js';
+import { exists } from '../../system/files/paths.js';
 import { tryCommand } from '../../system/processes/command.js';
 import { type CommandResult, commandLine } from '../../system/processes/failure.js';
 import { environmentsFolder, UV_CACHE } from './built.js';
@@ -23,6 +25,13 @@ export interface Place {
 
 /** From this day on, setuptools can make the editable installs that uv asks for. */
 const EDITABLE_SINCE = '2022-09-01';
+
+/** Prints what the project in a tree depends on, with some of its extras. */
+const PRINT_NEEDS = `
+import pkg_resources, sys
+for project in pkg_resources.working_set:
+    if (project.location + "/").startswith(sys.argv[1] + "/"):
+        print(*project.requires(set(sys.argv[2:]) & set(project.extras)), sep="\\n")`;
 
 /** Those that would point an installer or a Python at another environment. */
 export const isOfAnotherPython = (name: string): boolean =>
@@ -121,11 +130,7 @@ export class Installer {
     throw new Error('There is always a date.');
   }
 
-  /** Makes these versions win over whatever a later package asks for. */
-  pin(requirements: string[]): void {
-    writeFileSync(this.#overrides, requirements.filter(isPinned).join('\n'));
-  }
-
+  /** The pinned versions, which win over whatever a later package asks for. */
   get #overrides(): string {
     return `${this.place.venv}.pins`;
   }
@@ -151,6 +156,7 @@ export class Installer {
 
   /** Returns those that could not be installed. Of `wheelsOnly`, no source is built. */
   async packages(requirements: string[], wheelsOnly: string[] = []): Promise<string[]> {
+    if (!exists(this.#overrides)) writeFileSync(this.#overrides, requirements.filter(isPinned).join('\n'));
     // A pin may be younger than the date. One that fails here may need older tools to be built, and has another try below.
     await this.#some(requirements.filter(isPinned), (some) => this.pip('install', ['--no-deps', ...some]));
     return this.#some(requirements, (some) => {
@@ -174,14 +180,10 @@ export class Installer {
     if (minorOf(python) < 7) {
       // No setuptools for these Pythons makes an editable install for uv.
       const ran = await this.try([this.python, 'setup.py', 'develop', '--no-deps'], tree, named);
-      const wanted = extras.match(/[\w-]+/g)?.flatMap((extra) => ['--extra', extra]) ?? [];
-      return ran.status === 0
-        ? this.#asOfDate(
-            ['--no-build-isolation', '-r', this.#named(join(tree, 'setup.py')), ...wanted],
-            undefined,
-            named,
-          )
-        : ran;
+      if (ran.status !== 0) return ran;
+      const needs = await this.try([this.python, '-c', PRINT_NEEDS, tree, ...(extras.match(/[\w-]+/g) ?? [])]);
+      if (needs.status === 0) await this.packages(linesOf(needs.stdout));
+      return needs;
     }
     const install = (...options: string[]): Promise<CommandResult> =>
       this.#asOfDate(

@@ -5,6 +5,7 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
 import type { InterpreterFlag } from '../../domain/case/record-schema.js';
+import { E2eError } from '../../domain/common/errors.js';
 import { parseObject } from '../../domain/common/json.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import { firstOf } from '../../domain/common/text.js';
@@ -51,9 +52,19 @@ function baselineFile(execution: Execution, python: string): string {
   return Execution.open(execution.home, execution.rootId).file(`interpreter-${digestOf(`${scope}\0${python}`)}.json`);
 }
 
+/** The trial would be flagged whatever it did, so it is not paid for. */
+function requireUnchanged(execution: Execution): void {
+  const [flag] = interpreterFlags(execution);
+  if (flag)
+    throw new E2eError(
+      'environment_failed',
+      `${flag.text} An earlier trial may have done that. Put them right, and resume the campaign.`,
+    );
+}
+
 export async function noteInterpreter(execution: Execution, python: string, caller: Environment): Promise<void> {
   const file = baselineFile(execution, python);
-  if (exists(file)) return;
+  if (exists(file)) return requireUnchanged(execution);
   const { stdout } = await tryCommand([python, '-c', PRINT_FOLDERS], { cwd: '/', env: caller });
   const folders = z
     .array(z.string())
