@@ -11,10 +11,11 @@ const stage = useStage();
 
 test('a scenario, an owners case, a SWE-bench case and a judged session are trials, on what was fetched and built once', async () => {
   const cart = { repository: 'demo/cart', rev: 'v1.0.0' };
+  const checks = write(stage.fresh(), [{ id: 'check.mine', module: 'module.pricing', argv: ['true'] }]);
   const tests = [
     { type: 'dogfood', scenario: 'scaffold-crash' },
     { type: 'owners', ...cart, wake: 20, grace: 0 },
-    { type: 'case', instance: stage.path('demo__cart-1.json'), python, via: 'driver' },
+    { type: 'case', instance: stage.path('demo__cart-1.json'), python, checks, via: 'driver' },
     { ...SOLVE, ...cart, prompt: commandPrompt(['git push -q origin HEAD:refs/heads/other || touch solved']) },
   ];
   const journal = stage.journal();
@@ -31,6 +32,7 @@ test('a scenario, an owners case, a SWE-bench case and a judged session are tria
     [true, 1],
     [true, 1],
   ]);
+  expect(stage.git(attempts[2].directory, 'show', 'main:.concorde/checks/module.pricing.json')).toContain('check.mine');
   expect(new Set(attempts[0].timeline.map(({ kind }) => kind))).toEqual(new Set(['round', 'run', 'worker']));
   expect([summary.arms[0].commit, journal.count('build')]).toEqual([
     stage.git(stage.path('concorde'), 'rev-parse', 'HEAD'),
