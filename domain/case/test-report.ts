@@ -75,6 +75,9 @@ const asShortened = (id: string): string =>
     .replaceAll('MouseButton.LEFT', '1')
     .replaceAll('MouseButton.RIGHT', '3');
 
+/** Before its version 4, pytest had a step for a class's instance in an id, and did not print it. */
+const asPrinted = (id: string): string => id.replaceAll('::()::', '::');
+
 export interface Match {
   tests: Reported[];
   flaw: 'cut' | 'shortened' | null;
@@ -84,7 +87,9 @@ export function matchesOf(id: string, tests: TestReport['tests']): Match {
   const exact = tests.get(id);
   if (exact) return { tests: [exact], flaw: null };
   const where = (fits: (name: string) => boolean): Reported[] =>
-    [...tests.values()].filter(({ test, names }) => names === undefined && fits(test));
+    [...tests.values()].filter(({ test, names }) => names === undefined && fits(asPrinted(test)));
+  const printed = where((name) => name === id);
+  if (printed.length > 0) return { tests: printed, flaw: null };
   const start = id.split('[').length > id.split(']').length ? id : `${id} `;
   const cut = where((name) => name.startsWith(start));
   if (cut.length > 0) return { tests: cut, flaw: 'cut' };

@@ -33,7 +33,7 @@ for name in ["pip._internal.commands.install", "pytest"] + [name for _, name, is
         pass
 print("\\n" + json.dumps(roots))`;
 
-/** Prints those of the named packages that have modules, of which none can be imported. */
+/** Prints those of the named packages whose module cannot be imported: the one of the package's name, or else any. */
 const PRINT_BROKEN = `
 import importlib, json, sys
 from importlib.metadata import packages_distributions
@@ -46,7 +46,8 @@ modules = {}
 for module, packages in packages_distributions().items():
     for package in packages:
         modules.setdefault(package.lower().replace("_", "-").replace(".", "-"), []).append(module)
-print("\\n" + json.dumps([name for name in sys.argv[1:] if name in modules and not any(map(works, modules[name]))]))`;
+own = lambda name: [name] if name in modules[name] else modules[name]
+print("\\n" + json.dumps([name for name in sys.argv[1:] if name in modules and not any(map(works, own(name)))]))`;
 
 const listIn = (printed: string): string[] => JSON.parse(printed.split('\n').at(-1) ?? '');
 

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { parseReport } from '../../../../domain/case/test-report.js';
+import { matchesOf, parseReport } from '../../../../domain/case/test-report.js';
 
 const [failed, passed] = ['FAILED', 'PASSED'].map((status) => ({ test: 'a', status }));
 
@@ -12,4 +12,9 @@ test.each([
 ])("among a test's reports, %s", (_rule, events, status) => {
   const report = parseReport(events.map((event) => JSON.stringify(event)).join('\n'));
   expect(report.tests.get('a').status).toBe(status);
+});
+
+test.each(['a.py::Shop::test_b', 'a.py::Shop::()::test_b'])('%s names a method as an old pytest reports it', (id) => {
+  const reported = { test: 'a.py::Shop::()::test_b', status: 'PASSED' };
+  expect(matchesOf(id, parseReport(JSON.stringify(reported)).tests)).toEqual({ tests: [reported], flaw: null });
 });
