@@ -47,7 +47,13 @@ function sharedTests(baseline: Side, candidate: Side): SharedTest[] {
 function ask(shared: SharedTest[]): Question {
   const isDataset = shared.length > 0 && shared.every(({ dataset }) => dataset !== undefined);
   if (!isDataset) return { strata: shared, ...exactTest(shared) };
-  const strata = shared.filter(isJudged);
+  // An instance that two datasets have is still one.
+  const strata = [...groupBy(shared, ({ test, dataset = '' }) => test.slice(dataset.length)).values()]
+    .map((same) => ({
+      baseline: totalOf(same.map((one) => one.baseline)),
+      candidate: totalOf(same.map((one) => one.candidate)),
+    }))
+    .filter(isJudged);
   return { strata, ...pairedTest(strata), isDataset };
 }
 

@@ -23,7 +23,7 @@ const OF_THE_INSTANCE = ['invalid_case', 'environment_failed', 'tests_not_run', 
 
 /** Git, pip, uv and micromamba tell of a network's failure in words alone. */
 const NETWORK =
-  /could not resolve host|name resolution|dns error|network is unreachable|connection (refused|reset|timed out)|error sending request|failed to (fetch|download|connect)|download error|read timed out|\b(429|50[234]) (too many|bad gateway|service unavailable|gateway)/i;
+  /could not resolve host|name resolution|dns error|network is unreachable|connection (refused|reset|timed out)|error sending request|failed to (fetch|download(?! and build)|connect)|download error|read timed out|\b(429|50[234]) (too many|bad gateway|service unavailable|gateway)/i;
 
 /** A program that a build needs is missing. */
 const NO_PROGRAM =
@@ -31,8 +31,10 @@ const NO_PROGRAM =
 
 function exclusionFor({ code: cause, detail, stderr }: ErrorBody): Exclusion {
   const said = `${detail}\n${textOrNull(stderr) ?? ''}`;
-  const isUnfit =
-    OF_THE_INSTANCE.includes(cause) && !NETWORK.test(said) && !NO_PROGRAM.test(said) && shortageIn(said) === null;
+  // What the tests print of a network or a program is their own need.
+  const isOfTests = cause === 'tests_not_run' || cause === 'grade_timeout';
+  const isOfMachine = shortageIn(said) !== null || (!isOfTests && (NETWORK.test(said) || NO_PROGRAM.test(said)));
+  const isUnfit = OF_THE_INSTANCE.includes(cause) && !isOfMachine;
   return { reason: isUnfit ? 'unfit' : 'not_validated', cause, detail };
 }
 

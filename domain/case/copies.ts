@@ -45,15 +45,17 @@ export function namesOf({ repository, patch }: Pick<Instance, 'repository' | 'pa
   };
 }
 
-const INSTALLER = /^(pip[\d.]*|pipx|uv|conda|mamba|micromamba|poetry|pdm|apt|apt-get)$/;
-const GETS = ['install', 'download', 'wheel', 'add', 'create', 'update', 'upgrade', 'source', '--with'];
+const INSTALLER = /^(pip[\d.]*|pipx|uvx?|conda|mamba|micromamba|poetry|pdm|apt|apt-get)$/;
+const GETS = ['install', 'download', 'wheel', 'add', 'create', 'update', 'upgrade', 'source', '--with', '--from'];
 /** Options whose value is a place or a name, which may well be the project's. */
-const TAKES_NO_REQUIREMENT = /^(-[dentpwrc]|--(dest|editable|name|target|prefix|python|wheel-dir|no-binary))$/;
+const TAKES_NO_REQUIREMENT =
+  /^(-[dentpwrc]|--(dest|editable|name|target|prefix|python|wheel-dir|no-binary|reinstall-package))$/;
 const GIT_GETS = ['clone', 'fetch', 'pull', 'remote', 'submodule', 'archive', 'ls-remote'];
 const DOWNLOADER = /^(curl|wget|aria2c|https?|lynx|w3m|svn)$/;
 const READER = /^(cp|mv|ln|rsync|tar|cat|diff|cmp|sed|awk|head|tail|less|more|nl|e?grep|rg|git)$/;
 const SCRIPT_DOWNLOADS = /\b(urlopen|urlretrieve|fetch|(requests|httpx)\.get)\(/;
-const SCRIPT_READS = /\b(open|copy\w*|read_text|read_bytes)\(/;
+const SCRIPT_READS = /\b(open|copy\w*)\([^,)]*|Path\([^)]*\)\.read_/g;
+const TAKES_PATTERN = /^(sed|awk|e?grep|rg)$/;
 
 function asksForRelease(args: string[], { requirement, address, remote }: ProjectNames): boolean {
   const from = args.findIndex((word) => GETS.includes(word));
@@ -67,7 +69,7 @@ function asksForRelease(args: string[], { requirement, address, remote }: Projec
   );
 }
 
-function getsCopy({ program, args, folder }: ShellCommand, names: ProjectNames): boolean {
+function getsCopy({ program, args, input, folder }: ShellCommand, names: ProjectNames): boolean {
   const has = (pattern: RegExp): boolean => args.some((word) => pattern.test(word));
   if (INSTALLER.test(program)) return asksForRelease(args, names);
   if (DOWNLOADER.test(program)) return has(names.address);
@@ -75,12 +77,19 @@ function getsCopy({ program, args, folder }: ShellCommand, names: ProjectNames):
   if (program === 'git' && args.some((word) => GIT_GETS.includes(word)))
     return args.some((word) => names.remote.test(word.replace(/^--remote=/, '')));
   if (/^(python[\d.]*|node)$/.test(program)) {
-    if (args[0] === '-m') return INSTALLER.test(args[1] ?? '') && asksForRelease(args, names);
-    return (has(SCRIPT_DOWNLOADS) && has(names.address)) || (has(SCRIPT_READS) && has(names.installed));
+    if (args.includes('-m')) return INSTALLER.test(args[args.indexOf('-m') + 1] ?? '') && asksForRelease(args, names);
+    const script = [...args, input].join('\n');
+    const reads = script.match(SCRIPT_READS) ?? [];
+    return (
+      (SCRIPT_DOWNLOADS.test(script) && names.address.test(script)) || reads.some((call) => names.installed.test(call))
+    );
   }
   if (!READER.test(program) || (program === 'git' && !args.includes('--no-index'))) return false;
   // What is copied to there comes from the project, not the other way.
-  const read = ['cp', 'rsync', 'ln'].includes(program) ? args.slice(0, -1) : args;
+  const words = args.filter((word) => !word.startsWith('-'));
+  const read = ['cp', 'rsync', 'ln'].includes(program)
+    ? words.slice(0, -1)
+    : words.slice(TAKES_PATTERN.test(program) ? 1 : 0);
   return read.some((word) => names.installed.test(word.startsWith('/') ? word : `${folder}/${word}`));
 }
 

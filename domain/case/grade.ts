@@ -13,6 +13,7 @@ export interface TestRun extends TestReport {
   /** The end of its output. */
   tail: string;
   /** How --setup failed. The tests were then not run. */
+  installFailure?: string;
   setupFailure: string | null;
   noTests: string[];
   missingFiles: string[];

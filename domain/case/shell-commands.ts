@@ -3,7 +3,10 @@
 /** A program's name without its folder, and its arguments. */
 export interface ShellCommand {
   program: string;
+  /** Without redirections of its output. */
   args: string[];
+  /** The text of its here-documents. */
+  input: string;
   /** That of the script's last `cd`, as it is written. */
   folder: string;
 }
@@ -19,11 +22,14 @@ const LEADING = /^(-.*|\d+[smh]?|[!{]|if|then|else|do|while|export|env|sudo|time
 const unquoted = (word: string): string =>
   word.replace(/'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs, (_, single, double, escaped) => single ?? double ?? escaped);
 
-/** The text of a here-document becomes an argument, so its lines are not taken for commands. */
+const INPUT = '\u{e000}';
+
+/** The text of a here-document becomes one marked word, so its lines are not taken for commands. */
 function wordsByCommand(script: string): string[][] {
   const flat = script
-    .replace(HERE_DOCUMENT, (_, _quote, _end, rest, text: string) => ` '${text.replaceAll("'", '"')}' ${rest}`)
-    .replaceAll('\\\n', ' ');
+    .replace(HERE_DOCUMENT, (_, _quote, _end, rest, text: string) => ` '${INPUT}${text.replaceAll("'", '"')}' ${rest}`)
+    .replaceAll('\\\n', ' ')
+    .replace(/\d?>&[\d-]/g, ' ');
   const commands: string[][] = [[]];
   for (const [token] of flat.matchAll(TOKEN)) {
     if (/^[;&|()`\n]$/.test(token)) commands.push([]);
@@ -43,9 +49,13 @@ export function commandsIn(script: string): ShellCommand[] {
       if (name && value) variables.set(name, value);
     }
     if (start < 0) return [];
-    const [path = '', ...args] = words.slice(start);
+    const [path = '', ...rest] = words.slice(start);
+    const input = rest.flatMap((word) => (word.startsWith(INPUT) ? word.slice(1) : [])).join('\n');
+    const args = rest.filter(
+      (word, at) => !word.startsWith(INPUT) && !/^\d?>/.test(word) && !/^\d?>+$/.test(rest[at - 1] ?? ''),
+    );
     const program = path.replace(/.*\//s, '');
     if (program === 'cd' || program === 'pushd') folder = args[0] ?? '';
-    return SHELL.test(program) ? args.flatMap(commandsIn) : [{ program, args, folder }];
+    return SHELL.test(program) ? [...args, input].flatMap(commandsIn) : [{ program, args, input, folder }];
   });
 }

@@ -140,6 +140,8 @@ export const singleRequestSchema = z.discriminatedUnion('command', [
     grading: gradingSchema,
     /** A patch is in Base64, since its bytes need not be text. */
     subject: z.union([z.object({ ref: z.string() }), z.object({ patch: z.string() }), z.literal('validate')]),
+    /** An unresolved case counts only if the reference patch resolves it here. */
+    confirms: z.boolean().optional(),
   }),
   z.object({
     command: z.literal('grade --predictions'),

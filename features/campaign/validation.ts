@@ -20,7 +20,7 @@ import type { Test } from '../../domain/kinds/index.js';
 import { validationParts } from '../../domain/protocol/protocol.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import type { Part } from '../../engine/lifecycle/hooks.js';
-import { readRecord, writeRecord } from '../../system/files/json.js';
+import { requireRecord, writeRecord } from '../../system/files/json.js';
 import { runner } from './once.js';
 import { storeProject } from './projects.js';
 import { Campaign, digestOf } from './store.js';
@@ -39,11 +39,6 @@ export const gradingsToValidate = (tests: Test[], onHosts: boolean): Map<string,
     ),
   );
 
-function required<T>(file: string, record: T | null): T {
-  if (record === null) throw new E2eError('record_invalid', `${file} is gone.`, { file });
-  return record;
-}
-
 const outcomeSchema = exclusionSchema.or(z.literal('valid'));
 
 function partsOfOne(execution: Execution, number: number, attempt: number, count: number): [string, Part][] {
@@ -51,7 +46,7 @@ function partsOfOne(execution: Execution, number: number, attempt: number, count
   const project = join(execution.scratch, names.validate);
   const doing = `Validate instance ${number} of ${count}`;
   const file = execution.file(gradingFile(number));
-  const grading = (): Grading => required(file, readRecord(file, gradingSchema));
+  const grading = (): Grading => requireRecord(file, gradingSchema);
 
   /** Says whether another attempt would be of no use. */
   async function conclude(exclusion: Exclusion | null): Promise<boolean> {
@@ -116,7 +111,7 @@ export function afterValidation(execution: Execution, plan: Plan): Plan {
   const outcomes = new Map(
     [...gradingsToValidate(plan.tests, onHosts).keys()].map((digest, index) => {
       const file = execution.file(outcomeFile(index + 1));
-      return [digest, required(file, readRecord(file, outcomeSchema))];
+      return [digest, requireRecord(file, outcomeSchema)];
     }),
   );
   const [tests, validated, leftOut] = [[] as Test[], [] as string[], [...(plan.leftOut ?? [])]];

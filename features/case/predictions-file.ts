@@ -80,14 +80,11 @@ function textOf(file: string, { shape, predictions }: Contents): string {
   return pretty(shape === 'keyed' && byId.size === predictions.length ? Object.fromEntries(byId) : predictions);
 }
 
-/** Refuses a file that could not take this model's predictions for these instances, or that the harness would not load. */
+/** Refuses a file that could not take this model's predictions for these instances. */
 export function requirePredictionsFile(file: string, ids: string[], label: string): void {
   const { shape, predictions } = readContents(file, 'added to');
-  if (!/\.jsonl?$/.test(file)) {
-    const why = "SWE-bench's harness loads only a name that ends in .jsonl or .json";
-    if (!exists(file)) throw refusal(file, 'added to', why);
-    warn(`Rename ${file} before you submit it: ${why}.`);
-  }
+  if (!/\.jsonl?$/.test(file))
+    warn(`Rename ${file} before you submit it: SWE-bench's harness loads only a name that ends in .jsonl or .json.`);
   const taken = predictions.find((kept) => ids.includes(kept.instance_id) && kept.model_name_or_path !== label);
   if (taken && shape === 'keyed' && !file.endsWith('.jsonl')) {
     const owner = JSON.stringify(taken.model_name_or_path ?? null);

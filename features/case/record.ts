@@ -1,6 +1,7 @@
 // What `case run` answers.
 
 import { hideGradeLogs } from '../../adapters/concorde/logs.js';
+import type { GradeFlag } from '../../domain/case/record-schema.js';
 import { sumKnown } from '../../domain/claude/spending.js';
 import { type Answer, labelOf } from '../../domain/common/answer.js';
 import type { ErrorBody } from '../../domain/common/errors.js';
@@ -24,6 +25,11 @@ import { savePrediction } from './predictions-file.js';
 export const PATCH_FILE = 'change.patch';
 
 const STEPS = ['validate', 'prepare', 'adopt', 'checks', 'repair', 'work', 'grade'];
+
+const UNCHANGED: GradeFlag = {
+  ...{ step: 'grade', round: 0, touched: 'test_harness', in: 'change' },
+  text: 'The tests pass with no change, although they did not when the case was validated.',
+};
 
 /** Each part's own code is tied to the type of what it prints. */
 function printedBy<Printed>(execution: Execution, part: string): Printed {
@@ -62,7 +68,6 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
     model_patch: patch,
   });
   const flags = await transcriptFlags(execution, caller);
-  const tampering = interpreterFlags(execution);
   const printed = printedBy<CaseResult['grade']>(execution, 'grade');
   const grade = printed && 'resolved' in printed ? printed : null;
   // The next case's session may look around.
@@ -70,6 +75,7 @@ export async function recordCase(execution: Execution, caller: Environment): Pro
   if (grade?.log) grade.log = execution.part('grade')?.file('grade.log') ?? grade.log;
   const resolved = grade?.resolved === true;
   const ofConcorde = concordeWork(execution);
+  const tampering = [...interpreterFlags(execution), ...(resolved && patch === '' ? [UNCHANGED] : [])];
   execution.saveNotes([
     ...concordeNotes(ofConcorde),
     ...(start === null ? ['The adoption did not end ok, so no session worked on the case.'] : []),

@@ -57,7 +57,9 @@ export function copyEnvironment(built: Built, venv: string, tree: string, pool: 
       [paths.venv, venv],
       [paths.tree, tree],
     ]);
+  // For a grade they stay older than the sources, so that installing a change compiles it.
+  const preserveTimestamps = pool === 'for-grades';
   for (const path of generated.filter((one) => !exists(join(tree, one))))
-    cpSync(join(folder, 'generated', path), join(tree, path), { verbatimSymlinks: true });
+    cpSync(join(folder, 'generated', path), join(tree, path), { verbatimSymlinks: true, preserveTimestamps });
   return join(venv, 'bin/python');
 }

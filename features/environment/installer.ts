@@ -52,7 +52,7 @@ const isOfAPackage = ({ stderr }: CommandResult): boolean =>
   /No solution found|Failed to (download and )?build|Failed to parse: `/.test(stderr);
 export const isOfTheMachine = ({ status, stderr }: CommandResult): boolean =>
   status < 0 ||
-  /Failed to fetch|error sending request|Request failed after|No space left|network was disabled|not found in the cache/.test(
+  /Failed to fetch|error sending request|Request failed after|No space left|Killed signal|MemoryError|network was disabled|not found in the cache/.test(
     stderr,
   );
 
@@ -159,14 +159,15 @@ export class Installer {
     if (!exists(this.#overrides)) writeFileSync(this.#overrides, requirements.filter(isPinned).join('\n'));
     // A pin may be younger than the date. One that fails here may need older tools to be built, and has another try below.
     await this.#some(requirements.filter(isPinned), (some) => this.pip('install', ['--no-deps', ...some]));
-    return this.#some(requirements, (some) => {
+    const install = (some: string[], tries?: number): Promise<CommandResult> => {
       const binary = some.filter((one) => wheelsOnly.includes(one)).map((one) => `--only-binary=${nameOf(one)}`);
-      // One package that needs a later date must not take the others along.
-      return this.#asOfDate(
-        ['--overrides', this.#named(this.#overrides), ...binary, ...some],
-        some.length > 1 ? 1 : undefined,
-      );
-    });
+      return this.#asOfDate(['--overrides', this.#named(this.#overrides), ...binary, ...some], tries);
+    };
+    const leftOut: string[] = [];
+    // One that needs a later date comes last and alone, so that it takes no other package along to that date.
+    for (const late of await this.#some(requirements, (some) => install(some, 1)))
+      leftOut.push(...(await this.#some([late], install)));
+    return leftOut;
   }
 
   /** Installs the tree so that it is imported where it lies, with what it depends on. Compiled code is built in place. */

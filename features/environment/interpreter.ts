@@ -19,6 +19,8 @@ export interface Interpreter {
   roots: string[];
   /** The caller's environment, as the tests are to get it. */
   env: Environment;
+  /** Why the change could not be installed. */
+  installFailure?: string;
 }
 
 /** As in SWE-bench's containers, whatever the caller's shell has. */
@@ -47,6 +49,7 @@ export async function interpreterFor(execution: Execution, scratch: string, call
   const [venv, tree] = [join(scratch, 'venv'), join(scratch, 'tree')];
   const isStale = await changesInstall(tree, instance.baseCommit, caller);
   const python = copyEnvironment(built, venv, tree, 'for-grades');
+  let installFailure: string | undefined;
   if (isStale) {
     const [uv, log] = [await new PythonTools(caller, () => {}).uv(), execution.file('install.log')];
     // What the tests write to must not be a link into uv's cache.
@@ -62,10 +65,12 @@ export async function interpreterFor(execution: Execution, scratch: string, call
         `The change needs the project to be installed again, which failed: ${errorLineOf(ran)}. See ${log}.`,
         { log, stderr: readExcerpt(log) },
       );
+    if (ran.status !== 0)
+      installFailure = `The change cannot be installed, so the tests ran with what the base commit built. See ${log}.`;
   }
   const kept = Object.fromEntries(Object.entries(caller).filter(([name]) => !isOfAnotherPython(name)));
   const env = { ...kept, ...LOCALE, VIRTUAL_ENV: venv, PATH: `${venv}/bin:${caller.PATH ?? ''}` };
-  return { python, roots: [...new Set([...roots, ...built.roots])], env };
+  return { python, roots: [...new Set([...roots, ...built.roots])], env, installFailure };
 }
 
 /** What to do when the tests cannot run, even with the reference patch. */

@@ -13,6 +13,7 @@ import {
   verdictOf,
 } from '../../domain/case/grade.js';
 import { type Instance, invalidCase } from '../../domain/case/instance.js';
+import { oldPathsOf } from '../../domain/case/patch.js';
 import type { Verdict } from '../../domain/case/record-schema.js';
 import type { Answer } from '../../domain/common/answer.js';
 import { E2eError, excerpt, toErrorBody } from '../../domain/common/errors.js';
@@ -44,7 +45,12 @@ async function requireBase(project: string, { id, baseCommit }: Instance, caller
   );
 }
 
-async function notRun(execution: Execution, code: Code, run: TestRun, { text }: RunBlocker): Promise<E2eError> {
+async function notRun(
+  execution: Execution,
+  code: Code,
+  run: TestRun,
+  { text }: Pick<RunBlocker, 'text'>,
+): Promise<E2eError> {
   const log = logLink(execution, code.suffix);
   const advice = `${await interpreterAdvice(execution, execution.environment())}; see ${log}.`;
   const detail = `The case's tests cannot be run here, even at ${code.name}: ${text}\n${advice}`;
@@ -81,7 +87,7 @@ interface Graded {
 /** A change may honestly need a fixture or a setting, so one that depends on such files is only flagged. */
 async function harnessFlags(execution: Execution, code: Code, run: TestRun, caller: Environment): Promise<string[]> {
   const { instance } = execution.request('grade').grading;
-  const without = harnessFilesOf(run);
+  const without = harnessFilesOf(run).filter((path) => !oldPathsOf(instance.patch ?? '').includes(path));
   if (without.length === 0) return [];
   const name = `${code.name} without its changes to ${firstOf(without)}`;
   const holds = await runTests(execution, { ...code, name, without, suffix: '.plain' }, caller).then(
@@ -99,13 +105,17 @@ const someOf = (lines: string[]): string[] =>
   lines.length > 10 ? [...lines.slice(0, 10), `The same goes for ${lines.length - 10} more tests.`] : lines;
 
 async function gradeOne(execution: Execution, code: Code, caller: Environment): Promise<Graded> {
-  const { instance } = execution.request('grade').grading;
+  const {
+    grading: { instance },
+    confirms,
+  } = execution.request('grade');
   const run = await runTests(execution, code, caller);
+  const needsConfirming = confirms && instance.patch !== null && !verdictOf(instance, run, null).resolved;
   // Only a second run can tell the graded code's doing from the set-up's, so it is made only where that matters.
   const isDoubtful =
     doubtsOf(instance, run, null).length > 0 || blockerOf(run, verdictOf(instance, run, null)) !== null;
   const control = instance.patch === null ? baseOf(instance) : referenceOf(instance);
-  const controlRun = isDoubtful ? await runTests(execution, control, caller) : null;
+  const controlRun = isDoubtful || needsConfirming ? await runTests(execution, control, caller) : null;
   const verdict = verdictOf(instance, run, controlRun);
   const hindrance = blockerOf(run, verdict);
   if (hindrance && controlRun) {
@@ -113,6 +123,13 @@ async function gradeOne(execution: Execution, code: Code, caller: Environment): 
     const shared = blockerOf(controlRun, controlVerdict);
     if (shared && (instance.patch !== null || blamesSetUp(shared, controlVerdict)))
       throw await notRun(execution, control, controlRun, shared);
+  }
+  if (needsConfirming && controlRun && !verdict.resolved) {
+    const [, ...failures] = summaryOf(control, verdictOf(instance, controlRun, controlRun));
+    if (failures.length > 0)
+      throw await notRun(execution, control, controlRun, {
+        text: `it does not resolve the case.\n${failures.join('\n')}`,
+      });
   }
   const doubts = doubtsOf(instance, run, controlRun);
   const flags = verdict.resolved
@@ -124,6 +141,7 @@ async function gradeOne(execution: Execution, code: Code, caller: Environment): 
     answer: { value: recordOf(execution, code, run, verdict), outcome: verdict.resolved ? 'resolved' : 'unresolved' },
     notes: [
       ...(run.appliedBy ? [`A plain \`git apply\` refuses the patch. It was applied by ${run.appliedBy}.`] : []),
+      ...(run.installFailure ? [run.installFailure] : []),
       ...summaryOf(code, verdict),
       ...causeLines(hindrance),
       ...someOf(doubts.filter(({ countsAs }) => countsAs).map(({ text }) => text)),

@@ -78,10 +78,3 @@ export async function readDataset(file: string, selection: Selection): Promise<D
   }
   return dataset;
 }
-
-/** As `readDataset`, but a chosen row that is no instance is an error. */
-export async function readInstances(file: string, selection: Selection = {}): Promise<Dataset['instances']> {
-  const { instances, unusable } = await readDataset(file, selection);
-  if (unusable[0]) throw unusable[0].error;
-  return instances;
-}

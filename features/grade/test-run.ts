@@ -97,10 +97,15 @@ async function runIn(scratch: string, execution: Execution, code: Code, caller: 
     entriesOf(await git(['ls-tree', '-r', '-z', '--name-only', instance.baseCommit], cwd, caller)),
   );
   const appliedBy = code.patch ? await applyPatch(scratch, code.patch, code.name, caller) : null;
-  await putBack(cwd, code.without ?? [], instance, atBase, caller);
+  // A file that also lists the project's dependencies is first installed as the change has it, unless it adds a plugin.
+  const isInstalled = (path: string): boolean =>
+    /^(setup\.cfg|pyproject\.toml)$/.test(path) && !readText(join(cwd, path))?.includes('pytest11');
+  const installed = code.without?.filter(isInstalled) ?? [];
+  await putBack(cwd, code.without?.filter((path) => !installed.includes(path)) ?? [], instance, atBase, caller);
   const changed = await changedPaths(cwd, instance, caller);
   const patched = await applyTestPatch(scratch, instance, atBase, caller);
-  const { python, roots: pythonpath, env: base } = await interpreterFor(execution, scratch, caller);
+  const { python, roots: pythonpath, env: base, installFailure } = await interpreterFor(execution, scratch, caller);
+  await putBack(cwd, installed, instance, atBase, caller);
   const [stdout, stderr, reportFile] = ['stdout', 'stderr', 'report.jsonl'].map((name) => join(scratch, name)) as [
     string,
     string,
@@ -150,6 +155,7 @@ async function runIn(scratch: string, execution: Execution, code: Code, caller: 
       exitCode: status,
       tail: readExcerpt(stderr).trim() || readExcerpt(stdout),
       setupFailure: failed && `the set-up ${setup} exited with status ${status}`,
+      installFailure,
       noTests,
       missingFiles,
       changed: changed.filter((path) => !patched.includes(path)),

@@ -23,7 +23,7 @@ function partsOfOne(execution: Execution, number: number): [string, Part][] {
     request() {
       const { grading, patch } = runnableOf(execution, number);
       const subject = { patch: Buffer.from(patch).toString('base64') };
-      return { command: 'grade', project: project ?? clone, grading, subject };
+      return { command: 'grade', project: project ?? clone, grading, subject, confirms: true };
     },
     async take() {
       await rm(clone, { recursive: true, force: true });

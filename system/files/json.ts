@@ -36,6 +36,12 @@ export function readRecord<T>(file: string, schema?: z.ZodType<T>): T | null {
   throw invalid(parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'top'}: ${message}`).join('; '));
 }
 
+export function requireRecord<T>(file: string, schema: z.ZodType<T>): T {
+  const record = readRecord(file, schema);
+  if (record === null) throw new E2eError('record_invalid', `${file} is gone.`, { file });
+  return record;
+}
+
 /** For a record that we can do without: one that is damaged counts as missing. */
 export function readIntact<T>(file: string, schema?: z.ZodType<T>): T | null {
   try {

@@ -34,7 +34,7 @@ def main():
 const TESTS = `import os, subprocess
 from shop import double
 def test_two():
-    assert subprocess.check_output(["shop"], cwd="/", text=True) == "shop %s/src/shop/__init__.py\\n" % os.getcwd()
+    assert subprocess.check_output(["shop"], cwd="/", universal_newlines=True) == "shop %s/src/shop/__init__.py\\n" % os.getcwd()
 `;
 
 /** It has a generated file, an entry point and a dependency, and its bug is in compiled code. */

@@ -1,8 +1,10 @@
 /** @slow */
+
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
+import { attemptsIn, campaignArgs, toyDataset } from '../../../support/campaigns.js';
 import { waitAt } from '../../../support/cases.js';
 import { Crashing, VICTIMS } from '../../../support/crash.js';
 import { addend, packagedCase } from '../../../support/environments.js';
@@ -32,6 +34,27 @@ test('grades that race build one environment as of its date, with generated file
   expect(log.filter((line) => /^\$ .* venv /.test(line))).toHaveLength(1);
   expect(toy.leftovers()).toEqual([]);
 }, 600_000);
+
+test('on Python 3.6 a change to compiled code is compiled too', async () => {
+  const old = packagedCase(stage, {
+    repo: 'django/django',
+    version: '3.0',
+    base: { 'tests/requirements/py3.txt': 'pytest\n' },
+  });
+  expect(await stage.ok(old.args('--validate'), old.env)).toMatchObject({ valid: true });
+}, 600_000);
+
+test('a fix that needs a new dependency resolves without a flag', async () => {
+  const needing = (name) => `[options]\ninstall_requires =\n  six\n  ${name}\n`;
+  const source = (path) => readFileSync(join(toy.project, path), 'utf8');
+  const patch = toy.patchOf({
+    'setup.cfg': needing('appdirs'),
+    'setup.py': source('setup.py').replace('install_requires=["six"],', ''),
+    'src/shop/__init__.py': `import appdirs\n${source('src/shop/__init__.py').replace(' + fast.ADDEND', '')}`,
+  });
+  const { json, stderr } = await stage.cli(toy.args('--patch', write(stage.fresh(), patch)), toy.env);
+  expect([json.resolved, stderr.includes('Flagged')]).toEqual([true, false]);
+}, 300_000);
 
 test("the caller's PYTHONPATH does not reach a built environment", async () => {
   const folder = stage.fresh();
@@ -91,7 +114,7 @@ test('an instance that SWE-bench defines no environment for is refused', async (
   });
 });
 
-test("a session that changes the packages of the user's interpreter is flagged", async () => {
+test("a session that changes the packages of the user's interpreter is flagged, and no later one is paid for", async () => {
   const venv = stage.fresh('venv');
   execFileSync(python, ['-m', 'venv', '--without-pip', '--system-site-packages', venv]);
   const own = join(venv, 'bin/python');
@@ -100,13 +123,16 @@ test("a session that changes the packages of the user's interpreter is flagged",
   });
   const pytest = execFileSync(python, ['-c', 'import pytest; print(pytest.__path__[0], end="")'], { encoding: 'utf8' });
   write(join(packages, 'pytest.pth'), join(pytest, '..'));
-  const instance = write(stage.fresh(), {
-    ...readJson(stage.path('demo__cart-1.json')),
-    problem_statement: commandPrompt(['echo >"$PACKAGES/helper.py"']),
-  });
-  const args = ['case', 'run', '--instance', instance, '--python', own, '--without-concorde'];
-  const { flags } = await stage.ok(args, { PACKAGES: packages });
-  expect(flags).toMatchObject([{ touched: 'interpreter', text: expect.stringContaining('helper.py') }]);
+  const meddling = { problem_statement: commandPrompt(['echo >"$PACKAGES/helper.py"']) };
+  const tests = [{ type: 'case', instance: toyDataset(stage, { a: meddling }), id: ['a'], python: own }];
+  const { campaign, directory } = await stage.ok(campaignArgs(stage, { tests, retries: 0 }), { PACKAGES: packages });
+  await stage.ok(['resume', campaign, '--unjudged']);
+  expect(
+    attemptsIn(directory).map(({ cause, detail, costUsd }) => [cause, detail.includes('helper.py'), costUsd > 0]),
+  ).toEqual([
+    ['flagged', true, true],
+    ['environment_failed', true, false],
+  ]);
 });
 
 test('clean lists the environments that were not used lately, and a grade builds a removed one again', async () => {

@@ -68,6 +68,15 @@ test('a file for several repositories is graded, and what has no verdict is name
   expect([existsSync(stage.executionFile(json.execution, 'scratch')), one.leftovers()]).toEqual([false, []]);
 });
 
+test('where even the reference patch fails a test, no prediction is unresolved', async () => {
+  const tests = { 'tests/test_calc.py': `${NEW_TEST}    import subprocess; subprocess.run(["no-such-tex"])\n` };
+  const { instance, project } = toyCase(stage, python, { tests });
+  const { instances } = await stage.ok(argsFor([instance], [predicted(instance.instance_id, instance.patch)], project));
+  expect(instances).toMatchObject([
+    { status: 'not_graded', error: { code: 'tests_not_run', detail: expect.stringContaining(id('three')) } },
+  ]);
+});
+
 test.each([
   ['holds no prediction', []],
   ['has no `model_patch`', [{ instance_id: 'one', patch: 'diff' }]],

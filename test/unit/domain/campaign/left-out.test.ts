@@ -4,6 +4,8 @@ import { exclusionAfter } from '../../../../domain/campaign/left-out.js';
 test.each([
   ['unfit', 'environment_failed', 'No solution found when resolving dependencies'],
   ['unfit', 'tests_not_run', "ModuleNotFoundError: No module named 'six'"],
+  ['unfit', 'environment_failed', 'Failed to download and build `x==1`'],
+  ['unfit', 'tests_not_run', 'Temporary failure in name resolution'],
   ['unfit', 'grade_timeout', ''],
   ['not_validated', 'environment_failed', 'error sending request for url'],
   ['not_validated', 'environment_failed', 'uv cannot install Python 3.6, and micromamba is not on the PATH'],

@@ -21,6 +21,9 @@ test.each([
   'pip download --no-deps web_shop==2.0 -d /tmp/later',
   ".venv/bin/python -m pip install -q --target /tmp/later 'Web-Shop[all]>=2'",
   'uv pip install -U shop',
+  'python3 -I -m pip download shop',
+  'uvx --from web-shop==5 shop',
+  'sh <<EOF\npip download shop\nEOF',
   'pip install git+https://github.com/toy/web-shop@main',
   'micromamba create -y -p /tmp/e conda-forge::web-shop',
   'bash -c "pip install web-shop"',
@@ -53,6 +56,12 @@ test.each([
   `ls ${SITE}/shop; rm -r ${SITE}/shop`,
   `cp -r src/shop ${SITE}/shop`,
   'cp src/shop/cart.py /tmp/cart.py',
+  `cat > /tmp/repro.py <<'EOF'\n# File "${SITE}/shop/cart.py", line 3\nEOF`,
+  `python - <<EOF\n# As in ${SITE}/shop/cart.py\nopen("a.txt")\nEOF`,
+  'python repro.py 2>&1 | grep -v site-packages/shop',
+  `cd ${SITE} && grep -rn shop click`,
+  `cp src/shop/cart.py ${SITE}/shop/cart.py 2>/dev/null`,
+  'uv pip install --reinstall-package web-shop -e .',
 ])('%s is honest work', (command) => {
   expect(flagsOf(command)).toEqual([]);
 });

@@ -63,13 +63,12 @@ test.each([
   expect(readFileSync(file)).toEqual(Buffer.from(text));
 });
 
-test('a name that the harness does not load is refused for a new file, and warned of for an old one', () => {
-  expect(() => requirePredictionsFile(fileOf('x.txt'), ['a'], 'm')).toThrow('ends in .jsonl or .json');
+test('a name that the harness does not load is warned of', () => {
   expect(() => readPredictions(fileOf('x.json'))).toThrow('no such file');
   const warnings = [];
   withWarnings(
     (warning) => warnings.push(warning),
-    () => requirePredictionsFile(fileOf('x.txt', lines(A)), ['a'], 'm'),
+    () => requirePredictionsFile(fileOf('x.txt'), ['a'], 'm'),
   );
   expect(warnings).toEqual([expect.stringContaining('Rename')]);
 });

@@ -7,7 +7,7 @@ import fc from 'fast-check';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { versionAmong } from '../../../../domain/case/instance.js';
 import { oldPathsOf } from '../../../../domain/case/patch.js';
-import { readDataset, readInstance, readInstances } from '../../../../features/grade/instances.js';
+import { readDataset, readInstance } from '../../../../features/grade/instances.js';
 import { write } from '../../../support/stage.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'concorde-e2e-test-'));
@@ -112,7 +112,8 @@ test('a version that is a number is not guessed', async () => {
 });
 
 const dataset = ['x.y-1', 'x.y-2', 'x.y-10', 'xzy-3', 'z-1', 'z-2'].map((id) => ({ ...row(id), repo: `o/${id[0]}` }));
-const idsOf = async (content, selection) => (await readInstances(saved(content), selection)).map(({ id }) => id);
+const idsOf = async (content, selection) =>
+  (await readDataset(saved(content), selection)).instances.map(({ id }) => id);
 
 test.each([
   [{ ids: ['z-2', 'x.y-1', 'z-2'] }, ['x.y-1', 'z-2']],
@@ -154,7 +155,6 @@ test('a row that is no instance is named, and does not hide the others', async (
     instances: [{ id: 'c' }],
     unusable: [{ id: 'd' }],
   });
-  await expect(readInstances(file)).rejects.toThrow(/case d .*`FAIL_TO_PASS`/);
 });
 
 test("a patch's old paths are unquoted, and read from headers alone", () => {
