@@ -1,6 +1,7 @@
 // Validates real SWE-bench instances, with no --python, and prints the table of docs/environments.md.
 // node bench/real-cases.js <folder> <dataset file>…
-// Results stay in the folder, and a second run goes on from them. REPOS names the repositories, with commas between.
+// Results stay in the folder, and a second run goes on from them. REPOS names the repositories, with commas between,
+// and SETUP a program for --setup.
 import { spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -9,6 +10,7 @@ import { readJson, startCli, write } from '../test/support/stage.js';
 const [SEED, EACH, AT_ONCE] = [0, 5, 2];
 const [folder, ...datasets] = process.argv.slice(2).map((path) => resolve(path));
 const env = { ...process.env, CONCORDE_E2E_HOME: join(folder, 'home') };
+const setup = process.env.SETUP ? ['--setup', process.env.SETUP] : [];
 const cli = async (...args) => (await startCli(args, { env }).done).json;
 
 /** Up to EACH of every repository, from every file. */
@@ -33,7 +35,7 @@ async function validate({ id, repo, base_commit, dataset }) {
   git('init', '-q');
   if (git('fetch', '-q', '--depth', '1', `https://github.com/${repo}.git`, base_commit) !== 0)
     return console.error(`${id}: its commit cannot be fetched, so it is not counted`);
-  const result = await cli('grade', project, '--instance', dataset, '--id', id, '--validate');
+  const result = await cli('grade', project, '--instance', dataset, '--id', id, '--validate', ...setup);
   for (const side of ['base', 'reference'])
     if (result[side]) copyFileSync(result[side].log, join(folder, `${id}.${side}.log`));
   write(join(folder, `${id}.json`), result);

@@ -33,28 +33,39 @@ for name in ["pip._internal.commands.install", "pytest"] + [name for _, name, is
         pass
 print("\\n" + json.dumps(roots))`;
 
-/** Prints those of the named packages whose module cannot be imported: the one of the package's name, or else any. */
+/**
+ * Prints those of the named packages that cannot be imported, or that keep the project in a tree from it. A package is
+ * tried by the module of its name, or else by any of its modules.
+ */
 const PRINT_BROKEN = `
-import importlib, json, sys
+import importlib, json, pkgutil, sys, traceback
 from importlib.metadata import packages_distributions
-def works(module):
+def failure(module):
     try:
-        return importlib.import_module(module)
+        importlib.import_module(module)
     except BaseException as error:
         print(module, "cannot be imported:", repr(error), file=sys.stderr)
+        return error
 modules = {}
 for module, packages in packages_distributions().items():
-    for package in packages:
-        modules.setdefault(package.lower().replace("_", "-").replace(".", "-"), []).append(module)
-own = lambda name: [name] if name in modules[name] else modules[name]
-print("\\n" + json.dumps([name for name in sys.argv[1:] if name in modules and not any(map(works, own(name)))]))`;
+    for package in set(sys.argv[2:]) & {one.lower().replace("_", "-").replace(".", "-") for one in packages}:
+        modules.setdefault(package, []).append(module)
+broken = {name for name, own in modules.items() if all(map(failure, [name] if name in own else own))}
+roots = [path for path in sys.path if (path + "/").startswith(sys.argv[1] + "/")]
+sys.modules.update({module: None for name in broken for module in modules[name]})
+for project in [name for _, name, is_package in pkgutil.iter_modules(roots) if is_package]:
+    error = failure(project)
+    frames = [frame for frame, _ in traceback.walk_tb(error and error.__traceback__)]
+    last = frames[-1].f_globals.get("__name__", "").split(".")[0] if frames else None
+    broken |= {name for name, own in modules.items() if last in own}
+print("\\n" + json.dumps(sorted(broken)))`;
 
 const listIn = (printed: string): string[] => JSON.parse(printed.split('\n').at(-1) ?? '');
 
 /** conda would have brought the libraries that such a wheel lacks. Tests skip what is absent, but fail on what is broken. */
 async function removeBroken(installer: Installer, { conda }: Listed): Promise<string[]> {
   if (conda.length === 0 || minorOf(installer.recipe.python) < 10) return [];
-  const ran = await installer.try([installer.python, '-c', PRINT_BROKEN, ...conda.map(nameOf)]);
+  const ran = await installer.try([installer.python, '-c', PRINT_BROKEN, installer.place.tree, ...conda.map(nameOf)]);
   const broken = ran.status === 0 ? listIn(ran.stdout) : [];
   if (broken.length > 0) installer.required(await installer.pip('uninstall', broken));
   return broken;

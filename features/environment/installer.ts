@@ -161,7 +161,9 @@ export class Installer {
     await this.#some(requirements.filter(isPinned), (some) => this.pip('install', ['--no-deps', ...some]));
     const install = (some: string[], tries?: number): Promise<CommandResult> => {
       const binary = some.filter((one) => wheelsOnly.includes(one)).map((one) => `--only-binary=${nameOf(one)}`);
-      return this.#asOfDate(['--overrides', this.#named(this.#overrides), ...binary, ...some], tries);
+      // Of the dozens that a conda file brings, some would compile for minutes, and then lack a library.
+      const all = binary.length > 0 && this.recipe.list !== null ? ['--only-binary=:all:'] : binary;
+      return this.#asOfDate(['--overrides', this.#named(this.#overrides), ...all, ...some], tries);
     };
     const leftOut: string[] = [];
     // One that needs a later date comes last and alone, so that it takes no other package along to that date.
