@@ -65,7 +65,9 @@ const listIn = (printed: string): string[] => JSON.parse(printed.split('\n').at(
 /** conda would have brought the libraries that such a wheel lacks. Tests skip what is absent, but fail on what is broken. */
 async function removeBroken(installer: Installer, { conda }: Listed): Promise<string[]> {
   if (conda.length === 0 || minorOf(installer.recipe.python) < 10) return [];
-  const ran = await installer.try([installer.python, '-c', PRINT_BROKEN, installer.place.tree, ...conda.map(nameOf)]);
+  const needed = [...SEED, ...installer.recipe.packages.map(nameOf)];
+  const optional = conda.map(nameOf).filter((name) => !needed.includes(name));
+  const ran = await installer.try([installer.python, '-c', PRINT_BROKEN, installer.place.tree, ...optional]);
   const broken = ran.status === 0 ? listIn(ran.stdout) : [];
   if (broken.length > 0) installer.required(await installer.pip('uninstall', broken));
   return broken;
