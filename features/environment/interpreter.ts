@@ -1,5 +1,6 @@
 // The interpreter for one run of a case's tests.
 
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { entriesOf, git, IN_OUR_WORKTREE } from '../../adapters/git/git.js';
 import { PythonTools } from '../../adapters/python/tools.js';
@@ -10,13 +11,13 @@ import type { Execution } from '../../engine/executions/execution.js';
 import { readExcerpt } from '../../system/files/paths.js';
 import { errorLineOf } from '../../system/processes/failure.js';
 import { environmentOf } from './build.js';
-import { copyEnvironment } from './copy.js';
+import { copyEnvironment, sitePackagesOf } from './copy.js';
 import { Installer, isOfAnotherPython, isOfTheMachine } from './installer.js';
 
 export interface Interpreter {
   python: string;
-  /** The folders of the tree that it imports the project from. */
-  roots: string[];
+  /** What it needs on its PYTHONPATH to import the tree and our plugins. */
+  path: string[];
   /** The caller's environment, as the tests are to get it. */
   env: Environment;
   /** Why the change could not be installed. */
@@ -25,6 +26,10 @@ export interface Interpreter {
 
 /** As in SWE-bench's containers, whatever the caller's shell has. */
 const LOCALE = { LANG: 'C.UTF-8', LC_ALL: 'C.UTF-8', LANGUAGE: 'en_US:en', TZ: 'Etc/UTC' };
+
+/** A worker or a program that a test starts may have another working folder, and must find the graded code all the same. */
+const withTop = (roots: string[]): string[] =>
+  roots.some((root) => ['.', 'src', 'lib'].includes(join(root, '.'))) ? roots : [...roots, '.'];
 
 /** What is compiled, and what says how the project is installed or what it needs. */
 const isInstalled = (path: string): boolean =>
@@ -44,11 +49,15 @@ async function changesInstall(tree: string, base: string, caller: Environment): 
 /** Call it when the tree in a grade's scratch folder has its patches. */
 export async function interpreterFor(execution: Execution, scratch: string, caller: Environment): Promise<Interpreter> {
   const { python: given, pythonpath: roots, instance } = execution.request('grade').grading;
-  if (given !== null) return { python: given, roots, env: caller };
+  const [venv, tree, plugins] = [join(scratch, 'venv'), join(scratch, 'tree'), join(scratch, 'plugin')];
+  const inTree = (some: string[]): string[] => some.map((root) => join(tree, root));
+  if (given !== null)
+    return { python: given, path: [...inTree(withTop(roots)), caller.PYTHONPATH || [], plugins].flat(), env: caller };
   const built = await environmentOf(execution, caller);
-  const [venv, tree] = [join(scratch, 'venv'), join(scratch, 'tree')];
   const isStale = await changesInstall(tree, instance.baseCommit, caller);
   const python = copyEnvironment(built, venv, tree, 'for-grades');
+  // It imports the tree already. Some projects' tests count on having no PYTHONPATH, as in SWE-bench's containers.
+  writeFileSync(join(sitePackagesOf(venv, built), 'concorde_grade.pth'), `${plugins}\n`);
   let installFailure: string | undefined;
   if (isStale) {
     const [uv, log] = [await new PythonTools(caller, () => {}).uv(), execution.file('install.log')];
@@ -70,7 +79,7 @@ export async function interpreterFor(execution: Execution, scratch: string, call
   }
   const kept = Object.fromEntries(Object.entries(caller).filter(([name]) => !isOfAnotherPython(name)));
   const env = { ...kept, ...LOCALE, VIRTUAL_ENV: venv, PATH: `${venv}/bin:${caller.PATH ?? ''}` };
-  return { python, roots: [...new Set([...roots, ...built.roots])], env, installFailure };
+  return { python, path: inTree(roots), env, installFailure };
 }
 
 /** What to do when the tests cannot run, even with the reference patch. */

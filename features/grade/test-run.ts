@@ -15,7 +15,7 @@ import { readText } from '../../system/files/json.js';
 import { packageFile } from '../../system/files/package.js';
 import { readExcerpt } from '../../system/files/paths.js';
 import { commandLine } from '../../system/processes/failure.js';
-import { interpreterFor } from '../environment/interpreter.js';
+import { type Interpreter, interpreterFor } from '../environment/interpreter.js';
 import { keepLog, logLink } from './log.js';
 import { applyPatch, applyTestPatch, changedPaths, putBack } from './patching.js';
 import { type Program, type ProgramEnd, runProgram } from './program.js';
@@ -47,18 +47,13 @@ export const IGNORED_VARIABLES = [
 /** Any other signal is how a program crashes. */
 const FROM_OUTSIDE = ['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT'] as const;
 
-/** A worker or a program that a test starts may have another working folder, and must find the graded code all the same. */
-const withTop = (roots: string[]): string[] =>
-  roots.some((root) => ['.', 'src', 'lib'].includes(join(root, '.'))) ? roots : [...roots, '.'];
-
-function environmentIn(scratch: string, roots: string[], caller: Environment): Environment {
-  const path = [...roots.map((root) => join(treeIn(scratch), root)), caller.PYTHONPATH, join(scratch, 'plugin')];
+function environmentIn(scratch: string, { path, env: caller }: Interpreter): Environment {
   return {
     ...Object.fromEntries(Object.entries(forGit(caller)).filter(([name]) => !IGNORED_VARIABLES.includes(name))),
     PWD: treeIn(scratch),
     // Grades that run at once share no temporary files, and leave none.
     TMPDIR: join(scratch, 'tmp'),
-    PYTHONPATH: path.filter(Boolean).join(':'),
+    ...(path.length > 0 && { PYTHONPATH: path.join(':') }),
   };
 }
 
@@ -104,7 +99,8 @@ async function runIn(scratch: string, execution: Execution, code: Code, caller: 
   await putBack(cwd, code.without?.filter((path) => !installed.includes(path)) ?? [], instance, atBase, caller);
   const changed = await changedPaths(cwd, instance, caller);
   const patched = await applyTestPatch(scratch, instance, atBase, caller);
-  const { python, roots: pythonpath, env: base, installFailure } = await interpreterFor(execution, scratch, caller);
+  const interpreter = await interpreterFor(execution, scratch, caller);
+  const { python, installFailure } = interpreter;
   await putBack(cwd, installed, instance, atBase, caller);
   const [stdout, stderr, reportFile] = ['stdout', 'stderr', 'report.jsonl'].map((name) => join(scratch, name)) as [
     string,
@@ -139,11 +135,11 @@ async function runIn(scratch: string, execution: Execution, code: Code, caller: 
   };
   try {
     const prepared =
-      setup && (await run([setup], { ...environmentIn(scratch, pythonpath, base), CONCORDE_GRADE_PYTHON: python }));
+      setup && (await run([setup], { ...environmentIn(scratch, interpreter), CONCORDE_GRADE_PYTHON: python }));
     const failed = prepared && prepared.status !== 0 ? prepared : null;
     const { name, args, env, noTests, missingFiles } = invocationFor(cwd, instance, patched, atBase);
     const variables = {
-      ...environmentIn(scratch, withTop(pythonpath), base),
+      ...environmentIn(scratch, interpreter),
       ...env,
       CONCORDE_GRADE_REPORT: reportFile,
     };

@@ -34,6 +34,7 @@ def main():
 const TESTS = `import os, subprocess
 from shop import double
 def test_two():
+    assert "PYTHONPATH" not in os.environ
     assert subprocess.check_output(["shop"], cwd="/", universal_newlines=True) == "shop %s/src/shop/__init__.py\\n" % os.getcwd()
 `;
 
