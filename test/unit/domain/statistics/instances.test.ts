@@ -116,6 +116,7 @@ test('beside other tests a dataset is one of them, and several datasets are pair
     { test: 'lite', p: 0.5, instances: { paired: 2 } },
     { test: 'session', p: 1 },
   ]);
-  const both = (at) => [...cellsOf(rows, 10, at), ...cellsOf(rows, 10, at, 'verified')];
-  expect(compareCells(both(0), both(1))).toMatchObject({ p: 0.125, tests: [{ test: 'lite' }, { test: 'verified' }] });
+  // The third is the only instance that the second dataset adds.
+  const both = (at) => [...cellsOf(rows, 10, at), ...cellsOf(copies(3, [0, 10]), 10, at, 'verified')];
+  expect(compareCells(both(0), both(1))).toMatchObject({ p: 0.25, tests: [{ test: 'lite' }, { test: 'verified' }] });
 });
