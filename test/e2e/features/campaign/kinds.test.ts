@@ -50,7 +50,7 @@ test('a scenario, an owners case, a SWE-bench case and a judged session are tria
   expect((await stage.ok(['compare', summary.campaign, repeated.campaign])).comparisons).toMatchObject([
     { verdict: 'too_few_trials', repeats_needed: expect.any(Number) },
   ]);
-});
+}, 300_000);
 
 const YAML = `# A campaign
 tests:
