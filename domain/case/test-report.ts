@@ -78,6 +78,9 @@ const asShortened = (id: string): string =>
 /** Before its version 4, pytest had a step for a class's instance in an id, and did not print it. */
 const asPrinted = (id: string): string => id.replaceAll('::()::', '::');
 
+/** Of two cases with the same id, `[12_0]` and `[12_1]` used to be `[120]` and `[121]`. */
+const beforePytest8 = (id: string): string => id.replace(/(?<=\d)_(?=\d+\]$)/, '');
+
 export interface Match {
   tests: Reported[];
   flaw: 'cut' | 'shortened' | null;
@@ -88,7 +91,7 @@ export function matchesOf(id: string, tests: TestReport['tests']): Match {
   if (exact) return { tests: [exact], flaw: null };
   const where = (fits: (name: string) => boolean): Reported[] =>
     [...tests.values()].filter(({ test, names }) => names === undefined && fits(asPrinted(test)));
-  const printed = where((name) => name === id);
+  const printed = where((name) => name === id || name === beforePytest8(id));
   if (printed.length > 0) return { tests: printed, flaw: null };
   const start = id.split('[').length > id.split(']').length ? id : `${id} `;
   const cut = where((name) => name.startsWith(start));

@@ -18,3 +18,9 @@ test.each(['a.py::Shop::test_b', 'a.py::Shop::()::test_b'])('%s names a method a
   const reported = { test: 'a.py::Shop::()::test_b', status: 'PASSED' };
   expect(matchesOf(id, parseReport(JSON.stringify(reported)).tests)).toEqual({ tests: [reported], flaw: null });
 });
+
+test('a repeated parameter is found as an older pytest numbers it', () => {
+  const [first, second] = ['test_a[120]', 'test_a[121]'].map((name) => ({ test: name, status: 'PASSED' }));
+  const { tests } = parseReport([first, second].map((one) => JSON.stringify(one)).join('\n'));
+  expect(matchesOf('test_a[12_1]', tests).tests).toEqual([second]);
+});
