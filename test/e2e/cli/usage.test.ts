@@ -53,7 +53,7 @@ test.each(
     ['grade', '.', '--python', 'p'],
     ['grade', '.', '--instance', 'i', '--python', 'p', '--ref', '--force'],
     ['grade', '.', '--instance', 'i', '--python', 'p', '--validate', '--patch', 'f'],
-    ['case', 'run', '--instance', 'i'],
+    ['case', 'run', '--python', 'p'],
     ['cancel'],
     ['runtime', 'restart'],
     ['rehearsal', 'up'],
