@@ -6,9 +6,10 @@ import { runChore } from '../engine/lifecycle/chores.js';
 import { closeExecution } from '../engine/lifecycle/close.js';
 import type { HookTable } from '../engine/lifecycle/hooks.js';
 import { beginPart, endPart } from '../engine/lifecycle/parts.js';
+import { acceptTrial } from '../features/campaign/assignment.js';
 import { runJudge } from '../features/campaign/judge.js';
-import { nextTrial, watchHost } from '../features/campaign/lanes.js';
-import { acceptTrial } from '../features/campaign/trial.js';
+import { nextTrial, placeTrial } from '../features/campaign/lanes.js';
+import { watchHost } from '../features/campaign/old-hosts.js';
 import { deliverChecks, openChecksTask } from '../features/case/checks-task.js';
 import { createScenarioDirectory, retireEvaluation } from '../features/dogfood/directory.js';
 import { scenarioPreparation } from '../features/dogfood/steps.js';
@@ -83,6 +84,7 @@ const STEPS = {
   beginPart: withHooks(beginPart),
   endPart: withHooks(endPart),
   nextTrial: withHooks(nextTrial),
+  placeTrial,
   watchHost,
   acceptTrial,
   runJudge,
@@ -98,8 +100,8 @@ export type Activities = {
   [Name in keyof Steps]: (input: Ref & InputOf<Steps[Name]>) => Promise<Awaited<ReturnType<Steps[Name]>>>;
 };
 
-export function createActivities(host: Omit<ActivityHost, 'hooks'>): Record<string, (input: Ref) => Promise<unknown>> {
+export function createActivities(host: Omit<ActivityHost, 'hooks'>): Activities {
   return Object.fromEntries(
     Object.entries(STEPS).map(([name, step]) => [name, asActivity({ ...host, hooks: HOOKS }, name, step)]),
-  );
+  ) as unknown as Activities;
 }

@@ -20,8 +20,6 @@ interface Records {
   ready: { process: ProcessId };
   /** The name of the home's own task queue. */
   queue: string;
-  /** The id that Temporal gave the namespace. */
-  namespace: string;
   /** Why a component does not come up. */
   failure: ErrorBody;
   /** `runtime stop` was the last word, so only a command that needs the runtime starts it again. */

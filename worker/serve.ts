@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection, type ConnectionOptions, WorkflowNotFoundError } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { DefaultLogger, NativeConnection, Runtime, type RuntimeOptions, Worker } from '@temporalio/worker';
-import { createActivities } from '../activities/index.js';
+import { type Activities, createActivities } from '../activities/index.js';
 import { E2eError, type ErrorBody, messageOf } from '../domain/common/errors.js';
 import type { Environment } from '../domain/common/secrets.js';
 import { Execution } from '../engine/executions/execution.js';
@@ -85,19 +85,24 @@ export interface Serving {
   /** Of the embedded server. */
   address?: string;
   runtime?: RuntimeOptions;
+  /** A host's name, by which Temporal shows who did what, and its additions to the activities. */
+  host?: { identity: string; activities(common: Activities): object };
   /** Hears why an outside service does not take us. Unless it throws, we try on. */
   refused(error: ErrorBody): void;
 }
 
 export interface Served {
-  connection: Connection;
+  client: Client;
+  native: NativeConnection;
+  /** Hosts may know one service by different addresses. */
+  namespaceId: string;
   taskQueue: string;
   worker: Worker;
   running: Promise<void>;
 }
 
 /** Resolves once the worker takes tasks and has looked at every open execution. */
-export async function serve({ home, service, address, runtime, refused }: Serving): Promise<Served> {
+export async function serve({ home, service, address, runtime, host, refused }: Serving): Promise<Served> {
   const { namespace, outside } = service;
   const overrideEnvVars = connectionSettings(process.env as Environment);
   const options = outside ? loadClientConnectConfig({ overrideEnvVars }).connectionOptions : { address };
@@ -112,21 +117,22 @@ export async function serve({ home, service, address, runtime, refused }: Servin
   const [files, client] = [new RuntimeFiles(home), new Client({ connection, namespace })];
   const taskQueue = await taskQueueOf(files, client);
   files.keep('queue', taskQueue);
-  files.keep('namespace', namespaceInfo?.id ?? service.name);
   freezesOf(home);
   const steward = new Steward(home, client, taskQueue, hasAttributes);
+  const activities = createActivities({ home, watcher: steward.watcher });
   const worker = await Worker.create({
     connection: native,
     namespace,
     taskQueue,
     buildId: thisBuild().id,
     workflowBundle: { codePath: packageFile('dist/workflows.js') },
-    activities: createActivities({ home, watcher: steward.watcher }),
+    activities: { ...activities, ...host?.activities(activities) },
+    ...(host && { identity: host.identity }),
     // With these two, the work of a killed worker moves on within seconds.
     stickyQueueScheduleToStartTimeout: '1 second',
     maxHeartbeatThrottleInterval: '1 second',
   });
   const running = worker.run();
   await steward.begin();
-  return { connection, taskQueue, worker, running };
+  return { client, native, namespaceId: namespaceInfo?.id ?? service.name, taskQueue, worker, running };
 }

@@ -14,7 +14,6 @@ import {
 import { HOOKS } from '../activities/hooks.js';
 import { isTransient } from '../domain/common/errors.js';
 import { type Ending, EXECUTION_ID } from '../domain/executions/execution.js';
-import { hasWorkflow } from '../domain/executions/launch.js';
 import { isWithin, LOOK_AGAIN } from '../domain/protocol/protocol.js';
 import { Execution } from '../engine/executions/execution.js';
 import { executionsFolder, openFolder } from '../engine/executions/home.js';
@@ -161,11 +160,6 @@ export class Steward {
     for (const workflowId of waitersOf(execution)) this.#signal(workflowId);
     while (execution.isOpen) {
       try {
-        if (!hasWorkflow(execution.record.request)) {
-          lookedAt();
-          await sleep(RETRY_MS);
-          continue;
-        }
         const running = await this.#reconcile(execution);
         lookedAt();
         // However it ends, or if the connection breaks, the next pass finds out.

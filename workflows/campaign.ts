@@ -1,7 +1,8 @@
 import { CancellationScope, setCurrentDetails, sleep } from '@temporalio/workflow';
-import { type Launch, type Ref, validationParts } from '../domain/protocol/protocol.js';
+import { type Ref, validationParts } from '../domain/protocol/protocol.js';
 import { continueAsNewUnlessCancelled, executeCancellableChild } from './children.js';
 import { asExecution, type Closed } from './execution.js';
+import { placeOnHost, runOnHost } from './hosts.js';
 import { inLanes } from './lanes.js';
 import { runChild, runPart } from './parts.js';
 import { doChore, longStep } from './steps.js';
@@ -20,20 +21,15 @@ const TRIALS_PER_HISTORY = 25;
 const LANE_GAP_MS = 300;
 const MAX_RAMP_MS = 10_000;
 
-/** A host that is gone never ends its workflow, so its lease is watched beside it, also while a cancel reaches it. */
-async function runOnHost(launch: Launch, input: LaneInput): Promise<void> {
-  const watching = new CancellationScope({ cancellable: true, parent: new CancellationScope({ cancellable: false }) });
-  const lease = watching.run(() => longStep('A host runs the trial', 'watchHost', input));
-  await Promise.race([runChild(launch, 'REQUEST_CANCEL'), lease]).finally(() => watching.cancel());
-}
-
 /** Runs one trial after another. A campaign has as many lanes as its concurrency. */
 export async function campaignLane({ delayMs, ...first }: LaneInput): Promise<void> {
   if (delayMs) await sleep(delayMs, { summary: 'Let the lanes before this one begin' });
   for (let { turn } = first; turn < first.turn + TRIALS_PER_HISTORY; turn += 1) {
     const input = { ...first, turn };
-    const launch = await longStep('Count the last trial, and take the next', 'nextTrial', input);
-    if (launch === null) return;
+    const next = await longStep('Count the last trial, and take the next', 'nextTrial', input);
+    if (next === null) return;
+    const launch = 'sharedQueue' in next ? await placeOnHost(next, input) : next;
+    if (launch === null) continue;
     setCurrentDetails(launch.summary);
     await (launch.queue === undefined ? runChild(launch, 'REQUEST_CANCEL') : runOnHost(launch, input));
   }

@@ -3,6 +3,7 @@ export { campaignLane, campaignRejudge, campaignRun, campaignValidation } from '
 export { caseRun, grade } from './case.js';
 export { diagnose, doctor } from './checkup.js';
 export { dogfoodEvaluate, dogfoodPrepare, dogfoodRun } from './dogfood.js';
+export { host } from './hosts.js';
 export { owners, ownersPhase } from './owners.js';
 export { gradePrediction, gradePredictions } from './predictions.js';
 export { clone, prepare } from './prepare.js';

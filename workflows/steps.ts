@@ -34,13 +34,17 @@ export function step<Name extends keyof Activities>(
   return scheduleActivity(name, [input], { ...OPTIONS, summary });
 }
 
+let signalled = false;
+
+/** Resolves if a signal has come since the last look of a long step began. */
+export const askedToLookAgain = (): Promise<void> => condition(() => signalled);
+
 /** Repeats an activity that looks at long work until that has ended. In between, the workflow waits for a signal at no cost. */
 export async function longStep<Name extends keyof Activities>(
   summary: string,
   name: Name,
   input: Input<Name>,
 ): Promise<Found<Name>> {
-  let signalled = false;
   setHandler(defineSignal(LOOK_AGAIN), () => {
     signalled = true;
   });

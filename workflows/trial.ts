@@ -29,11 +29,10 @@ async function accept(id: string): Promise<void> {
 
 /** One attempt at a trial. Closing its execution, however it ends, puts its verdict and evidence into the store. */
 export async function trial(input: TrialInput): Promise<Closed> {
-  const { id, isRemote, deadline } = input;
+  const { id, isRemote, deadline = null } = input;
   if (isRemote) await accept(id);
+  const msLeft = input.msLeft ?? (deadline === null ? null : deadline - Date.now());
   return asExecution({ id }, () =>
-    deadline === null
-      ? play(input)
-      : CancellationScope.withTimeout(Math.max(1, Math.ceil(deadline - Date.now())), () => play(input)),
+    msLeft === null ? play(input) : CancellationScope.withTimeout(Math.max(1, Math.ceil(msLeft)), () => play(input)),
   );
 }

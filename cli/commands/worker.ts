@@ -3,13 +3,14 @@ import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import { type Command, InvalidArgumentError } from 'commander';
 import { E2eError } from '../../domain/common/errors.js';
+import { DEFAULT_LEASE_SECONDS } from '../../domain/protocol/hosts.js';
 import type { ResultOf } from '../../domain/results/index.js';
 import { hostHome } from '../../engine/executions/home.js';
 import { findStore } from '../../features/campaign/store.js';
 import { packageFile } from '../../system/files/package.js';
 import { isDirectory } from '../../system/files/paths.js';
 import { requireProgram } from '../../system/processes/programs.js';
-import type * as hosting from '../../worker/host.js';
+import type * as hosting from '../../worker/hosts/main.js';
 import { findService } from '../../worker/service.js';
 import { count, seconds, withExample } from '../arguments/options.js';
 import { failure, replying, success } from '../context/reply.js';
@@ -37,7 +38,7 @@ export function addWorker(program: Command): void {
       '--lease <seconds>',
       'how long it may be out of touch before its trials are tried elsewhere',
       leaseSeconds,
-      30,
+      DEFAULT_LEASE_SECONDS,
     )
     .option(
       '--metrics <port>',

@@ -28,11 +28,20 @@ const runningSchema = entrySchema.extend({
   reservedTokens: z.number().optional(),
   /** The most trials that have run at once while it did. */
   peak: z.number().optional(),
-  /** The id of the trial's execution, and, on a host, that host's slot. */
+  /** The id of the trial's execution. */
   id: z.string(),
-  slot: z.object({ host: z.string(), number: z.number(), queue: z.string() }).nullable(),
+  /** No host has taken it yet, so it has no execution. */
+  waits: z.boolean().optional(),
+  /** The host that took it. Older ledgers have only its id and its queue. */
+  slot: z
+    .object({ host: z.string(), queue: z.string(), name: z.string().optional(), leaseSeconds: z.number().optional() })
+    .nullable(),
+  /** What was left of the campaign's time as it began. A host counts that on its own clock. */
+  msLeft: z.number().nullable().optional(),
 });
 export type Running = z.infer<typeof runningSchema>;
+
+export const hostOf = ({ slot }: Running): string | null => slot && (slot.name ?? slot.host);
 
 /** `cause` is `budget`, that of the unjudged attempts, or an error's code. The first ledgers gave only the reason. */
 const haltSchema = z
@@ -214,8 +223,19 @@ export function decide(ledger: Ledger, outline: Outline, budget: Budget, now: nu
 export function take(ledger: Ledger, lane: string, running: Running): void {
   if (ledger.again.shift() === undefined) ledger.next += 1;
   ledger.running[lane] = running;
-  const all = Object.values(ledger.running);
+  const all = begunIn(ledger);
   for (const one of all) one.peak = Math.max(one.peak ?? 1, all.length);
+}
+
+export const begunIn = ({ running }: Ledger): Running[] => Object.values(running).filter(({ waits }) => !waits);
+
+/** Makes a trial that no host has taken the next one again. Says whether the lane had such a trial. */
+export function putBack(ledger: Ledger, lane: string): boolean {
+  const running = ledger.running[lane];
+  if (!running?.waits) return false;
+  ledger.again.unshift(entrySchema.parse(running));
+  delete ledger.running[lane];
+  return true;
 }
 
 /** After `rejudge`: a trial that has a verdict now is not run again. `last` holds the last attempt of each trial. */
@@ -233,8 +253,9 @@ export function dropCancelled(ledger: Ledger, cancelled: Set<number>, outline: O
   const [again, unbegun] = [ledger.again.filter(({ trial }) => !cancelled.has(trial)), [] as number[]];
   for (; cancelled.has(ledger.next) && ledger.next <= trialCount(outline); ledger.next += 1) unbegun.push(ledger.next);
   ledger.counts.unjudged += ledger.again.length - again.length + unbegun.length;
+  const takenBack = ledger.again.filter(({ trial, attempt }) => attempt === 1 && cancelled.has(trial));
   ledger.again = again;
-  return unbegun;
+  return [...takenBack.map(({ trial }) => trial), ...unbegun];
 }
 
 /** Puts the trials that were given up as unjudged back in the queue. `last` holds the last attempt of each trial. */

@@ -1,37 +1,35 @@
 // Which workflow does a request's work, and the few values that it decides by.
 
 import type { Assignment } from '../campaign/campaign.js';
+import { DEFAULT_LEASE_SECONDS } from '../protocol/hosts.js';
 import type { Launch, TrialInput } from '../protocol/protocol.js';
 import type { Request } from './request.js';
 
 /** The UI shows summaries as Markdown, in which a user's text must stay text. */
 export const code = (text: string): string => `\`${text.replace(/[`\p{Cc}]/gu, '?').slice(-100)}\``;
 
+export const trialSummary = ({ trial, attempt, test, arm }: Assignment): string =>
+  `Trial ${trial}${attempt > 1 ? `, attempt ${attempt}` : ''}: ${code(test.name)} with ${code(arm.name)}`;
+
 export function trialLaunch(
   id: string,
   assignment: Assignment,
-  isRemote: boolean,
+  host: string | null,
+  msLeft: number | null,
 ): Launch & { input: TrialInput & Record<string, unknown> } {
-  const { trial, attempt, test, arm, deadline } = assignment;
+  const { test, arm } = assignment;
   const withConcorde = arm.commit !== null;
   const input = {
     id,
-    isRemote,
+    isRemote: host !== null,
     withConcorde,
     prepares: withConcorde && test.type !== 'case' && test.type !== 'replay',
     hasJudge: test.judge !== undefined,
     isScenario: test.type === 'dogfood',
-    deadline,
+    msLeft,
   };
-  return {
-    type: 'trial',
-    input,
-    summary: `Trial ${trial}${attempt > 1 ? `, attempt ${attempt}` : ''}: ${code(test.name)} with ${code(arm.name)}`,
-  };
+  return { type: 'trial', input, summary: `${trialSummary(assignment)}${host === null ? '' : ` on ${code(host)}`}` };
 }
-
-/** A host's execution has none: campaigns start those of its parts. */
-export const hasWorkflow = ({ command }: Request): boolean => command !== 'worker';
 
 export function launchOf(id: string, request: Request): Launch & { input: Record<string, unknown> } {
   switch (request.command) {
@@ -118,9 +116,11 @@ export function launchOf(id: string, request: Request): Launch & { input: Record
     case 'campaign rejudge':
       return { type: 'campaignRejudge', input: { id }, summary: `Judge ${code(request.folder)} again` };
     case 'trial':
-      return trialLaunch(id, request, false);
-    case 'worker':
-      throw new Error('A host has no workflow of its own.');
+      return trialLaunch(id, request, null, null);
+    case 'worker': {
+      const { name = id, leaseSeconds = DEFAULT_LEASE_SECONDS } = request;
+      return { type: 'host', input: { id, leaseSeconds }, summary: `The host ${code(name)}` };
+    }
     case 'diagnose':
       return {
         type: 'diagnose',

@@ -25,8 +25,13 @@ export const requestSchema = z.discriminatedUnion('command', [
   }),
   z.object({ command: z.literal('campaign rejudge'), folder: z.string(), tests: z.array(testSchema) }),
   assignmentSchema.extend({ command: z.literal('trial'), directory: z.string() }),
-  /** One lease of a host. Its parts are the trials that it was given. */
-  z.object({ command: z.literal('worker'), store: z.string() }),
+  /** One lease of a host. Its parts are the trials that it took. */
+  z.object({
+    command: z.literal('worker'),
+    store: z.string(),
+    name: z.string().optional(),
+    leaseSeconds: z.number().optional(),
+  }),
 ]);
 
 /** Two command lines ask for the same work when their requests are equal. */

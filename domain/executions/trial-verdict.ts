@@ -2,7 +2,7 @@
 
 import { isPastDeadline, OUT_OF_TIME, shareUsedUp } from '../campaign/budget-stop.js';
 import type { Assignment } from '../campaign/campaign.js';
-import { BUDGET, CANCELLED, HOST_LOST } from '../campaign/ledger.js';
+import { BUDGET, HOST_LOST } from '../campaign/ledger.js';
 import type { Answer } from '../common/answer.js';
 import type { ErrorBody } from '../common/errors.js';
 import type { Test } from '../kinds/index.js';
@@ -15,8 +15,6 @@ import { JUDGE_LOST, withJudge } from '../verdicts/judge.js';
 import type { TrialVerdict } from '../verdicts/verdict.js';
 import type { RequestOf } from './request.js';
 import { verdictOfAnswer } from './verdict.js';
-
-const MAX_CLOCK_SKEW_MS = 10_000;
 
 /** The answers of a trial's parts. Each is missing until that part has ended. */
 export interface TrialAnswers {
@@ -76,8 +74,6 @@ export function verdictOfTrial(trial: RequestOf<'trial'>, facts: TrialFacts): Tr
   // On a full disk anything fails, a judge too.
   const verdict =
     fullDisk && reached.status === 'failed' ? noVerdict(fullDisk.code, fullDisk.detail, reached.checks) : reached;
-  // The deadline cancels a trial by Temporal's clock, and this host's may be behind that.
-  const skew = verdict.cause === CANCELLED ? MAX_CLOCK_SKEW_MS : 0;
-  const isLate = verdict.status === 'unjudged' && isPastDeadline(trial, facts.endedAt + skew);
+  const isLate = verdict.status === 'unjudged' && isPastDeadline(trial, facts.endedAt);
   return withEvidence(isLate ? OUT_OF_TIME : verdict, trial.directory);
 }

@@ -31,6 +31,7 @@ export type WorkflowName =
   | 'dogfoodRun'
   | 'grade'
   | 'gradePredictions'
+  | 'host'
   | 'owners'
   | 'prepare'
   | 'repairSpecs'
@@ -47,6 +48,8 @@ export interface Launch {
   summary: string;
   /** That of the host that is to run it, if not this one. */
   queue?: string;
+  /** That host's. Older histories lack it. */
+  leaseSeconds?: number;
 }
 
 export const CLONE_STEPS = {
@@ -135,8 +138,9 @@ export interface TrialInput extends Ref {
   hasJudge: boolean;
   /** If a limit ends its test with an error, what the session left is evaluated apart. */
   isScenario?: boolean;
-  /** When the campaign's time is up. */
-  deadline: number | null;
+  /** What is left of the campaign's time. Older histories have the time at which it is up. */
+  msLeft?: number | null;
+  deadline?: number | null;
 }
 
 export const OWNERS_PHASES = ['unowned', 'owned-by-claude'] as const;

@@ -1,13 +1,14 @@
-// A lane's one step between two trials: count the last, and take the next.
+// A lane's steps between two trials: count the last, take the next, and note the host that took it.
 
 import { basename } from 'node:path';
-import type { Budget } from '../../domain/campaign/campaign.js';
-import { type Assignment, type Outline, trialAt, trialCount } from '../../domain/campaign/campaign.js';
-import type { Decision } from '../../domain/campaign/ledger.js';
-import { deadlineOf, decide, type Entry, type Ledger, type Running, take } from '../../domain/campaign/ledger.js';
-import { limitsWithin, type Share } from '../../domain/campaign/shares.js';
+import * as z from 'zod';
+import { type Budget, type Outline, trialCount } from '../../domain/campaign/campaign.js';
+import type { Decision, Ledger, Running } from '../../domain/campaign/ledger.js';
+import { begunIn, deadlineOf, decide, hostOf, putBack, take } from '../../domain/campaign/ledger.js';
 import { allowedAtOnce } from '../../domain/campaign/throttle.js';
-import { trialLaunch } from '../../domain/executions/launch.js';
+import { EXECUTION_ID } from '../../domain/executions/execution.js';
+import { trialLaunch, trialSummary } from '../../domain/executions/launch.js';
+import type { Offer, Taker } from '../../domain/protocol/hosts.js';
 import { found, type Launch, type Poll } from '../../domain/protocol/protocol.js';
 import { waitsUntil } from '../../engine/executions/delays.js';
 import { Execution } from '../../engine/executions/execution.js';
@@ -15,37 +16,31 @@ import type { Watch } from '../../engine/jobs/watcher.js';
 import { abandon } from '../../engine/lifecycle/abandon.js';
 import { closePart } from '../../engine/lifecycle/close.js';
 import type { HookTable } from '../../engine/lifecycle/hooks.js';
-import { exists } from '../../system/files/paths.js';
-import { holds, hostsWithRoom, isLost, namespaceOf, partNameOf, takeSlot } from './hosts.js';
+import { assignmentOf, partNameOf, sharedQueueOf } from './assignment.js';
 import { countAttempt, skipCancelled } from './settle.js';
 import { attemptName, Campaign } from './store.js';
 import { trialRequest } from './trial.js';
 
-interface LanePosition {
+export interface LanePosition {
   lane: number;
   /** Counts the trials that the lane has taken. Histories hold this name. */
   turn: number;
 }
 
-function assignmentOf(
-  campaign: Campaign,
-  outline: Outline,
-  { trial, attempt }: Entry,
-  share: Share,
-  deadline: number | null,
-): Assignment {
-  const { test, arm, repeat } = trialAt(outline, trial);
-  const limits = { ...limitsWithin(outline, share), model: arm.model };
-  const own = campaign.test(test);
-  const validated = outline.validated?.includes(own.name) || undefined;
-  return { folder: campaign.folder, trial, attempt, repeat, test: own, arm, limits, deadline, validated };
-}
+const takerSchema = z.object({
+  host: z.string().regex(EXECUTION_ID),
+  name: z.string(),
+  queue: z.string().min(1),
+  leaseSeconds: z.number().positive(),
+}) satisfies z.ZodType<Taker>;
 
-function report(execution: Execution, ledger: Ledger, outline: Outline, waiting = ''): void {
+function report(execution: Execution, ledger: Ledger, outline: Outline): void {
   const { counts, running, chargedUsd, throttle } = ledger;
   const fewer = throttle === null ? '' : `; at most ${allowedAtOnce(ledger)} at once, as the provider refused workers`;
   const { passed, failed, unjudged } = counts;
-  const tally = `${passed} passed, ${failed} failed, ${unjudged} unjudged, ${Object.keys(running).length} running`;
+  const begun = begunIn(ledger).length;
+  const waiting = begun < Object.keys(running).length ? '; waiting for a host with room' : '';
+  const tally = `${passed} passed, ${failed} failed, ${unjudged} unjudged, ${begun} running`;
   execution.report({
     step: `${passed + failed + unjudged} of ${trialCount(outline)} trials: ${tally}${fewer}${waiting}`,
     costUsd: chargedUsd || null,
@@ -66,33 +61,55 @@ function decideNow(execution: Execution, ledger: Ledger, outline: Outline, budge
   return decision !== 'end' && waitsUntil(execution) !== null ? 'wait' : decision;
 }
 
+function msLeftOf(ledger: Ledger, budget: Budget): number | null {
+  const deadline = deadlineOf(ledger, budget);
+  return deadline === null ? null : deadline - Date.now();
+}
+
+function launchOf(execution: Execution, ledger: Ledger, running: Running): Launch {
+  const [campaign, { id, slot, msLeft }] = [Campaign.of(execution), running];
+  const assignment = assignmentOf(campaign, running, deadlineOf(ledger, campaign.budget()));
+  if (!slot && execution.part(basename(id)) === null)
+    execution.addPart(basename(id), trialRequest(assignment, execution.environment()));
+  const launch = trialLaunch(id, assignment, hostOf(running), msLeft ?? msLeftOf(ledger, campaign.budget()));
+  return { ...launch, queue: slot?.queue, leaseSeconds: slot?.leaseSeconds };
+}
+
+/** The lane is signalled if the trial should wait no longer. */
+function offerOf(execution: Execution, running: Running, watch: Watch): Offer {
+  const campaign = Campaign.of(execution);
+  watch({
+    name: 'offer',
+    folders: [],
+    isOver() {
+      const ledger = campaign.liveLedger();
+      const isLate = (msLeftOf(ledger, campaign.budget()) ?? 1) <= 0;
+      const isCrowded = Object.keys(ledger.running).length > allowedAtOnce(ledger);
+      return ledger.halt !== null || isLate || isCrowded || campaign.cancelled().has(running.trial);
+    },
+  });
+  const summary = trialSummary(assignmentOf(campaign, running, null));
+  return { sharedQueue: sharedQueueOf(campaign.store), part: running.id, avoid: running.avoid, summary };
+}
+
 /** Null when this lane has nothing more to do. A lane that is still at work takes whatever its own trial leaves to do. */
 export async function nextTrial(
   table: HookTable,
   execution: Execution,
   { lane, turn }: LanePosition,
   watch: Watch,
-): Promise<Poll<Launch | null>> {
-  const { store, onHosts, lanes } = execution.request('campaign run');
+): Promise<Poll<Launch | Offer | null>> {
+  const { onHosts, lanes } = execution.request('campaign run');
   if (!Number.isInteger(lane) || lane < 1 || lane > lanes) throw new Error(`${execution.id} has no lane ${lane}`);
-  const namespace = onHosts ? namespaceOf(execution.home) : '';
   const campaign = Campaign.of(execution);
   const [outline, ledger, budget] = [campaign.outline(), campaign.liveLedger(), campaign.budget()];
-  const deadline = deadlineOf(ledger, budget);
-  const assign = (entry: Entry, share: Share): Assignment => assignmentOf(campaign, outline, entry, share, deadline);
-  const launch = (running: Running): Poll<Launch> => {
-    const assignment = assign(running, running);
-    const name = basename(running.id);
-    if (!running.slot && execution.part(name) === null)
-      execution.addPart(name, trialRequest(assignment, execution.environment()));
-    return found({ ...trialLaunch(running.id, assignment, running.slot !== null), queue: running.slot?.queue });
-  };
 
+  const wasWaiting = putBack(ledger, String(lane));
   const last = ledger.running[lane];
   // After a lost database, the lane's new workflow counts its turns from 1 again.
   if (last && (last.turn === turn || (turn === 1 && campaign.attempt(last) === null))) {
     campaign.saveLedger({ ...ledger, running: { ...ledger.running, [lane]: { ...last, turn } } });
-    return launch(last);
+    return found(launchOf(execution, ledger, last));
   }
   if (last) {
     if (!last.slot) await closeTrial(table, execution, last.id);
@@ -103,44 +120,51 @@ export async function nextTrial(
   const decision = decideNow(execution, ledger, outline, budget);
   if (typeof decision === 'object') {
     const { take: entry, ...share } = decision;
-    const slot = onHosts ? takeSlot(store, hostsWithRoom(store, namespace, entry.avoid), assign(entry, share)) : null;
-    if (slot || !onHosts) {
-      const id = slot
-        ? `${slot.host}/${partNameOf({ ...entry, folder: campaign.folder })}`
-        : `${execution.id}/trial-${attemptName(entry)}`;
-      const running = { ...entry, turn, ...share, id, slot };
-      take(ledger, String(lane), running);
-      campaign.saveLedger(ledger);
-      report(execution, ledger, outline);
-      return launch(running);
-    }
+    const place = onHosts
+      ? { id: partNameOf(campaign, entry), waits: true }
+      : { id: `${execution.id}/trial-${attemptName(entry)}` };
+    const running = { ...entry, turn, ...share, ...place, slot: null };
+    take(ledger, String(lane), running);
+    campaign.saveLedger(ledger);
+    report(execution, ledger, outline);
+    return found(onHosts ? offerOf(execution, running, watch) : launchOf(execution, ledger, running));
   }
-  if (last || hasSkipped) campaign.saveLedger(ledger);
-  report(execution, ledger, outline, typeof decision === 'object' ? '; waiting for a host with room' : '');
+  if (last || wasWaiting || hasSkipped) campaign.saveLedger(ledger);
+  report(execution, ledger, outline);
   if (decision === 'end') return found(null);
   watch({
     name: 'room',
     folders: [],
-    isOver() {
-      const now = decideNow(execution, campaign.liveLedger(), outline, campaign.budget());
-      return (
-        now === 'end' || (now !== 'wait' && (!onHosts || hostsWithRoom(store, namespace, now.take.avoid).length > 0))
-      );
-    },
+    isOver: () => decideNow(execution, campaign.liveLedger(), outline, campaign.budget()) !== 'wait',
   });
   return { pending: true };
 }
 
-/** Waits until a lane's trial has its result in the store, or its host is lost. */
-export function watchHost(execution: Execution, { lane, turn }: LanePosition, watch: Watch): Poll<null> {
+/** Null if the trial is not to run after all. Its share is worked out anew, since it may have waited long. */
+export function placeTrial(
+  execution: Execution,
+  { lane, turn, taker }: LanePosition & { taker: Taker },
+): Launch | null {
   const campaign = Campaign.of(execution);
-  const { store } = execution.request('campaign run');
-  const running = campaign.liveLedger().running[lane];
-  if (running?.turn !== turn || running.slot === null) return found(null);
-  const { host, number } = running.slot;
-  const isOver = (): boolean =>
-    exists(campaign.attemptFile(running)) || isLost(store, host) || !holds(store, host, number, basename(running.id));
-  if (isOver()) return found(null);
-  watch({ name: 'host', folders: [], isOver });
-  return { pending: true };
+  const [outline, ledger, budget] = [campaign.outline(), campaign.liveLedger(), campaign.budget()];
+  const waiting = ledger.running[lane];
+  if (waiting?.turn !== turn) return null;
+  if (!putBack(ledger, String(lane))) return launchOf(execution, ledger, waiting);
+  const decision = decideNow(execution, ledger, outline, budget);
+  // Anyone who reaches Temporal can answer for a host.
+  const slot = takerSchema.safeParse(taker).data;
+  if (typeof decision !== 'object' || campaign.cancelled().has(waiting.trial) || !slot) return null;
+  const { take: entry, ...share } = decision;
+  const running = {
+    ...entry,
+    turn,
+    ...share,
+    id: `${slot.host}/${waiting.id}`,
+    slot,
+    msLeft: msLeftOf(ledger, budget),
+  };
+  take(ledger, String(lane), running);
+  campaign.saveLedger(ledger);
+  report(execution, ledger, outline);
+  return launchOf(execution, ledger, running);
 }

@@ -1,14 +1,17 @@
 // Enters finished attempts into the ledger, and closes that when the campaign's execution ends.
 
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import type { Attempt } from '../../domain/campaign/attempt.js';
 import { type Budget, type Outline, trialAt } from '../../domain/campaign/campaign.js';
 import {
   BUDGET,
+  begunIn,
   deadlineOf,
   dropCancelled,
   hasWork,
+  hostOf,
   type Ledger,
+  putBack,
   type Running,
   settle,
   wasCancelledAlone,
@@ -19,7 +22,6 @@ import type { TrialVerdict } from '../../domain/verdicts/verdict.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { damageIn } from '../../system/files/json.js';
 import { namesIn } from '../../system/files/paths.js';
-import { freeSlot, leaseOf } from './hosts.js';
 import { Campaign, type Which } from './store.js';
 
 /** An attempt of which nothing is known but its place in the plan. */
@@ -35,19 +37,17 @@ export function blankAttempt(outline: Outline, { trial, attempt }: Which, verdic
 
 /** An attempt that has no result by now is given up, and a result of it that comes later is refused. */
 export function countAttempt(campaign: Campaign, ledger: Ledger, lane: string): void {
-  const { store } = campaign;
   const outline = campaign.outline();
   const running = ledger.running[lane] as Running;
-  const { trial, slot, id } = running;
+  const { trial, slot } = running;
   if (campaign.attempt(running) === null) {
-    const host = (slot && leaseOf(store, slot.host)?.name) ?? slot?.host ?? '';
+    const host = hostOf(running) ?? '';
     const capUsd = running.sessionUsd ?? running.reservedUsd;
     campaign.publish({ ...blankAttempt(outline, running, verdictOfSilence(slot ? host : null)), host, capUsd });
   }
   const result = campaign.attempt(running);
   if (result && wasCancelledAlone(ledger, result)) campaign.markCancelled(trial);
   if (result) settle(ledger, lane, result, outline);
-  if (slot) freeSlot(store, slot.host, slot.number, basename(id));
 }
 
 /** Says whether the ledger has changed. */
@@ -63,7 +63,7 @@ export function cancelledTrials(execution: Execution): string[] {
   const campaign = Campaign.of(execution);
   const cancelled = campaign.cancelled();
   if (cancelled.size === 0) return [];
-  return Object.values(campaign.ledger().running).flatMap(({ trial, id }) => (cancelled.has(trial) ? id : []));
+  return begunIn(campaign.ledger()).flatMap(({ trial, id }) => (cancelled.has(trial) ? id : []));
 }
 
 function whatIsSpent(ledger: Ledger, budget: Budget): string {
@@ -84,7 +84,7 @@ export function closeLedger(campaign: Campaign, error?: ErrorBody): void {
     return;
   }
   ledger.endedAt = Date.now();
-  for (const lane of Object.keys(ledger.running)) countAttempt(campaign, ledger, lane);
+  for (const lane of Object.keys(ledger.running)) if (!putBack(ledger, lane)) countAttempt(campaign, ledger, lane);
   skipCancelled(campaign, ledger, outline);
   if (hasWork(ledger, outline))
     ledger.halt ??= {

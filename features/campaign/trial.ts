@@ -8,7 +8,6 @@ import { workerConfiguration } from '../../adapters/concorde/workers.js';
 import { commitAll, git } from '../../adapters/git/git.js';
 import { type Assignment, sourceOf } from '../../domain/campaign/campaign.js';
 import type { Answer } from '../../domain/common/answer.js';
-import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import type { Request, RequestOf } from '../../domain/executions/request.js';
 import type { TrialAnswers } from '../../domain/executions/trial-verdict.js';
@@ -26,23 +25,11 @@ import { testDirectory } from '../prepare/request.js';
 import { admitRun } from '../run/admit.js';
 import { endAllProcesses } from '../work/end-processes.js';
 import { checkoutFor, faultyCloneFor } from './builds.js';
-import { assignmentIn, partNameOf, takenSlots } from './hosts.js';
 import { attemptName, Campaign } from './store.js';
 
 export function trialRequest(assignment: Assignment, caller: Environment): RequestOf<'trial'> {
   const own = testDirectory(attemptName(assignment), null, caller);
   return { command: 'trial', ...assignment, directory: join(dirname(own), basename(assignment.folder), basename(own)) };
-}
-
-/** A host runs only what the store has assigned to one of its slots. */
-export function acceptTrial(execution: Execution, { part }: { part: string }): void {
-  const { store } = execution.request('worker');
-  if (execution.part(part) !== null) return;
-  const assigned = takenSlots(store, execution.id).flatMap((number) => assignmentIn(store, execution.id, number) ?? []);
-  const assignment = assigned.find((one) => partNameOf(one) === part);
-  if (assignment === undefined)
-    throw new E2eError('no_execution', `The store assigns no such trial to ${execution.id}.`);
-  execution.addPart(part, trialRequest(assignment, execution.environment()));
 }
 
 export const projectOf = ({ type }: Test, directory: string): string =>

@@ -2,7 +2,7 @@
 import type { Attempt } from '../../domain/campaign/attempt.js';
 import { type Outline, trialAt, trialCount } from '../../domain/campaign/campaign.js';
 import { totalCostOf } from '../../domain/campaign/cells.js';
-import { CANCELLED, type Running } from '../../domain/campaign/ledger.js';
+import { begunIn, CANCELLED, hostOf, type Running } from '../../domain/campaign/ledger.js';
 import { unreadable } from '../../domain/campaign/no-result.js';
 import { lastAttempts, rootCauseIn } from '../../domain/campaign/root-causes.js';
 import { dollarsOf } from '../../domain/claude/spending.js';
@@ -13,7 +13,6 @@ import type { TrialEntry } from '../../domain/results/campaigns.js';
 import { briefly } from '../../domain/verdicts/verdict.js';
 import { Execution } from '../../engine/executions/execution.js';
 import { hostHome } from '../../engine/executions/home.js';
-import { leaseOf } from './hosts.js';
 import { blankAttempt } from './settle.js';
 import type { Campaign, Which } from './store.js';
 
@@ -25,10 +24,7 @@ export const localExecution = (home: string, id: string): Execution | null =>
 
 /** An attempt is in the store a moment before the ledger counts it. */
 export const runningIn = (campaign: Campaign): Running[] =>
-  Object.values(campaign.ledger().running).filter((running) => campaign.attempt(running) === null);
-
-export const hostOf = ({ store }: Campaign, { slot }: Running): string | null =>
-  slot && (leaseOf(store, slot.host)?.name ?? slot.host);
+  begunIn(campaign.ledger()).filter((running) => campaign.attempt(running) === null);
 
 export function requireTrial(campaign: Campaign, trial: number): void {
   const count = trialCount(campaign.outline());
@@ -66,10 +62,10 @@ function endedFields(last: Attempt): Partial<TrialEntry> {
   };
 }
 
-function runningFields(home: string, campaign: Campaign, running: Running): Partial<TrialEntry> {
+function runningFields(home: string, running: Running): Partial<TrialEntry> {
   const record = localExecution(home, running.id)?.record;
   return {
-    ...{ status: 'running', attempts: running.attempt, host: hostOf(campaign, running), execution: running.id },
+    ...{ status: 'running', attempts: running.attempt, host: hostOf(running), execution: running.id },
     directory: record?.request.command === 'trial' ? record.request.directory : null,
     started_at: record ? utcSeconds(record.createdAt) : null,
   };
@@ -84,7 +80,7 @@ export function trialEntries(home: string, campaign: Campaign, only?: number): T
   return numbers.map((trial) => {
     const [own, now] = [attempts.get(trial) ?? [], running.get(trial)];
     const [entry, last] = [pendingEntry(campaign, outline, trial, own), own.at(-1)];
-    if (now) return { ...entry, ...runningFields(home, campaign, now) };
+    if (now) return { ...entry, ...runningFields(home, now) };
     if (last) return { ...entry, ...endedFields(last) };
     return cancelled.has(trial) ? { ...entry, status: 'unjudged', cause: CANCELLED } : entry;
   });

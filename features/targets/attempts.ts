@@ -3,6 +3,7 @@
 import { hostname } from 'node:os';
 import type { Attempt } from '../../domain/campaign/attempt.js';
 import type { Running } from '../../domain/campaign/ledger.js';
+import { hostOf } from '../../domain/campaign/ledger.js';
 import { STILL_RUNNING, unreadable } from '../../domain/campaign/no-result.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { verdictOfAnswer } from '../../domain/executions/verdict.js';
@@ -11,7 +12,7 @@ import type { Execution } from '../../engine/executions/execution.js';
 import { exists, isDirectory } from '../../system/files/paths.js';
 import { blankAttempt } from '../campaign/settle.js';
 import { Campaign } from '../campaign/store.js';
-import { attemptsOrDamage, hostOf, localExecution, runningIn, trialId } from '../campaign/trials.js';
+import { attemptsOrDamage, localExecution, runningIn, trialId } from '../campaign/trials.js';
 import { evidenceOf } from '../evidence/evidence.js';
 import { withExplanation } from '../grade/explanation.js';
 import { keptAttempt, SINGLE, savedWorkflowAttempt } from './kept-folder.js';
@@ -52,7 +53,7 @@ export const withFullPaths = (campaign: Campaign, attempt: Attempt): Attempt => 
 /** With its evidence so far, if it runs on this machine. */
 export function runningAttempt(home: string, campaign: Campaign, running: Running): Attempt {
   const blank = blankAttempt(campaign.outline(), running, STILL_RUNNING);
-  const attempt = { ...blank, host: hostOf(campaign, running) ?? hostname(), execution: running.id };
+  const attempt = { ...blank, host: hostOf(running) ?? hostname(), execution: running.id };
   const execution = localExecution(home, running.id);
   if (execution === null) return attempt;
   const { directory } = execution.request('trial');

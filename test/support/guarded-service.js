@@ -1,10 +1,11 @@
-// A front for a Temporal server that speaks TLS, and asks for a client certificate and an API key.
+// A front for a Temporal server that speaks TLS, and asks for a client certificate and an API key. Like
+// Temporal Cloud, it has no operator API.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect, createSecureServer } from 'node:http2';
 
-const UNAUTHENTICATED = 16;
+const [PERMISSION_DENIED, UNAUTHENTICATED] = [7, 16];
 
 function certificates(stage) {
   const make = (...options) => {
@@ -45,9 +46,11 @@ export async function guard(stage, address, apiKey) {
   const sessions = new Set([upstream]);
   server.on('session', (session) => sessions.add(session));
   server.on('stream', (near, headers) => {
-    if (headers.authorization === `Bearer ${apiKey}`)
+    const isKnown = headers.authorization === `Bearer ${apiKey}`;
+    if (isKnown && !headers[':path'].includes('OperatorService'))
       return relay(near, upstream.request({ ...headers, ':scheme': 'http' }));
-    const refusal = { 'content-type': 'application/grpc', 'grpc-status': UNAUTHENTICATED, 'grpc-message': 'wrong-key' };
+    const [status, message] = isKnown ? [PERMISSION_DENIED, 'no-operator'] : [UNAUTHENTICATED, 'wrong-key'];
+    const refusal = { 'content-type': 'application/grpc', 'grpc-status': status, 'grpc-message': message };
     near.on('error', () => {}).respond(refusal, { endStream: true });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

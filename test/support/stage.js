@@ -32,8 +32,8 @@ export function baseEnvironment() {
 }
 
 /** Starts a command line. `done` gives its status, its output, and the JSON in that. */
-export function startCli(args, { env, cwd = tmpdir(), via = [] }) {
-  const [program, ...rest] = [...via, process.execPath, CLI, ...args];
+export function startCli(args, { env, cwd = tmpdir(), via = [], cli = CLI }) {
+  const [program, ...rest] = [...via, process.execPath, cli, ...args];
   const child = spawn(program, rest, { env, cwd, stdio: ['ignore', 'pipe', 'pipe'] });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));

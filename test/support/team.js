@@ -35,38 +35,53 @@ async function lineTo(address) {
   };
 }
 
+export const SERVER_OPTIONS = [
+  'history.transferProcessorMaxPollRPS=1000',
+  'history.timerProcessorMaxPollRPS=1000',
+  'matching.numTaskqueueReadPartitions=1',
+  'matching.numTaskqueueWritePartitions=1',
+].flatMap((value) => ['--dynamic-config-value', value]);
+
 export class Team {
   hosts = [];
 
   async up(stage) {
-    const executable = { type: 'existing-path', path: process.env.CONCORDE_E2E_TEMPORAL };
-    const faster = [
-      'history.transferProcessorMaxPollRPS=1000',
-      'history.timerProcessorMaxPollRPS=1000',
-      'matching.numTaskqueueReadPartitions=1',
-      'matching.numTaskqueueWritePartitions=1',
-    ];
-    const extraArgs = faster.flatMap((value) => ['--dynamic-config-value', value]);
-    this.service = await TestWorkflowEnvironment.createLocal({ server: { executable, ip: '127.0.0.1', extraArgs } });
     this.stage = stage;
+    this.service = await this.startService();
     this.env = { TEMPORAL_ADDRESS: this.service.address, CONCORDE_E2E_STORE: stage.fresh('store') };
     mkdirSync(this.env.CONCORDE_E2E_STORE);
     return this;
   }
 
-  /** A worker with a home and a root of its own, once it serves. */
-  async host(name, args, env) {
-    const line = await lineTo(this.service.address);
+  startService() {
+    const executable = { type: 'existing-path', path: process.env.CONCORDE_E2E_TEMPORAL };
+    return TestWorkflowEnvironment.createLocal({ server: { executable, ip: '127.0.0.1', extraArgs: SERVER_OPTIONS } });
+  }
+
+  newLine() {
+    return lineTo(this.service.address);
+  }
+
+  /** A worker with a home and a root of its own, once it serves. `options.cli` may name another build. */
+  async host(name, args, env, options) {
+    const line = await this.newLine();
     const own = {
       CONCORDE_E2E_HOME: this.stage.fresh('home'),
       CONCORDE_E2E_ROOT: this.stage.fresh('root'),
       HOST_NAME: name,
     };
     const variables = { ...this.env, ...own, TEMPORAL_ADDRESS: line.address, ...env };
-    const host = { ...this.stage.start(['worker', '--name', name, ...args], variables), line, env: variables };
+    const started = this.stage.start(['worker', '--name', name, ...args], variables, { via: line.via, ...options });
+    const host = { ...started, line, env: variables };
     this.hosts.push(host);
     await until(`${name} to serve`, () => host.output.stderr.includes('serves'));
     return host;
+  }
+
+  /** Each host's name and state. */
+  async states(options) {
+    const { hosts = [] } = await this.stage.ok(['status'], this.env, options);
+    return hosts.map(({ name, state }) => `${name} ${state}`).sort();
   }
 
   async down() {

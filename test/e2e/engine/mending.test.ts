@@ -125,15 +125,11 @@ test('a damaged ledger stops the campaign, and resume goes on without repeating 
   expect(attemptsIn(summary.directory)).toHaveLength(3);
 });
 
-test("a damaged attempt and a damaged host's lease are named, and hide nothing else", async () => {
+test('a damaged attempt is named, and hides nothing else', async () => {
   const store = { CONCORDE_E2E_STORE: stage.fresh('store') };
-  const lease = write(`${store.CONCORDE_E2E_STORE}/hosts/x/lease.json`, '');
   const env = { ...shellClaude(stage, 'touch solved').env, ...store };
   const { campaign, directory } = await stage.ok(campaignArgs(stage, { repeats: 2 }), env);
   const attempt = write(`${directory}/trials/1.1.json`, '{');
-  expect((await stage.ok(['status'], store)).hosts).toEqual([
-    { id: 'x', state: 'unreadable', detail: expect.stringContaining(lease) },
-  ]);
   const report = await stage.ok(['report', campaign, '--out', stage.fresh()], store);
   expect(report).toMatchObject({ totals: { passed: 1, pending: 1 }, warnings: [expect.stringContaining(attempt)] });
 });

@@ -1,13 +1,14 @@
 /** @slow */
+
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { registerAttributes } from '../../../worker/namespace.js';
 import { connectionSettings } from '../../../worker/service.js';
 import { attemptsIn, campaignArgs, shellClaude, toyDataset } from '../../support/campaigns.js';
 import { guard } from '../../support/guarded-service.js';
 import { python } from '../../support/python.js';
-import { readJson, write } from '../../support/stage.js';
+import { readJson } from '../../support/stage.js';
 import { Team } from '../../support/team.js';
 import { useStage } from '../../support/use-stage.js';
 
@@ -44,13 +45,14 @@ test('a TLS switch that says neither yes nor no, and a metrics port that is take
   expect(error).toMatchObject({ code: 'port_in_use', detail: expect.stringContaining('--metrics') });
 });
 
-test('a campaign runs through TLS with a client certificate and an API key, and a host long dead is forgotten', async () => {
-  const dead = { version: 1, id: 'dead', name: 'dead', namespace: '', queue: '', slots: 1, draining: false };
-  write(join(team.env.CONCORDE_E2E_STORE, 'hosts/dead/lease.json'), { ...dead, expiresAt: 0 });
+test('a campaign runs through TLS with a client certificate and an API key, and has search attributes without the operator API', async () => {
+  await registerAttributes(team.service.connection, 'default');
   // An empty variable, as an unset secret gives in CI, must not turn TLS off.
   await team.host('guarded', [], { ...shellClaude(stage, 'touch solved').env, ...front.env, TEMPORAL_TLS: '' });
   const env = { ...team.env, ...front.env, TEMPORAL_TLS: 'True' };
-  expect((await stage.ok(campaignArgs(stage, {}), env)).totals.passed).toBe(1);
+  const { campaign, totals } = await stage.ok(campaignArgs(stage, {}), env);
+  const { searchAttributes } = await team.service.client.workflow.getHandle(campaign).describe();
+  expect([totals.passed, searchAttributes.E2eCommand]).toEqual([1, ['campaign run']]);
   expect((await stage.ok(['status'], env)).hosts.map(({ name }) => name)).toEqual(['guarded']);
 });
 

@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+/** @slow */
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterEach, beforeEach, expect } from '@jest/globals';
+import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { attemptsIn, campaignArgs, shellClaude } from '../../support/campaigns.js';
-import { chaosEach, slowTest } from '../../support/chaos.js';
 import { isRunning, killNow, until } from '../../support/processes.js';
-import { readLines } from '../../support/stage.js';
+import { readJson } from '../../support/stage.js';
 import { Team } from '../../support/team.js';
 import { useStage } from '../../support/use-stage.js';
 
@@ -16,92 +16,93 @@ beforeEach(async () => {
 });
 afterEach(() => team.down());
 
-chaosEach([
-  { trials: 60, cutMs: 60_000, lease: '30' },
-  { trials: 12, cutMs: 0, lease: '6' },
-])(
-  'three hosts share $trials trials; one is killed for good and one is cut off, and every trial counts once',
-  async ({ trials, cutMs, lease }) => {
-    // The first session on the two unlucky hosts goes on until something ends it.
-    const body = `echo '{"type":"assistant","message":{"content":[{"type":"text","text":"trial '$NAME' on '$HOST_NAME' of '$WHOSE'"}]}}'
-[ $HOST_NAME != sound ] && mkdir "$CLAUDE_CALLS.$HOST_NAME" 2>/dev/null && echo $$ >"$CLAUDE_CALLS.$HOST_NAME/pid" && sleep 600
-sleep ${cutMs / 20_000}; touch solved`;
-    const claude = shellClaude(stage, body);
-    const start = (name, ...args) =>
-      team.host(name, ['--slots', '2', '--lease', lease, ...args], { ...claude.env, WHOSE: 'the worker' });
-    const port = 20_000 + (process.pid % 10_000);
-    const [sound, killed, cut] = await Promise.all([
-      start('sound', '--metrics', String(port)),
-      start('killed'),
-      start('cut'),
-    ]);
-    const campaign = stage.start(campaignArgs(stage, { repeats: trials, concurrency: 6, retries: 0 }), {
-      ...team.env,
-      WHOSE: 'the caller',
-    });
-    const stuck = await Promise.all(
-      ['killed', 'cut'].map((name) =>
-        until(`a session on ${name}`, () => readLines(`${claude.env.CLAUDE_CALLS}.${name}/pid`)[0]),
-      ),
-    );
-    expect((await stage.ok(['status'], team.env)).hosts.map(({ name, state }) => `${name} ${state}`).sort()).toEqual([
-      'cut serving',
-      'killed serving',
-      'sound serving',
-    ]);
+const fates = ({ directory }) => attemptsIn(directory).map(({ host, status, cause }) => `${host} ${cause ?? status}`);
 
-    await killNow(killed.pid);
-    cut.line.cut();
-    await Promise.all([until('both to stop their sessions', () => !stuck.some(isRunning)), sleep(cutMs)]);
-    cut.line.mend();
-    const { json } = await campaign.done;
-    expect(json).toMatchObject({ state: 'finished', totals: { passed: trials, failed: 0, unjudged: 0, pending: 0 } });
-    const attempts = attemptsIn(json.directory);
-    const [counted, lost] = [
-      attempts.filter(({ status }) => status === 'passed'),
-      attempts.filter(({ status }) => status !== 'passed'),
-    ];
-    expect(counted.map(({ trial }) => trial).sort((a, b) => a - b)).toEqual(
-      Array.from({ length: trials }, (_, index) => index + 1),
-    );
-    expect(new Set(lost.map(({ host, cause }) => `${host} ${cause}`))).toEqual(
-      new Set(['killed host_lost', 'cut host_lost']),
-    );
+test('a worker that is started again within its lease keeps its session, beyond that lease', async () => {
+  const gate = stage.gate('restarted');
+  const claude = shellClaude(stage, `${gate.command}; touch solved`);
+  const port = 20_000 + (process.pid % 10_000);
+  const first = await team.host('only', ['--lease', '15'], claude.env);
+  const campaign = stage.start(campaignArgs(stage, {}), team.env);
+  await gate.reached();
+  await killNow(first.pid);
+  await team.host('only', ['--lease', '60', '--metrics', String(port)], first.env);
+  await sleep(26_000);
+  expect((await stage.ok(['status'], team.env)).hosts).toMatchObject([
+    { state: 'serving', slots: 1, trials: [`${await campaign.id()}.1.1`] },
+  ]);
+  gate.open();
+  expect([fates((await campaign.done).json), claude.attempts()]).toEqual([['only passed'], ['1.1']]);
+  expect(await (await fetch(`http://127.0.0.1:${port}/metrics`)).text()).toContain('temporal_');
+});
 
-    // From another host, with the projects gone.
-    for (const { env } of team.hosts) rmSync(env.CONCORDE_E2E_ROOT, { recursive: true, force: true });
-    const page = readFileSync(
-      (await stage.ok(['report', json.campaign, '--out', stage.fresh()], sound.env)).html,
-      'utf8',
-    );
-    expect(
-      counted.filter(
-        ({ trial, attempt, host }) => !page.includes(`trial ${trial}.${attempt} on ${host} of the worker`),
-      ),
-    ).toEqual([]);
-    expect(await (await fetch(`http://127.0.0.1:${port}/metrics`)).text()).toContain('temporal_');
-    await until('the cut host to serve again', () => cut.output.stderr.split('serves').length > 2);
-  },
-  600_000,
-);
+test('a frozen host is lost, its session is stopped, and what it has to say afterwards is refused', async () => {
+  const gate = stage.gate('frozen');
+  const claude = shellClaude(stage, `if [ $ATTEMPT = 1 ]; then ${gate.command}; fi; touch solved`);
+  const host = await team.host('frozen', ['--lease', '6'], claude.env);
+  const campaign = stage.start(campaignArgs(stage, { retries: 0 }), team.env);
+  const session = await gate.reached();
+  const file = join(team.env.CONCORDE_E2E_STORE, 'campaigns', await campaign.id(), 'trials/1.1.json');
+  host.child.kill('SIGSTOP');
+  await until('the trial to be given up', () => existsSync(file));
+  const givenUp = readJson(file);
+  expect([isRunning(session), await team.states()]).toEqual([false, ['frozen lost']]);
+  host.child.kill('SIGCONT');
+  expect([fates((await campaign.done).json), readJson(file)]).toEqual([['frozen host_lost', 'frozen passed'], givenUp]);
+  expect(existsSync(join(team.env.CONCORDE_E2E_STORE, 'hosts'))).toBe(false);
+});
 
-slowTest('SIGTERM drains a host: its trial is finished, and no other is taken', async () => {
+test('a trial that waits for a host costs nothing, can be cancelled alone, and waits no longer than its campaign may run', async () => {
+  const campaign = stage.start(campaignArgs(stage, { repeats: 2, budget: { dollars: 5, seconds: 15 } }), team.env);
+  const id = await campaign.id();
+  await stage.untilStep(id, /0 running; waiting for a host/);
+  await stage.ok(['cancel', `${id}/1`], team.env);
+  const { json } = await campaign.done;
+  expect(json).toMatchObject({ state: 'stopped', totals: { unjudged: 1, pending: 1 } });
+  expect([fates(json), readJson(join(json.directory, 'ledger.json')).chargedUsd]).toEqual([[' cancelled'], 0]);
+  const claude = shellClaude(stage, 'touch solved');
+  await team.host('late', [], claude.env);
+  await stage.ok(['resume', id, '--budget-seconds', '600'], team.env);
+  expect(claude.attempts()).toEqual(['2.1']);
+});
+
+test('a host runs no more trials at once than it has slots, and none that a stranger names', async () => {
+  const claude = shellClaude(
+    stage,
+    'mkdir "$CLAUDE_CALLS.busy" && sleep 1 && rmdir "$CLAUDE_CALLS.busy" && touch solved',
+  );
+  const host = await team.host('small', [], claude.env);
+  const { campaign, totals } = await stage.ok(campaignArgs(stage, { repeats: 4, concurrency: 4 }), team.env);
+  expect(totals.passed).toBe(4);
+  const [{ id: lease }] = (await stage.ok(['status'], team.env)).hosts;
+  const taskQueue = readJson(join(host.env.CONCORDE_E2E_HOME, 'host/runtime/queue.json'));
+  for (const part of [`${campaign}.1.2`, '..']) {
+    const workflowId = `${lease}/${part}`;
+    const options = { taskQueue, workflowId, args: [{ id: workflowId, isRemote: true }] };
+    const { cause } = await team.service.client.workflow.execute('trial', options).catch((error) => error);
+    expect(cause.cause.type).toBe('no_execution');
+  }
+  expect([claude.attempts().length, await team.states()]).toEqual([4, ['small serving']]);
+});
+
+test('SIGTERM drains a host: its trial is finished, and no other is taken', async () => {
   const gate = stage.gate('held');
   const claude = shellClaude(stage, `${gate.command}; touch solved`);
   const host = await team.host('draining', [], claude.env);
   const campaign = stage.start(campaignArgs(stage, { repeats: 2 }), team.env);
   await gate.reached();
   host.child.kill('SIGTERM');
-  await until('the draining', async () => (await stage.ok(['status'], team.env)).hosts[0].state === 'draining');
+  await until('the draining', async () => (await team.states()).includes('draining draining'));
   gate.open();
   expect(await host.done).toMatchObject({ status: 0, json: { state: 'stopped' } });
   await stage.untilStep(await campaign.id(), /1 passed.*waiting for a host/);
   await stage.ok(['cancel', await campaign.id()], team.env);
   expect([claude.attempts(), readdirSync(join(host.env.CONCORDE_E2E_HOME, 'host/open'))]).toEqual([['1.1'], []]);
+  expect(await team.states()).toEqual([]);
   expect((await stage.error(['worker'])).detail).toContain('TEMPORAL_ADDRESS');
 });
 
-slowTest('a retry goes to another host, a cancel keeps the evidence, and `resume` needs the service', async () => {
+test('a retry goes to another host, a cancel keeps the evidence, and `resume` needs the service', async () => {
   const claude = shellClaude(
     stage,
     `[ $HOST_NAME = broken ] && MORE=',"is_error":true,"api_error_status":401' || sleep 600`,

@@ -77,7 +77,10 @@ slowTest(
       expect([text.includes('[A_TOKEN]'), text.includes(env.A_TOKEN)]).toEqual([true, false]);
       return all;
     });
-    expect([new Set(endings), traces()]).toEqual([new Set(['refused: no_execution']), before]);
+    expect([new Set(endings), traces()]).toEqual([
+      new Set(['refused: no_execution', 'refused: NotFoundError']),
+      before,
+    ]);
   },
 );
 
