@@ -2,10 +2,10 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { campaignArgs, shellClaude } from '../test/support/campaigns.js';
+import { attemptsIn, campaignArgs, shellClaude } from '../test/support/campaigns.js';
 import { procFile, until } from '../test/support/processes.js';
 import { Team } from '../test/support/team.js';
-import { baseRow, cpuPercent, limitRow, ratioRow, seconds } from './measure.js';
+import { baseRow, cpuPercent, limitRow, median, ratioRow, seconds } from './measure.js';
 
 const megabytes = (pid, file, field) =>
   Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(procFile(pid, file))?.[1] ?? 0) / 1024;
@@ -110,9 +110,38 @@ export async function hosts(stage) {
       limitRow(
         `on ${count} hosts: ${rate.toFixed(1)} a minute, short of linear by`,
         100 - (100 * rate) / (one * count),
-        15,
+        10,
         '%',
       ),
     ),
   ];
+}
+
+/** From the end of a trial on a host with one slot to the beginning of the next, by that host's clock. */
+export async function freedSlot(stage) {
+  await stage.ok(['runtime', 'stop']);
+  const team = await new Team().up(stage);
+  const rows = [];
+  try {
+    await team.host('host', [], shellClaude(stage, 'sleep 1; touch solved').env);
+    for (const [concurrency, when] of [
+      [2, 'a trial waits for it'],
+      [1, 'the same lane takes its next trial'],
+    ]) {
+      const { directory } = await finished(
+        stage.start(campaignArgs(stage, { repeats: 21, concurrency }), team.env),
+        21,
+      );
+      const attempts = attemptsIn(directory).sort((a, b) => a.startedAt - b.startedAt);
+      const gaps = attempts.slice(1).map(({ startedAt }, index) => (startedAt - attempts[index].endedAt) / 1000);
+      rows.push(
+        limitRow(`a freed slot is filled, if ${when}`, median(gaps), 1),
+        limitRow('the longest of those 20', Math.max(...gaps), 1),
+      );
+    }
+  } finally {
+    await stage.ok(['runtime', 'stop']);
+    await team.down();
+  }
+  return rows;
 }

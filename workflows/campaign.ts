@@ -1,11 +1,11 @@
-import { CancellationScope, setCurrentDetails, sleep } from '@temporalio/workflow';
+import { CancellationScope, patched, setCurrentDetails, sleep } from '@temporalio/workflow';
 import { type Ref, validationParts } from '../domain/protocol/protocol.js';
 import { continueAsNewUnlessCancelled, executeCancellableChild } from './children.js';
 import { asExecution, type Closed } from './execution.js';
 import { placeOnHost, runOnHost } from './hosts.js';
 import { inLanes } from './lanes.js';
 import { runChild, runPart } from './parts.js';
-import { doChore, longStep } from './steps.js';
+import { doChore, lookUntil } from './steps.js';
 
 export interface LaneInput extends Ref {
   lane: number;
@@ -17,6 +17,9 @@ export interface LaneInput extends Ref {
 /** After this many trials a lane goes on in a new history. */
 const TRIALS_PER_HISTORY = 25;
 
+/** A long wait uses a turn up, so that waiting too leads to a new history. */
+const hasWaitedLong = (looks: number): boolean => looks >= 4 && patched('wait-uses-turns');
+
 /** Lanes that begin together stay in step, and queue for the processor and the server at every trial's start and end. */
 const LANE_GAP_MS = 300;
 const MAX_RAMP_MS = 10_000;
@@ -26,10 +29,10 @@ export async function campaignLane({ delayMs, ...first }: LaneInput): Promise<vo
   if (delayMs) await sleep(delayMs, { summary: 'Let the lanes before this one begin' });
   for (let { turn } = first; turn < first.turn + TRIALS_PER_HISTORY; turn += 1) {
     const input = { ...first, turn };
-    const next = await longStep('Count the last trial, and take the next', 'nextTrial', input);
+    const next = await lookUntil('Count the last trial, and take the next', 'nextTrial', input, hasWaitedLong);
     if (next === null) return;
-    const launch = 'sharedQueue' in next ? await placeOnHost(next, input) : next;
-    if (launch === null) continue;
+    const launch = next && 'sharedQueue' in next ? await placeOnHost(next, input) : next;
+    if (!launch) continue;
     setCurrentDetails(launch.summary);
     await (launch.queue === undefined ? runChild(launch, 'REQUEST_CANCEL') : runOnHost(launch, input));
   }

@@ -39,16 +39,17 @@ let signalled = false;
 /** Resolves if a signal has come since the last look of a long step began. */
 export const askedToLookAgain = (): Promise<void> => condition(() => signalled);
 
-/** Repeats an activity that looks at long work until that has ended. In between, the workflow waits for a signal at no cost. */
-export async function longStep<Name extends keyof Activities>(
+/** A long step that can be given up. Then it gives undefined. */
+export async function lookUntil<Name extends keyof Activities>(
   summary: string,
   name: Name,
   input: Input<Name>,
-): Promise<Found<Name>> {
+  isEnough: (looks: number) => boolean,
+): Promise<Found<Name> | undefined> {
   setHandler(defineSignal(LOOK_AGAIN), () => {
     signalled = true;
   });
-  for (let looks = 0; ; looks += 1) {
+  for (let looks = 0; !isEnough(looks); looks += 1) {
     signalled = false;
     const look = (await step(looks === 0 ? summary : `${summary}: check`, name, input)) as Poll<Found<Name>>;
     if (!look.pending) return look.found;
@@ -56,7 +57,15 @@ export async function longStep<Name extends keyof Activities>(
     const waitMs = Math.max(1, Math.ceil(Math.min(look.withinMs ?? FALLBACK_MS, FALLBACK_MS)));
     if (!signalled) await condition(() => signalled, waitMs, { summary: `${summary}: under way` });
   }
+  return undefined;
 }
+
+/** Repeats an activity that looks at long work until that has ended. In between, the workflow waits for a signal at no cost. */
+export const longStep = <Name extends keyof Activities>(
+  summary: string,
+  name: Name,
+  input: Input<Name>,
+): Promise<Found<Name>> => lookUntil(summary, name, input, () => false) as Promise<Found<Name>>;
 
 /** Repeats a step for as long as it asks for that, as when its process was lost. */
 export async function untilDone(

@@ -4,7 +4,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT, Stage } from '../support/stage.js';
-import { campaign, cancels, lanes, workers } from './recorders/campaign.js';
+import { campaign, cancels, hosts, lanes, workers } from './recorders/campaign.js';
 import { cases, checks, dataset } from './recorders/cases.js';
 import { core } from './recorders/core.js';
 import { dogfood } from './recorders/dogfood.js';
@@ -25,6 +25,7 @@ const RECORDERS = {
   outcomes,
   campaign,
   lanes,
+  hosts,
   cancels,
   workers,
   fixes,

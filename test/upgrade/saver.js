@@ -21,10 +21,11 @@ export function saverFor(stage, target) {
 
   /**
    * Saves a history once it is closed, or, with `waiting`, once it waits on a timer. `cut` leaves off its last events,
-   * and `keep` all but its first.
+   * and `keep` all but its first. `client` is that of another service than the stage's.
    */
-  async function saveHistory(name, id, { waiting = false, cut = 0, keep } = {}) {
-    const events = await stage.temporal((client) =>
+  async function saveHistory(name, id, { waiting = false, cut = 0, keep, client: given } = {}) {
+    const withClient = (use) => (given ? use(given) : stage.temporal(use));
+    const events = await withClient((client) =>
       until(`the history of ${id}`, async () => {
         const handle = client.workflow.getHandle(id);
         const isRunning = (await handle.describe()).status.name === 'RUNNING';

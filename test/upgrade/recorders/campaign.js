@@ -5,6 +5,7 @@ import {
   cancelAsPartFails,
   cancelDuringTurn,
 } from '../../support/cancel-races.js';
+import { Team } from '../../support/team.js';
 import { fastPi } from '../../support/workers.js';
 
 export async function campaign({ stage, saveHistory, saveRecords, finish }) {
@@ -55,4 +56,31 @@ export async function workers({ stage, saveHistory, saveRecords, finish }) {
   await saveHistory('evaluated-trial-in-flight', `${id}/trial-1.1`, { cut: 20 });
   const args = ['report', json.directory, '--out', stage.path('scratch/report.html')];
   saveRecords('campaign-folder', [json.directory], { args, printed: await stage.ok(args) });
+}
+
+/** A lane whose trial waits for a host and then runs on one, and that host. */
+export async function hosts({ stage, saveHistory }) {
+  const [team, gate] = [await new Team().up(stage), stage.gate('on-host')];
+  const { client } = team.service;
+  const running = stage.start(campaignArgs(stage, { budget: { seconds: 600 } }), team.env);
+  const id = await running.id();
+  await stage.untilStep(id, /waiting for a host/);
+  const host = await team.host('host', [], shellClaude(stage, `${gate.command}; touch solved`).env);
+  await gate.reached();
+  const [{ id: lease }] = (await stage.ok(['status'], team.env)).hosts;
+  await saveHistory('lane-on-a-host-in-flight', `${id}/lane-1`, { client, waiting: true });
+  gate.open();
+  await running.done;
+  host.child.kill('SIGTERM');
+  await host.done;
+  for (const [name, workflow, keep] of [
+    ['lane-on-a-host', `${id}/lane-1`],
+    ['lane-that-waits-in-flight', `${id}/lane-1`, 11],
+    ['trial-on-a-host', `${lease}/${id}.1.1`],
+    ['host', lease],
+    ['host-in-flight', lease, 5],
+  ])
+    await saveHistory(name, workflow, { client, keep });
+  await stage.ok(['runtime', 'stop']);
+  await team.down();
 }
