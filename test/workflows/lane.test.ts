@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { ApplicationFailure } from '@temporalio/common';
 import { Worker } from '@temporalio/worker';
+import { slowTest } from '../support/chaos.js';
 import { Team } from '../support/team.js';
 import { found, workflowBundle } from '../support/workflow-bundle.js';
 
@@ -47,9 +48,13 @@ test('a trial that hosts keep declining adds nothing to its history', async () =
   expect(await declining(5)).toEqual(await declining(0));
 });
 
-test('a lane that waits long for its turn goes on in a new history', async () => {
-  const [status, length] = await firstHistoryOf('waiting', {
-    nextTrial: async ({ turn }) => (turn > 25 ? found(null) : { pending: true, withinMs: 1 }),
-  });
-  expect([status, length < 2000]).toEqual(['CONTINUED_AS_NEW', true]);
-}, 300_000);
+slowTest(
+  'a lane that waits long for its turn goes on in a new history',
+  async () => {
+    const [status, length] = await firstHistoryOf('waiting', {
+      nextTrial: async ({ turn }) => (turn > 25 ? found(null) : { pending: true, withinMs: 1 }),
+    });
+    expect([status, length < 2000]).toEqual(['CONTINUED_AS_NEW', true]);
+  },
+  300_000,
+);
