@@ -2,7 +2,7 @@ import { CancellationScope, patched, setCurrentDetails, sleep } from '@temporali
 import { type Ref, validationParts } from '../domain/protocol/protocol.js';
 import { continueAsNewUnlessCancelled, executeCancellableChild } from './children.js';
 import { asExecution, type Closed } from './execution.js';
-import { placeOnHost, runOnHost } from './hosts.js';
+import { runOnAnyHost, runOnHost } from './hosts.js';
 import { inLanes } from './lanes.js';
 import { runChild, runPart } from './parts.js';
 import { doChore, lookUntil } from './steps.js';
@@ -31,10 +31,10 @@ export async function campaignLane({ delayMs, ...first }: LaneInput): Promise<vo
     const input = { ...first, turn };
     const next = await lookUntil('Count the last trial, and take the next', 'nextTrial', input, hasWaitedLong);
     if (next === null) return;
-    const launch = next && 'sharedQueue' in next ? await placeOnHost(next, input) : next;
-    if (!launch) continue;
-    setCurrentDetails(launch.summary);
-    await (launch.queue === undefined ? runChild(launch, 'REQUEST_CANCEL') : runOnHost(launch, input));
+    if (next === undefined) continue;
+    setCurrentDetails(next.summary);
+    if ('sharedQueue' in next) await runOnAnyHost(next, input);
+    else await (next.queue === undefined ? runChild(next, 'REQUEST_CANCEL') : runOnHost(next, input));
   }
   await continueAsNewUnlessCancelled<typeof campaignLane>({ ...first, turn: first.turn + TRIALS_PER_HISTORY });
 }

@@ -34,7 +34,14 @@ const runningSchema = entrySchema.extend({
   waits: z.boolean().optional(),
   /** The host that took it. Older ledgers have only its id and its queue. */
   slot: z
-    .object({ host: z.string(), queue: z.string(), name: z.string().optional(), leaseSeconds: z.number().optional() })
+    .object({
+      host: z.string(),
+      queue: z.string(),
+      name: z.string().optional(),
+      leaseSeconds: z.number().optional(),
+      /** Unused, but an older release cannot read a ledger without it. */
+      number: z.number().optional(),
+    })
     .nullable(),
   /** What was left of the campaign's time as it began. A host counts that on its own clock. */
   msLeft: z.number().nullable().optional(),

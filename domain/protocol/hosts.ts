@@ -31,6 +31,8 @@ export interface HostActivities {
   takeTrial(offer: Offer): Promise<Taker>;
   /** It stays open, and the host sends its heartbeats. */
   hold(hold: Hold): Promise<void>;
+  /** Whether the host has that hold, and so keeps a slot. No session starts without it. */
+  confirmHold(hold: Hold): Promise<boolean>;
 }
 
 /** A host that is out of touch for its lease stops its sessions, which may take this long. */

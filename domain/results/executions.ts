@@ -43,14 +43,8 @@ const hostSchema = z.object({
 });
 export type HostEntry = z.infer<typeof hostSchema>;
 
-const listedHostSchema = z.union([
-  hostSchema,
-  z.object({ id: z.string(), state: z.literal('unreadable'), detail: z.string() }),
-]);
-export type ListedHost = z.infer<typeof listedHostSchema>;
-
 export const statusResult = z.object({
-  hosts: z.array(listedHostSchema).optional().describe('Those that serve the store, if any does.'),
+  hosts: z.array(hostSchema).optional().describe('Those that serve the store, if any does.'),
   executions: z.array(listedSchema).describe('Newest first.'),
 });
 

@@ -2,11 +2,12 @@
 
 import { basename } from 'node:path';
 import { type Assignment, trialAt } from '../../domain/campaign/campaign.js';
-import type { Running } from '../../domain/campaign/ledger.js';
+import { ledgerSchema, type Running } from '../../domain/campaign/ledger.js';
 import { limitsWithin } from '../../domain/campaign/shares.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { isPartName } from '../../domain/protocol/hosts.js';
 import type { Execution } from '../../engine/executions/execution.js';
+import { readIntact } from '../../system/files/json.js';
 import { attemptName, Campaign, digestOf, type Which } from './store.js';
 import { trialRequest } from './trial.js';
 
@@ -25,12 +26,20 @@ export function assignmentOf(campaign: Campaign, running: Running, deadline: num
   return { folder: campaign.folder, trial, attempt, repeat, test: own, arm, limits, deadline, validated };
 }
 
+/** Its entry in the ledger as this machine sees that, which it may not if the store is not mounted. */
+function entryIn(store: string, part: string, id: string): [Campaign, Running | undefined] {
+  const campaign = Campaign.in(store, part.split('.')[0] ?? '');
+  const ledger = isPartName(part) ? readIntact(campaign.file('ledger.json'), ledgerSchema) : null;
+  return [campaign, Object.values(ledger?.running ?? {}).find((running) => running.id === id)];
+}
+
+export const isWaiting = (store: string, part: string): boolean => entryIn(store, part, part)[1]?.waits === true;
+
 export function acceptTrial(execution: Execution, { part }: { part: string }): void {
   const refusal = new E2eError('no_execution', `The store assigns no such trial to ${execution.id}.`);
   if (!isPartName(part)) throw refusal;
   if (execution.part(part) !== null) return;
-  const campaign = Campaign.in(execution.request('worker').store, part.split('.')[0] ?? '');
-  const running = Object.values(campaign.liveLedger().running).find(({ id }) => id === `${execution.id}/${part}`);
+  const [campaign, running] = entryIn(execution.request('worker').store, part, `${execution.id}/${part}`);
   if (running === undefined) throw refusal;
   const { msLeft = null } = running;
   const assignment = assignmentOf(campaign, running, msLeft === null ? null : Date.now() + msLeft);

@@ -160,7 +160,7 @@ export function placeTrial(
     turn,
     ...share,
     id: `${slot.host}/${waiting.id}`,
-    slot,
+    slot: { ...slot, number: 0 },
     msLeft: msLeftOf(ledger, budget),
   };
   take(ledger, String(lane), running);

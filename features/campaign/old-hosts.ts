@@ -8,11 +8,14 @@ import { found, type Poll } from '../../domain/protocol/protocol.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import type { Watch } from '../../engine/jobs/watcher.js';
 import { readIntact, writeRecord } from '../../system/files/json.js';
-import { exists } from '../../system/files/paths.js';
+import { exists, modifiedAt } from '../../system/files/paths.js';
 import type { LanePosition } from './lanes.js';
 import { Campaign } from './store.js';
 
 const leaseSchema = z.looseObject({ expiresAt: z.number() });
+
+/** A host that lives writes a damaged lease anew well within this time. */
+const DAMAGED_MS = 300_000;
 
 const leaseFile = (store: string, host: string): string => join(store, 'hosts', host, 'lease.json');
 
@@ -34,9 +37,9 @@ export function watchHost(execution: Execution, { lane, turn }: LanePosition, wa
   const running = campaign.liveLedger().running[lane];
   if (running?.turn !== turn || running.slot === null) return found(null);
   const { host } = running.slot;
-  const isOver = (): boolean =>
-    exists(campaign.attemptFile(running)) ||
-    Date.now() > (oldLeaseOf(campaign.store, host)?.expiresAt ?? 0) + STOP_SECONDS * 1000;
+  const expiry = (): number =>
+    oldLeaseOf(campaign.store, host)?.expiresAt ?? (modifiedAt(leaseFile(campaign.store, host)) ?? 0) + DAMAGED_MS;
+  const isOver = (): boolean => exists(campaign.attemptFile(running)) || Date.now() > expiry() + STOP_SECONDS * 1000;
   if (isOver()) return found(null);
   watch({ name: 'host', folders: [], isOver });
   return { pending: true };

@@ -23,13 +23,17 @@ import { setupOf } from './setup.js';
 import { attemptName, Campaign } from './store.js';
 import { answersOf, testVerdict } from './trial.js';
 
+/** As when its workflow is cancelled in the UI, which says nothing of its trials. */
+const isLeaseEnding = (above: Execution | null): boolean =>
+  above?.record.request.command === 'worker' && above.closing() !== null;
+
 const factsOf = (trial: Execution, answer: Answer): TrialFacts => ({
   prepared: answersOf(trial).prepare,
   own: testVerdict(trial),
   judged: judgedVerdict(trial),
   error: 'error' in answer && trial.closing()?.ending !== 'completed' ? answer.error : null,
   fullDisk: outOfSpace(trial)?.body ?? null,
-  isHostLost: trial.hasExpired,
+  isHostLost: trial.hasExpired || isLeaseEnding(trial.parent),
   endedAt: Date.now(),
 });
 

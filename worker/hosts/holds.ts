@@ -14,7 +14,8 @@ export const LEASE = 'lease';
 
 const heldSchema = z.object({ token: z.string(), leaseMs: z.number() });
 
-export async function hold(home: string, { id, part }: Hold): Promise<never> {
+/** `admit` keeps a slot for a trial, if it can. */
+export async function hold(home: string, { id, part }: Hold, admit: (part: string) => boolean): Promise<never> {
   const { taskToken, heartbeatTimeoutMs = 0, attempt, workflowExecution } = activityInfo();
   const [execution] = Execution.readable(
     home,
@@ -24,6 +25,8 @@ export async function hold(home: string, { id, part }: Hold): Promise<never> {
   const leaseMs = heartbeatTimeoutMs - (part === undefined ? 0 : STOP_SECONDS * 1000);
   if (execution === undefined || attempt > 1 || !isOwn || leaseMs < 1000)
     throw ApplicationFailure.nonRetryable(`The lease ${id} has ended.`, 'no_execution');
+  if (part !== undefined && !admit(part))
+    throw ApplicationFailure.nonRetryable('The slot has gone to another trial.', 'declined');
   mkdirSync(execution.file('holds'), { recursive: true });
   writeRecord(execution.file('holds', part ?? LEASE), { token: Buffer.from(taskToken).toString('base64'), leaseMs });
   throw new CompleteAsyncError();

@@ -1,13 +1,19 @@
 // How a host gets its trials: it polls the shared task queue while it has room.
+
 import { EventEmitter, once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/activity';
 import type { ActivitySlotInfo, CustomSlotSupplier } from '@temporalio/worker';
 import type { Activities } from '../../activities/index.js';
-import { type HostActivities, isPartName, type Offer, type Taker } from '../../domain/protocol/hosts.js';
+import { type Hold, type HostActivities, isPartName, type Offer, type Taker } from '../../domain/protocol/hosts.js';
 import type { HostEntry } from '../../domain/results/executions.js';
 import { waitsUntil } from '../../engine/executions/delays.js';
+import { isWaiting } from '../../features/campaign/assignment.js';
 import { hold } from './holds.js';
 import type { HostLease } from './lease.js';
+
+/** How long a hold may come after the question for it, and how long what we know of the other hosts is kept. */
+const [CONFIRM_MS, OTHERS_MS] = [5000, 10_000];
 
 /** Temporal tries the activity again, and shows the reason meanwhile. */
 function declined(why: string): ApplicationFailure {
@@ -21,6 +27,7 @@ export class Intake {
   isDraining = false;
   readonly #changes = new EventEmitter();
   #isPolling = false;
+  #others = { exist: false, until: 0 };
 
   /** Has it look again whether there is room. */
   wake(): void {
@@ -49,27 +56,47 @@ export class Intake {
     },
   };
 
+  /** Whether another host than this one could take a trial. If that cannot be known, none is taken to. */
+  async #hasOthers(listHosts: () => Promise<HostEntry[]>): Promise<boolean> {
+    if (performance.now() > this.#others.until) {
+      const hosts = await listHosts().catch(() => []);
+      const canServe = ({ id, state, waits_until }: HostEntry): boolean =>
+        id !== this.lease?.execution.id && state === 'serving' && waits_until === null;
+      this.#others = { exist: hosts.some(canServe), until: performance.now() + OTHERS_MS };
+    }
+    return this.#others.exist;
+  }
+
   /** A poll may outlast the room for which it was made. */
   async take({ part, avoid }: Offer, self: Omit<Taker, 'host'>, listHosts: () => Promise<HostEntry[]>): Promise<Taker> {
-    const canServe = ({ id, state, waits_until }: HostEntry): boolean =>
-      id !== avoid && state === 'serving' && waits_until === null;
-    if (avoid !== undefined && avoid === this.lease?.execution.id && (await listHosts()).some(canServe))
+    if (avoid !== undefined && avoid === this.lease?.execution.id && (await this.#hasOthers(listHosts)))
       throw declined(`${self.name} leaves it to another host, as its last attempt was here.`);
     const lease = this.#open;
-    if (!isPartName(part) || !lease?.admit(part)) throw declined(`${self.name} has no room.`);
+    if (lease && !isWaiting(lease.execution.request('worker').store, part))
+      throw declined(`${self.name} does not see it in its store. Is that mounted?`);
+    if (!lease?.admit(part, 'taken')) throw declined(`${self.name} has no room.`);
     return { host: lease.execution.id, ...self };
+  }
+
+  #leaseOf({ id }: Hold): HostLease | null {
+    return this.lease?.execution.id === id ? this.lease : null;
   }
 
   /** Those on the host's own task queue. */
   activities(home: string, common: Activities): Partial<Activities & HostActivities> {
     return {
-      hold: (input) => hold(home, input),
-      // A trial whose lane was held up may come after its slot has gone to another.
+      hold: (input) => hold(home, input, (part) => this.#leaseOf(input)?.admit(part, 'held') ?? false),
+      confirmHold: async (input) => {
+        const isHeld = (): boolean =>
+          isPartName(input.part ?? '') && this.#leaseOf(input)?.isHeld(input.part ?? '') === true;
+        const until = performance.now() + CONFIRM_MS;
+        while (!isHeld() && performance.now() < until) await sleep(5);
+        return isHeld();
+      },
       acceptTrial: async (input) => {
-        const { lease } = this;
-        if (lease === null || (lease.execution.id === input.id && isPartName(input.part) && !lease.admit(input.part)))
-          throw declined('The host has no room yet.');
-        return common.acceptTrial(input);
+        if (this.lease === null) throw declined('The host is not serving yet.');
+        if (isPartName(input.part) && this.#leaseOf(input)?.mayRun(input.part)) return common.acceptTrial(input);
+        throw ApplicationFailure.nonRetryable('The host keeps no slot for this trial.', 'no_execution');
       },
       closeExecution: (input) => common.closeExecution(input).finally(() => this.wake()),
     };

@@ -40,7 +40,9 @@ export async function listHosts(client: Client, sharedQueue: string): Promise<Ho
   const query = `WorkflowType = '${'host' satisfies WorkflowName}' AND ExecutionStatus = 'Running'`;
   const ids: string[] = [];
   for await (const { workflowId } of client.workflow.list({ query })) ids.push(workflowId);
-  return (await Promise.all(ids.sort().map((id) => entryOf(client, id, sharedQueue)))).flat();
+  // One that has just gone, or that is no host of ours, hides no other.
+  const entries = await Promise.allSettled(ids.sort().map((id) => entryOf(client, id, sharedQueue)));
+  return entries.flatMap((entry) => (entry.status === 'fulfilled' ? entry.value : []));
 }
 
 /** A host that was killed for good never ends its workflow. Both times are the service's. */

@@ -1,7 +1,7 @@
 // A host's worker in the foreground. It is a bundle of its own, so that no other command loads Temporal's SDK.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Worker } from '@temporalio/worker';
+import { DefaultLogger, Worker } from '@temporalio/worker';
 import { E2eError, type ErrorBody, messageOf, toErrorBody } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
 import type { HostActivities } from '../../domain/protocol/hosts.js';
@@ -29,6 +29,12 @@ export interface HostOptions {
 
 const TICK_MS = 200;
 
+/** The SDK warns of a worker without workflows, and of each trial that a host declines. */
+const logger = new DefaultLogger('WARN', ({ level, message, meta }) => {
+  if (!message.startsWith('No workflows registered') && meta?.activityType !== 'takeTrial')
+    console.error(`[${level}] ${message}`, meta ?? '');
+});
+
 /** It has only the one activity, so nothing else can be had from the queue that all share. */
 function sharedWorker(
   { client, native, taskQueue: queue }: Served,
@@ -39,7 +45,9 @@ function sharedWorker(
   const taskQueue = sharedQueueOf(store);
   const unused = { type: 'fixed-size', numSlots: 2 } as const;
   const takeTrial: HostActivities['takeTrial'] = (offer) =>
-    intake.take(offer, { name, queue, leaseSeconds }, () => listHosts(client, taskQueue));
+    intake.take(offer, { name, queue, leaseSeconds }, () =>
+      client.withDeadline(Date.now() + 3000, () => listHosts(client, taskQueue)),
+    );
   return Worker.create({
     ...{ connection: native, namespace: service.namespace, taskQueue, identity: name, activities: { takeTrial } },
     tuner: {
@@ -89,7 +97,7 @@ async function work(options: HostOptions): Promise<void> {
   };
   const telemetryOptions = metrics === undefined ? {} : { metrics: { prometheus: { bindAddress: metrics } } };
   const served = await serve({
-    ...{ home, service, refused, runtime: { shutdownSignals: [], telemetryOptions } },
+    ...{ home, service, refused, runtime: { shutdownSignals: [], telemetryOptions, logger } },
     host: { identity: name, activities: (common) => intake.activities(home, common) },
   });
   const shared = await sharedWorker(served, intake, options);

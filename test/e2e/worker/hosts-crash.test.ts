@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { attemptsIn, campaignArgs, shellClaude } from '../../support/campaigns.js';
 import { isRunning, killNow, until } from '../../support/processes.js';
-import { readJson } from '../../support/stage.js';
+import { readJson, write } from '../../support/stage.js';
 import { Team } from '../../support/team.js';
 import { useStage } from '../../support/use-stage.js';
 
@@ -83,6 +83,47 @@ test('a host runs no more trials at once than it has slots, and none that a stra
     expect(cause.cause.type).toBe('no_execution');
   }
   expect([claude.attempts().length, await team.states()]).toEqual([4, ['small serving']]);
+});
+
+test("trials that a host took while their campaign's machine was frozen do not pile up on it", async () => {
+  const claude = shellClaude(
+    stage,
+    'mkdir "$CLAUDE_CALLS.busy" && sleep 1 && rmdir "$CLAUDE_CALLS.busy" && touch solved',
+  );
+  const campaign = stage.start(campaignArgs(stage, { repeats: 3, concurrency: 3 }), team.env);
+  const ledger = join(team.env.CONCORDE_E2E_STORE, 'campaigns', await campaign.id(), 'ledger.json');
+  await until('three waiting trials', () => existsSync(ledger) && Object.keys(readJson(ledger).running).length === 3);
+  await sleep(2000);
+  const { worker } = await stage.runtime();
+  process.kill(worker.pid, 'SIGSTOP');
+  await team
+    .host('only', [], claude.env)
+    .then(() => sleep(23_000))
+    .finally(() => process.kill(worker.pid, 'SIGCONT'));
+  expect(fates((await campaign.done).json)).toEqual(Array(3).fill('only passed'));
+});
+
+test('a damaged trial harms no other, and the trials of a host whose workflow is cancelled are tried again', async () => {
+  const gate = stage.gate('first');
+  const claude = shellClaude(stage, `if [ $ATTEMPT = 1 ]; then ${gate.command}; fi; touch solved`);
+  const host = await team.host('only', ['--slots', '2', '--lease', '6'], claude.env);
+  const campaign = stage.start(campaignArgs(stage, { repeats: 2, concurrency: 2, retries: 0 }), team.env);
+  await until('two sessions', () => claude.attempts().length === 2);
+  const [{ id: lease }] = (await stage.ok(['status'], team.env)).hosts;
+  write(
+    join(host.env.CONCORDE_E2E_HOME, 'host/executions', lease, 'parts', `${await campaign.id()}.1.1/execution.json`),
+    '{',
+  );
+  await until('its second attempt', () => claude.attempts().includes('1.2'));
+  await until('its end', async () => (await stage.ok(['status'], team.env)).hosts[0].trials.length === 1);
+  expect(host.output.stderr).not.toMatch(/lapsed|WARN. No workflows/);
+  await team.service.client.workflow.getHandle(lease).cancel();
+  expect(fates((await campaign.done).json).sort()).toEqual([
+    'only host_lost',
+    'only host_lost',
+    'only passed',
+    'only passed',
+  ]);
 });
 
 test('SIGTERM drains a host: its trial is finished, and no other is taken', async () => {
