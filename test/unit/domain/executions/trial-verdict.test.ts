@@ -131,8 +131,8 @@ test.each([
 });
 
 test.each([
-  [5000, 'budget'],
-  [60_000, 'cancelled'],
+  [-1, 'budget'],
+  [5000, 'cancelled'],
 ])("a trial that is cancelled %i ms before its deadline by the host's clock ends as %s", (early, cause) => {
   const trial = { test: { type: 'workflow' }, deadline: 1_000_000, directory: '/p' };
   const error = { code: 'cancelled', detail: 'It was cancelled.' };
