@@ -84,13 +84,17 @@ export async function manySessions(stage) {
   ];
 }
 
-export async function hosts(stage) {
+export const hosts = (stage) => onHosts(stage, 10, [1, 2, 4]);
+
+export const hostsWaiting = (stage) => onHosts(stage, 30, [1, 4]);
+
+async function onHosts(stage, length, counts) {
   await stage.ok(['runtime', 'stop']);
   const team = await new Team().up(stage);
-  const claude = shellClaude(stage, 'sleep 10; touch solved');
+  const claude = shellClaude(stage, `sleep ${length}; touch solved`);
   const rates = [];
   try {
-    for (const count of [1, 2, 4]) {
+    for (const count of counts) {
       while (team.hosts.length < count) await team.host(`host-${team.hosts.length + 1}`, ['--slots', '4'], claude.env);
       await stage.ok(['runtime', 'start'], team.env);
       const trials = 16 * count;
@@ -105,7 +109,7 @@ export async function hosts(stage) {
   }
   const [[, one], ...more] = rates;
   return [
-    baseRow('trials of 10 s on one host with 4 slots', one, 'a minute'),
+    baseRow(`trials of ${length} s on one host with 4 slots`, one, 'a minute'),
     ...more.map(([count, rate]) =>
       limitRow(
         `on ${count} hosts: ${rate.toFixed(1)} a minute, short of linear by`,
