@@ -13,7 +13,7 @@ import type { Environment } from '../../domain/common/secrets.js';
 import type { Source } from '../../domain/kinds/fields.js';
 import { type Test, testSchema } from '../../domain/kinds/index.js';
 import type { Execution } from '../../engine/executions/execution.js';
-import { claimRecord, damageIn, readIntact, readRecord, writeRecord } from '../../system/files/json.js';
+import { claimRecord, damageIn, readIntact, readRecord, requireRecord, writeRecord } from '../../system/files/json.js';
 import { exists, expandHome, namesIn, realPath } from '../../system/files/paths.js';
 import { RECORDING_FILE } from '../recording/file.js';
 
@@ -107,10 +107,7 @@ export class Campaign {
 
   /** For the lanes, which cannot go on without knowing what runs. */
   liveLedger(): Ledger {
-    const file = this.file('ledger.json');
-    const ledger = readRecord(file, ledgerSchema);
-    if (ledger !== null) return ledger;
-    throw new E2eError('record_invalid', `${file} is gone.`, { file });
+    return requireRecord(this.file('ledger.json'), ledgerSchema);
   }
 
   /** One that is lost is made anew from the attempts. */
