@@ -3,6 +3,7 @@
 import { Command, type CommandUnknownOpts } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { withExample } from './arguments/options.js';
+import { addBisect } from './commands/bisect.js';
 import { addCampaign } from './commands/campaign.js';
 import { addCancel } from './commands/cancel.js';
 import { addCase } from './commands/case.js';
@@ -90,6 +91,7 @@ const commands = [
   addCase,
   addCampaign,
   addCompare,
+  addBisect,
   addReport,
   addDiagnose,
   addDoctor,

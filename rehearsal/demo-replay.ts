@@ -38,13 +38,9 @@ export async function playReplay(
   layout: Layout,
   env: Environment,
   play: (args: string[]) => Promise<JsonObject>,
-  say: (line: string) => void,
+  announce: (line: string) => void,
 ): Promise<DemoOfReplay> {
   const { checkout, directory } = layout;
-  const announce = (line: string): void => {
-    say('');
-    say(line);
-  };
   const replay = async (target: string, word: string, verdict: string): Promise<ResultOf<'replay'>> => {
     const result = (await play(['replay', target, '--cancel-on-exit'])) as ResultOf<'replay'>;
     if (result.replay === word && result.verdict === verdict) return result;

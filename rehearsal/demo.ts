@@ -1,4 +1,5 @@
 // The main job as a user would do it: each step is a command line of the product, in a rehearsal's environment.
+
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -11,6 +12,7 @@ import type { DemoOfEach } from '../domain/results/rehearsal.js';
 import { packageFile } from '../system/files/package.js';
 import { commandLine } from '../system/processes/failure.js';
 import { Runtime } from '../worker/control.js';
+import { playBisect } from './demo-bisect.js';
 import { playCampaign } from './demo-campaign.js';
 import { playReplay } from './demo-replay.js';
 import { NOTICE } from './environment.js';
@@ -97,7 +99,7 @@ async function playEach(
 }
 
 export async function playDemo(
-  what: 'campaign' | 'replay' | undefined,
+  what: 'campaign' | 'replay' | 'bisect' | undefined,
   dir: string | undefined,
   caller: Environment,
   audience: Audience,
@@ -107,10 +109,15 @@ export async function playDemo(
   const env = { ...caller, ...(await rehearsalUp(layout.directory, caller, audience.say)).env };
   try {
     const command = (args: string[]): Promise<JsonObject> => play(args, env, audience);
+    const announce = (line: string): void => {
+      audience.say('');
+      audience.say(line);
+    };
     const demos = {
       each: () => playEach(layout, caller, env, audience),
       campaign: () => playCampaign(layout, env, command),
-      replay: () => playReplay(layout, env, command, audience.say),
+      replay: () => playReplay(layout, env, command, announce),
+      bisect: () => playBisect(layout, env, command, announce),
     };
     const played = await demos[what ?? 'each']();
     const ui = new Runtime(layout.state, env).status().server?.ui ?? null;

@@ -1,5 +1,8 @@
 // A report's headlines.
+
+import type { Bisection } from '../domain/bisect/schema.js';
 import type { Attempt } from '../domain/campaign/attempt.js';
+import { shortCommit } from '../domain/campaign/bisection-result.js';
 import { wasCompared } from '../domain/campaign/comparison.js';
 import { isRunning } from '../domain/campaign/no-result.js';
 import { sameText } from '../domain/campaign/replays.js';
@@ -7,6 +10,7 @@ import { causeGroupsOf } from '../domain/campaign/root-causes.js';
 import type { Comparison, Dataset, Summary } from '../domain/campaign/summary.js';
 import { firstOf, shorten } from '../domain/common/text.js';
 import { differenceText, type Replay } from '../domain/replay/result.js';
+import { confidenceText } from './bisection.js';
 import { resolvedText } from './datasets.js';
 import { type Report, resultsOf, rowsBesideDatasets, withoutReplays } from './model.js';
 import { othersText, replayRows, stopText } from './replays.js';
@@ -136,9 +140,22 @@ function sampleFindings(summary: Summary, results: Attempt[]): Finding[] {
     .sort((a, b) => Number(b.tone === 'worse') - Number(a.tone === 'worse'));
 }
 
+function bisectionFinding(bisection: Bisection): Finding {
+  const { state, commit } = bisection;
+  const detail = `${bisection.detail} (${confidenceText(bisection)})`;
+  if (commit !== null) return { tone: 'worse', headline: `Found: ${shortCommit(commit)}`, detail };
+  if (state === 'no_difference') return { tone: 'passed', headline: 'No difference between the two ends', detail };
+  return {
+    tone: state === 'running' ? state : 'too_few_trials',
+    headline: 'The first bad commit is not known',
+    detail,
+  };
+}
+
 /** The verdict. Replays come first only if one needs attention. */
 export function findingsOf(report: Report): Finding[] {
   if (report.summary === null) return resultsOf(report).map(ownFinding);
+  if (report.summary.bisection) return [bisectionFinding(report.summary.bisection)];
   const [samples, replays] = [
     sampleFindings(report.summary, resultsOf(withoutReplays(report))),
     replaysFinding(report),

@@ -1,5 +1,6 @@
 // A short report for a pull request.
 
+import type { Bisection } from '../domain/bisect/schema.js';
 import type { Attempt } from '../domain/campaign/attempt.js';
 import { leftOutText } from '../domain/campaign/left-out.js';
 import { causeGroupsOf } from '../domain/campaign/root-causes.js';
@@ -9,6 +10,7 @@ import { shorten } from '../domain/common/text.js';
 import { tokenCount, unpricedTokensOf, type Worker, workerLabel, workersCostOf } from '../domain/concorde/workers.js';
 import { differenceText, type Replay } from '../domain/replay/result.js';
 import { sum } from '../domain/statistics/statistics.js';
+import { rowsOfBisection } from './bisection.js';
 import { attemptCost, campaignCost, costText, meanCost, workerCost } from './costs.js';
 import { DATASET_HEADS, DATASET_LEGEND, datasetRows, datasetTitle } from './datasets.js';
 import { rootCauseFacts, setupFacts, warningsOf, workerError, workerFigures, workerModel } from './facts.js';
@@ -18,7 +20,7 @@ import { answersText, failedByDiffering, replayRows, stepText, verdictsText } fr
 import type { Fact } from './shared/views.js';
 import { count, TONES } from './shared/words.js';
 import { visible } from './text.js';
-import { duration, percent, range, secondsOf, spread, unfinishedNotice } from './wording.js';
+import { duration, percent, range, savingText, secondsOf, spread, unfinishedNotice } from './wording.js';
 
 const MAX_ROWS = 30;
 const MAX_ITEMS = 10;
@@ -156,11 +158,22 @@ const datasetBlocks = (dataset: Dataset, repeats: number): string[] => [
   ...list('Left out', dataset.left_out.map(leftOutText).map(plain), MAX_LEFT_OUT),
 ];
 
+const bisectionTable = (bisection: Bisection): string =>
+  [
+    ['Commit', 'First bad', 'Trials', 'Subject'],
+    Array<string>(4).fill('---'),
+    ...rowsOfBisection(bisection).map(({ commit, label, probability, trials }, place) =>
+      [label, place === 0 ? 'good end' : percent(probability), trials, commit?.subject ?? ''].map(plain),
+    ),
+  ]
+    .map(tableRow)
+    .join('\n');
+
 function campaignBlocks(report: Report, summary: Summary): string[] {
   if (summary.cells.length === 0 && summary.replays) return [];
   const { arms, totals, repeats, datasets } = summary;
   const attempts = attemptsOf(report);
-  const rows = rowsBesideDatasets(summary);
+  const rows = summary.bisection ? [] : rowsBesideDatasets(summary);
   const table = [
     ['Test', ...arms.map(({ name }) => plain(name))],
     ['---', ...arms.map(() => '---')],
@@ -173,13 +186,14 @@ function campaignBlocks(report: Report, summary: Summary): string[] {
     attempts.flatMap(({ workers }) => workers ?? []),
     ({ operation }) => operation,
   );
-  const hasTable = rows.length > 0 || !datasets;
+  const hasTable = rows.length > 0 || !(datasets || summary.bisection);
   return [
     ...(datasets ? [...datasets.flatMap((dataset) => datasetBlocks(dataset, repeats)), DATASET_LEGEND] : []),
     hasTable ? table.map(tableRow).join('\n') : '',
     rows.length > MAX_ROWS ? `Left out: ${count(rows.length - MAX_ROWS, 'more test')}.` : '',
     `${hasTable ? 'Passed of judged, with 95% intervals. ' : ''}In all: ${totals.passed} passed, ${totals.failed} failed, ` +
       `${totals.unjudged} unjudged${pending}. Cost: ${plain(costText(campaignCost(summary, attempts)))}.`,
+    summary.stop_early ? plain(savingText(summary.stop_early)) : '',
     ...list('Failures by cause', causes('failed')),
     ...list(datasets ? 'Unjudged' : 'Unjudged, not counted as failures', causes('unjudged')),
     ...list(
@@ -220,6 +234,7 @@ export function renderMarkdown(report: Report): string {
     ]),
     unfinished === null ? '' : `> ${plain(unfinished)}`,
     ...warningsOf(report).map((warning) => `> ${plain(warning)}`),
+    report.summary?.bisection ? bisectionTable(report.summary.bisection) : '',
     ...list(report.summary ? 'Root causes' : 'Root cause', rootCauseItems(samples)),
     ...(report.summary ? campaignBlocks(samples, report.summary) : resultsOf(report).flatMap(commandBlocks)),
     ...replaysBlocks(report),

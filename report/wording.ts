@@ -1,7 +1,7 @@
 // The figures and sentences that the formats share.
 
 import type { Attempt } from '../domain/campaign/attempt.js';
-import type { Cell, Summary } from '../domain/campaign/summary.js';
+import type { Cell, Saving, Summary } from '../domain/campaign/summary.js';
 import { groupBy } from '../domain/common/lists.js';
 
 /** Rounding never turns "nearly" into "always" or "never". */
@@ -44,4 +44,9 @@ export function unfinishedNotice(summary: Summary | null): string | null {
   if (summary === null || summary.state === 'finished') return null;
   const state = summary.state === 'running' ? 'still running' : summary.state;
   return `The campaign is ${state}, so these results are partial. ${summary.reason ?? ''}`.trim();
+}
+
+export function savingText({ saved_trials, planned_trials, saved_usd }: Saving): string {
+  const worth = saved_usd ? `, about ${dollars(saved_usd)}` : '';
+  return `Stopping early saved ${saved_trials} of ${planned_trials} trials${worth}.`;
 }

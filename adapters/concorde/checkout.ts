@@ -10,12 +10,20 @@ import { ask } from './ask.js';
 
 export const installerOf = (checkout: string): string => join(checkout, 'scripts/install-concorde.py');
 
-export const driverOf = (checkout: string): string => join(checkout, 'tests/concorde/workflows/run_script.mjs');
+const DRIVER = 'tests/concorde/workflows/run_script.mjs';
+
+export const driverOf = (checkout: string): string => join(checkout, DRIVER);
 
 export const SCENARIOS = 'scripts/e2e/scenarios';
 
 /** They spell out the answer of Concorde's own scenario. Its build and its installer read none of them. */
 export const SPOILERS = [SCENARIOS, 'specs/concorde/e2e', 'tests/concorde/e2e'];
+
+/** What is installed has changed over Concorde's history, so this names only what never is. */
+const NEVER_INSTALLED = /^(docs|specs|tests|references|scripts\/e2e|\.github)\/|^(README|CHANGELOG|CONTRIBUTING)[^/]*$/;
+
+/** Whether a file of the checkout may reach a trial. */
+export const mayBeInstalled = (path: string): boolean => path === DRIVER || !NEVER_INSTALLED.test(path);
 
 export const scenariosOf = (checkout: string): string => join(checkout, SCENARIOS);
 

@@ -116,3 +116,25 @@ export async function tipsOf(cwd: string, caller: Environment): Promise<Tip[]> {
   }
   return tips;
 }
+
+/** The commits after `from`, up to `to`, along first parents and the oldest first. At most `limit` of the newest. */
+export async function firstParents(
+  from: string,
+  to: string,
+  limit: number,
+  cwd: string,
+  caller: Environment,
+): Promise<string[]> {
+  const args = ['rev-list', '--first-parent', '--reverse', `--max-count=${limit}`, to, `^${from}`, '--'];
+  return entriesOf(await git(args, cwd, caller), '\n');
+}
+
+export const isAncestor = async (earlier: string, later: string, cwd: string, caller: Environment): Promise<boolean> =>
+  (await answerOrNone(['merge-base', '--is-ancestor', earlier, later], cwd, caller)) !== null;
+
+/** By commit. */
+export async function subjectsOf(commits: string[], cwd: string, caller: Environment): Promise<Map<string, string>> {
+  const args = ['rev-list', '--no-walk', '--no-commit-header', '--format=%H %s', '--stdin', '--'];
+  const lines = entriesOf(await git(args, cwd, caller, { input: asLines(commits) }), '\n');
+  return new Map(lines.map((line) => [line.slice(0, line.indexOf(' ')), line.slice(line.indexOf(' ') + 1)]));
+}

@@ -109,6 +109,12 @@ export function limitsOf(options: LimitOptions): Limits {
   return { ...limits, maxCost: sessionCapOf(limits), ...(options.record === false && { unrecorded: true }) };
 }
 
+export const onlyOption = () =>
+  new Option('--only <test>', 'only the test of this name (repeatable)').argParser<string[]>((name, earlier = []) => [
+    ...earlier,
+    name,
+  ]);
+
 export const recordOption = () => new Option('--no-record', 'leave no recording for `replay`');
 
 export const withGradingOptions = <Args extends unknown[], Options extends OptionValues>(

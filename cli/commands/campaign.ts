@@ -18,13 +18,13 @@ import { redactorOfHome } from '../../features/evidence/redactor.js';
 import { campaignNamed } from '../../features/targets/resolve.js';
 import { realPath } from '../../system/files/paths.js';
 import { withGateOptions } from '../arguments/gate.js';
-import { count, MAX_LISTED, recordOption, withExample, withFollowOptions } from '../arguments/options.js';
+import { count, MAX_LISTED, onlyOption, recordOption, withExample, withFollowOptions } from '../arguments/options.js';
 import type { Context } from '../context/context.js';
 import { replying, success } from '../context/reply.js';
 import { startCampaign } from '../following/campaign.js';
 import { execute } from '../following/execute.js';
 
-const sourceOfFile = ({ checkout, environment: caller }: Context, file: string): CampaignSource => ({
+export const sourceOfFile = ({ checkout, environment: caller }: Context, file: string): CampaignSource => ({
   name: parse(file).name,
   folder: dirname(realPath(file)),
   checkout,
@@ -46,10 +46,7 @@ function addRun(group: Command): void {
     .description('run each test with each arm, again and again, within a budget')
     .argument('[file]', 'YAML or JSON (default: with --failed-in, the file of that campaign as it is now)')
     .option('--dry-run', 'print the plan, and run nothing')
-    .option('--only <test>', 'only the test of this name (repeatable)', (name, earlier: string[] = []) => [
-      ...earlier,
-      name,
-    ])
+    .addOption(onlyOption())
     .addOption(
       new Option('--failed-in <campaign>', 'only the tests of which a trial failed in that campaign').conflicts('only'),
     )

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { ResultOf } from '../../domain/results/index.js';
 import { compareCampaigns } from '../../features/campaign/compare.js';
 import { campaignNamed } from '../../features/targets/resolve.js';
+import { savingText } from '../../report/wording.js';
 import { gated } from '../arguments/gate.js';
 import { withExample } from '../arguments/options.js';
 import { replying, success } from '../context/reply.js';
@@ -20,15 +20,16 @@ export function addCompare(program: Command): void {
       const { screen } = context;
       const earlier = campaignNamed(context, first);
       const later = campaignNamed(context, second ?? first);
-      const { comparisons, notice, warnings } = compareCampaigns(earlier, second === undefined ? null : later, options);
-      for (const line of [...comparisons.map(({ detail }) => detail), ...warnings, ...(notice ? [notice] : [])])
-        screen.say(line);
-      return gated(
-        screen,
-        success({ comparisons, notice, warnings } satisfies ResultOf<'compare'>),
-        { cells: [], comparisons },
-        options,
-      );
+      const result = compareCampaigns(earlier, second === undefined ? null : later, options);
+      const { comparisons, stop_early, notice, warnings } = result;
+      for (const line of [
+        ...comparisons.map(({ detail }) => detail),
+        stop_early && savingText(stop_early),
+        ...warnings,
+        notice,
+      ])
+        if (line) screen.say(line);
+      return gated(screen, success(result), { cells: [], comparisons }, options);
     }),
   );
 }

@@ -11,11 +11,11 @@ export function addDemo(program: Command): void {
     .addArgument(
       new Argument(
         '[what]',
-        'campaign: compare two revisions instead, and write the report; replay: record a failure, mend it, and show the fix for $0',
-      ).choices(['campaign', 'replay']),
+        'campaign: compare two revisions instead, and write the report; replay: record a failure, mend it, and show the fix for $0; bisect: find a bad commit among 16',
+      ).choices(['campaign', 'replay', 'bisect']),
     )
     .option('--dir <directory>', 'where the rehearsal goes (default: a new temporary directory)');
-  withExample(command, 'demo', 'demo campaign', 'demo replay').action(
+  withExample(command, 'demo', 'demo campaign', 'demo replay', 'demo bisect').action(
     replying(async ({ environment, screen }, what, { dir }) => {
       const interrupt = new Interrupt();
       const audience = {

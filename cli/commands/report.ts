@@ -47,6 +47,7 @@ export function addReport(program: Command): void {
         ? {
             state: summary.state,
             totals: summary.totals,
+            stop_early: summary.stop_early,
             warnings: summary.warnings,
             replays: summary.replays && replayTally(summary.replays),
           }

@@ -4,6 +4,7 @@ import type { Plan } from '../../domain/campaign/campaign.js';
 import { describePlan } from '../../domain/campaign/description.js';
 import type { GateOptions } from '../../domain/campaign/gate.js';
 import type { Execution } from '../../engine/executions/execution.js';
+import { bisectionNotes } from '../../features/bisect/plan.js';
 import { type Additions, whyItCannotContinue } from '../../features/campaign/resume.js';
 import { continuedCampaign, newCampaign, runsOnHosts } from '../../features/campaign/submit.js';
 import { findService } from '../../worker/service.js';
@@ -51,4 +52,11 @@ export async function continueCampaign(
   );
   execution.raise('printed');
   return follow(context, next, options);
+}
+
+export async function startBisection(context: Context, plan: Plan, options: FollowOptions): Promise<Reply> {
+  const { home, environment, screen } = context;
+  const onHosts = await runsOnHosts(environment, () => hasService(context));
+  for (const line of bisectionNotes(plan)) screen.say(line);
+  return execute(context, newCampaign(home, plan, onHosts, environment), options);
 }

@@ -23,6 +23,10 @@ export async function cancelTrial(context: Context, { campaign, trial, attempt }
     screen.say(`${id} has ${status} already, and keeps its verdict.`);
     return look();
   }
+  if (status === 'saved') {
+    screen.say(`${id} was not needed, and will not run.`);
+    return look();
+  }
   campaign.markCancelled(trial);
   const deadline = performance.now() + HOST_SECONDS * 1000;
   for (let entry = look(); entry.status === 'running' && performance.now() < deadline; entry = look()) {

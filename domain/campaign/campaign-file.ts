@@ -32,6 +32,10 @@ export const campaignFileSchema = z
       .default([{ concorde: 'HEAD' }])
       .describe('The first is the baseline.'),
     repeats: z.int().min(1).default(1),
+    stop_early: z
+      .boolean()
+      .default(false)
+      .describe('Stop once the comparison is settled, or is not expected to be. `repeats` is then the most.'),
     concurrency: z.int().min(1).max(500).default(1),
     budget: z
       .strictObject(

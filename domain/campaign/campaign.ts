@@ -1,5 +1,7 @@
 // A campaign's plan, with every file read and every revision of Concorde pinned, and the order of its trials.
+
 import * as z from 'zod';
+import { bisectionPlanSchema } from '../bisect/schema.js';
 import type { Source } from '../kinds/fields.js';
 import { KINDS, kindOf, type Test, testSchema } from '../kinds/index.js';
 import { limitsSchema } from '../session/limits.js';
@@ -56,6 +58,12 @@ export const outlineSchema = z.object({
   repeats: z.number(),
   /** Those that it began with, if more were added. */
   firstRepeats: z.number().optional(),
+  /** `repeats` is the most, and an arm gets no more trials once its comparison is over. */
+  stopEarly: z.boolean().optional(),
+  /** It began with `stopEarly`, and trials were added to it after it had ended. */
+  wasAddedTo: z.boolean().optional(),
+  /** With this, `repeats` says nothing. */
+  bisection: bisectionPlanSchema.optional(),
   concurrency: z.number(),
   budget: budgetSchema,
   /** How often an unjudged trial is tried again, and after how many in a row for one cause the campaign pauses. */
@@ -71,29 +79,53 @@ export type Plan = z.infer<typeof planSchema>;
 export const canRun = (test: { type: string }, arm: Pick<Arm, 'commit'>): boolean =>
   arm.commit !== null || !KINDS[test.type as Test['type']].needsConcorde;
 
-type Tests = Pick<Outline, 'tests' | 'arms'>;
+type Tests = Pick<Outline, 'tests' | 'arms' | 'bisection'>;
 
 /** A replay is no sample, so it is played once, and counts towards no rate. */
 export const isSample = ({ type }: { type: string }): boolean => type !== 'replay';
 
-const pairsAmong = ({ tests, arms }: Tests, isWanted: typeof isSample): { test: string; arm: string }[] =>
-  tests
+type Pair = { test: string; arm: string };
+
+/** For a bisection, one for each trial that it has chosen. */
+function pairsAmong({ tests, arms, bisection }: Tests, isWanted: typeof isSample): Pair[] {
+  if (bisection)
+    return tests.some(isWanted)
+      ? bisection.chosen.map(({ test, commit }) => ({ test: tests[test]?.name ?? '', arm: arms[commit]?.name ?? '' }))
+      : [];
+  return tests
     .filter(isWanted)
     .flatMap((test) => arms.filter((arm) => canRun(test, arm)).map((arm) => ({ test: test.name, arm: arm.name })));
+}
 
-export const pairsOf = (outline: Tests): { test: string; arm: string }[] => pairsAmong(outline, isSample);
+export const pairsOf = (outline: Tests): Pair[] => pairsAmong(outline, isSample);
 
 /** They are the first trials, in this order. */
-export const replayPairsOf = (outline: Tests): { test: string; arm: string }[] =>
-  pairsAmong(outline, (test) => !isSample(test));
+export const replayPairsOf = (outline: Tests): Pair[] => pairsAmong(outline, (test) => !isSample(test));
 
-export const isReplayTrial = (outline: Tests, trial: number): boolean => trial <= replayPairsOf(outline).length;
+/** A bisection has only replays, or none. */
+export const isReplayTrial = (outline: Tests, trial: number): boolean =>
+  outline.bisection ? !outline.tests.some(isSample) : trial <= replayPairsOf(outline).length;
 
 export const trialCount = (outline: Outline): number =>
-  replayPairsOf(outline).length + pairsOf(outline).length * outline.repeats;
+  outline.bisection?.chosen.length ?? replayPairsOf(outline).length + pairsOf(outline).length * outline.repeats;
+
+/** It is not known how many trials a bisection will take. */
+export const mostTrials = (outline: Outline): number => (outline.bisection ? MAX_TRIALS : trialCount(outline));
+
+/** Of a bisection, only the commits that it has tried. */
+export function shownArms({ arms, bisection }: Outline): Arm[] {
+  const tried = bisection && new Set(bisection.chosen.map(({ commit }) => commit));
+  return arms.filter((_, index) => tried?.has(index) ?? true);
+}
 
 /** Repeat by repeat and test by test, with each arm first in turn, so that a campaign cut short is still fair. */
 export function trialAt(outline: Outline, number: number): { test: number; arm: Arm; repeat: number } {
+  const chosen = outline.bisection?.chosen.slice(0, number);
+  const probe = chosen?.[number - 1];
+  if (probe) {
+    const repeat = chosen.filter(({ test, commit }) => test === probe.test && commit === probe.commit).length;
+    return { test: probe.test, arm: outline.arms[probe.commit] as Arm, repeat };
+  }
   const replays = replayPairsOf(outline);
   const replay = replays[number - 1];
   if (replay) {

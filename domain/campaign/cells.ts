@@ -1,9 +1,12 @@
 // The figures of each test on each arm, from the attempts that were kept.
+
 import { sumKnown } from '../claude/spending.js';
+import { groupBy } from '../common/lists.js';
 import { unpricedTokensOf } from '../concorde/workers.js';
 import { FLAGGED } from '../kinds/case.js';
 import { type Count, passAllK, passAtK, sum, wilson } from '../statistics/statistics.js';
 import type { Attempt } from './attempt.js';
+import { type Outline, pairsOf } from './campaign.js';
 import type { Cell } from './summary.js';
 
 type Pair = Pick<Cell, 'test' | 'arm'>;
@@ -66,4 +69,13 @@ export function cellsOf(pairs: Pair[], repeats: number, attempts: Attempt[]): Ce
   const groups = new Map<string, Attempt[]>(pairs.map((pair) => [cellKey(pair), []]));
   for (const attempt of attempts) groups.get(cellKey(attempt))?.push(attempt);
   return pairs.map((pair) => cellOf(pair, repeats, groups.get(cellKey(pair)) ?? []));
+}
+
+/** A bisection has a cell for each pair that it has tried, with as many repeats as it chose. */
+export function cellsOfPlan(outline: Outline, attempts: Attempt[]): Cell[] {
+  if (!outline.bisection) return cellsOf(pairsOf(outline), outline.repeats, attempts);
+  const byCell = groupBy(attempts, cellKey);
+  return [...groupBy(pairsOf(outline), cellKey)].map(([key, same]) =>
+    cellOf(same[0], same.length, byCell.get(key) ?? []),
+  );
 }

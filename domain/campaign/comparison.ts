@@ -1,26 +1,21 @@
 // Whether a candidate is better or worse than its baseline, or how many repeats or instances it would take to tell.
+
 import { groupBy } from '../common/lists.js';
+import { stratumOf } from '../statistics/boundaries.js';
 import { gainOf, pairedTest, sizeForPower } from '../statistics/instances.js';
-import {
-  type Count,
-  exactTest,
-  holm,
-  type Rates,
-  type Stratum,
-  sum,
-  trialsForPower,
-} from '../statistics/statistics.js';
+import { type Count, exactTest, holm, LEVEL, type Stratum, sum } from '../statistics/statistics.js';
+import { type Course, follow, type Look, type Result } from '../statistics/stopping.js';
+import { detailOf, type Figures } from './comparison-text.js';
 import { countOf } from './datasets.js';
+import { ASSUMED_GAP, isJudged, observedRates, repeatsNeeded, totalOf } from './repeats-needed.js';
 import type { Cell, Comparison, Difference } from './summary.js';
 
 export interface Side {
   name: string;
   cells: (Pick<Cell, 'test' | 'passed' | 'failed' | 'flagged'> & { dataset?: string })[];
+  /** For a test, its results repeat by repeat. Only a comparison of an arm that may have stopped early reads them. */
+  rounds?: { most: number; stopsEarly: boolean; resultsOf(test: string): Result[] };
 }
-
-const LEVEL = 0.05;
-const ASSUMED_GAP = 0.1;
-const MAX_NAMED = 3;
 
 type SharedTest = Stratum & { test: string; dataset?: string };
 
@@ -57,35 +52,6 @@ function ask(shared: SharedTest[]): Question {
   return { strata, ...pairedTest(strata), isDataset };
 }
 
-const totalOf = (counts: Count[]): Count => ({
-  passed: sum(counts.map(({ passed }) => passed)),
-  judged: sum(counts.map(({ judged }) => judged)),
-});
-
-const rateOf = ({ passed, judged }: Count): number => passed / judged;
-
-const isJudged = ({ baseline, candidate }: Stratum): boolean => baseline.judged > 0 && candidate.judged > 0;
-
-/** Null if they show no difference to plan for. */
-function observedRates(strata: Stratum[]): Rates[] | null {
-  const rates = strata.filter(isJudged).map(({ baseline, candidate }): Rates => [rateOf(baseline), rateOf(candidate)]);
-  return Math.abs(sum(rates.map(([a, b]) => b - a))) < 1e-9 ? null : rates;
-}
-
-function assumedRates({ baseline, candidate }: Stratum): Rates {
-  const both = totalOf([baseline, candidate]);
-  // A difference is hardest to see around one half.
-  const middle = both.judged === 0 ? 0.5 : rateOf(both);
-  const low = Math.min(Math.max(middle - ASSUMED_GAP / 2, 0), 1 - ASSUMED_GAP);
-  return [low + ASSUMED_GAP, low];
-}
-
-function repeatsNeeded(strata: Stratum[], level: number): number | null {
-  if (!strata.some(isJudged)) return null;
-  const made = strata.reduce((most, { baseline, candidate }) => Math.max(most, baseline.judged, candidate.judged), 0);
-  return Math.max(made + 1, trialsForPower(observedRates(strata) ?? strata.map(assumedRates), level));
-}
-
 const meanGain = (instances: Stratum[]): number => Math.abs(sum(instances.map(gainOf))) / instances.length;
 
 /** `level` is null once the question is settled. */
@@ -119,93 +85,70 @@ function differenceOf({ strata, p, excess, isDataset }: Question, adjustedP: num
   };
 }
 
-type Instances = NonNullable<Difference['instances']>;
+type Pair = { baseline: Side; candidate: Side };
 
-type Figures = Omit<Comparison, 'detail'>;
-
-function overallClause({ verdict, baseline, candidate, tests }: Figures): string {
-  const counts = `${candidate.passed} of ${candidate.judged} passed, against ${baseline.passed} of ${baseline.judged}`;
-  const scope = tests.length > 0 ? ` over ${tests.length} tests` : '';
-  if (verdict === 'too_few_trials') {
-    return `Too few trials to tell ${candidate.name} from ${baseline.name}${scope}: ${counts}`;
-  }
-  const doTotalsAgree = Math.sign(rateOf(candidate) - rateOf(baseline)) === (verdict === 'better' ? 1 : -1);
-  const caveat = doTotalsAgree ? '' : ' (these totals mislead, as the sides were not judged on the same mix of tests)';
-  return `${candidate.name} is ${verdict} than ${baseline.name}${scope}: ${counts}${caveat}`;
+interface Asked extends Pair {
+  overall: Question;
+  tests: (Question & { test: string })[];
+  stop_early?: Comparison['stop_early'];
 }
 
-function testsClause({ candidate, tests }: Figures): string | null {
-  const findings = (['worse', 'better'] as const).flatMap((verdict) => {
-    const names = tests.filter((each) => each.verdict === verdict).map(({ test }) => test);
-    const rest = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
-    return names.length === 0 ? [] : [`${verdict} in ${names.slice(0, MAX_NAMED).join(', ')}${rest}`];
-  });
-  if (findings.length === 0) return null;
-  const lead = findings.length > 1 ? 'The tests point in opposite directions:' : 'Test by test,';
-  return `${lead} ${candidate.name} is ${findings.join(', but ')}`;
+function askOnce({ baseline, candidate }: Pair): Asked {
+  const shared = sharedTests(baseline, candidate);
+  const each = [...groupBy(shared, ({ test, dataset }) => dataset ?? test)].map(([test, strata]) => ({
+    test,
+    ...ask(strata),
+  }));
+  const [only] = each.length === 1 ? each : [];
+  return { baseline, candidate, overall: only ?? ask(shared), tests: only ? [] : each };
 }
 
-function repeatsClause(repeats: number, strata: Stratum[]): string {
-  const amount = `about ${repeats} repeats per test and arm`;
-  if (observedRates(strata)) return `${amount} would probably settle it`;
-  return `no overall difference was seen, and ${amount} would probably show an assumed difference of ${ASSUMED_GAP * 100} points`;
-}
-
-/** For the same number of trials, further instances never tell less than repeats, so they come first. */
-function instancesAdvice({ instances, repeats_needed: repeats }: Difference, isEven: boolean): string {
-  const aim = isEven ? `show an assumed difference of ${ASSUMED_GAP * 100} points` : 'settle it';
-  const other =
-    repeats === null ? 'Add instances rather than repeats' : `So would about ${repeats} repeats of the present ones`;
-  return `About ${instances?.needed} instances would probably ${aim}. ${other}.`;
-}
-
-function datasetDetail(figures: Figures, { paired, better, worse }: Instances, strata: Stratum[]): string {
-  const { verdict, baseline, candidate } = figures;
-  const counts = `of ${paired} instance${paired === 1 ? '' : 's'} judged on both sides, it did better on ${better} and worse on ${worse}`;
-  return verdict === 'too_few_trials'
-    ? `Too few instances to tell ${candidate.name} from ${baseline.name}: ${counts}. ${instancesAdvice(figures, observedRates(strata) === null)}`
-    : `${candidate.name} is ${verdict} than ${baseline.name}: ${counts}.`;
-}
-
-function detailOf(figures: Figures, strata: Stratum[]): string {
-  const { baseline, candidate, repeats_needed, instances } = figures;
-  if (strata.length === 0 && !instances) return `${candidate.name} and ${baseline.name} have no test in common.`;
-  if (!strata.some(isJudged))
-    return `${candidate.name} cannot be compared with ${baseline.name}: no test was judged on both sides.`;
-  if (instances)
-    return [datasetDetail(figures, instances, strata), testsClause(figures)?.concat('.')].filter(Boolean).join(' ');
-  const clauses = [testsClause(figures), repeats_needed === null ? null : repeatsClause(repeats_needed, strata)];
-  const more = clauses.filter((clause) => clause !== null).join('; ');
-  const datasets = figures.tests.flatMap(({ test, instances }) =>
-    instances?.needed ? ` To tell them apart in ${test} would take about ${instances.needed} instances.` : [],
+/** Counts that were stopped for their size would mislead a test that looks once. */
+function askByRound(pairs: Pair[]): Asked[] {
+  const most = Math.min(
+    ...pairs.flatMap((pair) => [pair.baseline, pair.candidate]).map((side) => side.rounds?.most ?? 0),
   );
-  return `${overallClause(figures)}.${more && ` ${more.charAt(0).toUpperCase()}${more.slice(1)}.`}${datasets.join('')}`;
+  const names = pairs.map(({ baseline, candidate }) => sharedTests(baseline, candidate).map(({ test }) => test));
+  const rounds = pairs.map(({ baseline, candidate }, index) =>
+    (names[index] ?? []).map((test) => ({
+      baseline: baseline.rounds?.resultsOf(test) ?? [],
+      candidate: candidate.rounds?.resultsOf(test) ?? [],
+    })),
+  );
+  const courses = follow(rounds, most);
+  return pairs.map((pair, index) => {
+    const { overall, tests, rounds: looked, end } = courses[index] as Course;
+    const questionOf = ({ p, peak }: Look, looks: Look[]): Question => ({
+      strata: looks.map((look) => stratumOf(look.pairs)),
+      p,
+      excess: peak,
+    });
+    const each = tests.map((look, at) => ({ test: names[index]?.[at] ?? '', ...questionOf(look, [look]) }));
+    const stop_early = { rounds: looked, most_rounds: most, end };
+    return { ...pair, overall: questionOf(overall, tests), tests: each.length === 1 ? [] : each, stop_early };
+  });
 }
 
 /** All p-values of one call are corrected together, so pass it every pair that will be read together. */
-export function compareAll(pairs: { baseline: Side; candidate: Side }[]): Comparison[] {
-  const asked = pairs.map(({ baseline, candidate }) => {
-    const shared = sharedTests(baseline, candidate);
-    const each = [...groupBy(shared, ({ test, dataset }) => dataset ?? test)].map(([test, strata]) => ({
-      test,
-      ...ask(strata),
-    }));
-    const [only] = each.length === 1 ? each : [];
-    return { baseline, candidate, overall: only ?? ask(shared), tests: only ? [] : each };
-  });
+export function compareAll(pairs: Pair[]): Comparison[] {
+  const stopsEarly = pairs.some(
+    ({ baseline, candidate }) => baseline.rounds?.stopsEarly || candidate.rounds?.stopsEarly,
+  );
+  const asked = stopsEarly ? askByRound(pairs) : pairs.map(askOnce);
   const family = asked.flatMap(({ overall, tests }) => [overall, ...tests]);
   const adjusted = holm(family.map(({ p }) => p));
   const adjustedOf = new Map(family.map((question, index) => [question, adjusted[index]]));
   // What Holm's procedure asks of whichever open question is settled next.
   const nextLevel = LEVEL / Math.max(1, adjusted.filter((p) => p > LEVEL).length);
   const answer = (question: Question): Difference => differenceOf(question, adjustedOf.get(question) ?? 1, nextLevel);
-  return asked.map(({ baseline, candidate, overall, tests }) => {
+  return asked.map(({ baseline, candidate, overall, tests, stop_early }) => {
     const difference = answer(overall);
     const figures: Figures = {
       ...difference,
       baseline: { name: baseline.name, ...difference.baseline },
       candidate: { name: candidate.name, ...difference.candidate },
       tests: tests.map((question) => ({ test: question.test, ...answer(question) })),
+      ...(stop_early && { stop_early }),
     };
     return { ...figures, detail: detailOf(figures, overall.strata) };
   });

@@ -1,10 +1,13 @@
-// Which trial comes next, and what is left of the budget. Its size grows with the concurrency, not with the trials.
+// Which trial comes next, and what is left of the budget. Its size grows with the concurrency, and with the
+// trials only if the campaign decides by their results.
 
 import * as z from 'zod';
+import { probeSchema } from '../bisect/schema.js';
 import { INVALID_SCENARIO } from '../verdicts/error.js';
 import type { Attempt } from './attempt.js';
 import { type Budget, isReplayTrial, type Outline, trialAt, trialCount } from './campaign.js';
 import { charge } from './charge.js';
+import { BUILD_FAILED, isAdaptive, outcomeSchema, outcomesOf } from './outcomes.js';
 import { type Share, shareOf } from './shares.js';
 import { allowedAtOnce, throttleAfter } from './throttle.js';
 
@@ -92,6 +95,11 @@ export const ledgerSchema = z.object({
   throttle: z.number().nullable().default(null),
   /** The tests whose scenario has proved wrong, and has paused the campaign once. */
   invalidTests: z.array(z.string()).default([]),
+  outcomes: z.record(z.string(), outcomeSchema).optional(),
+  /** The trials that `stop_early` has spared. */
+  saved: z.array(z.number()).optional(),
+  /** What a bisection wants after the trials that it has chosen. Null once it has its answer. */
+  wanted: probeSchema.or(z.literal('wait')).nullable().optional(),
   halt: haltSchema.nullable(),
   endedAt: z.number().nullable(),
 });
@@ -141,8 +149,11 @@ export const reopened = (ledger: Ledger, execution: string, now: number): Ledger
 export const deadlineOf = ({ since, secondsBefore }: Ledger, { seconds }: Budget): number | null =>
   seconds === null ? null : since + (seconds - secondsBefore) * 1000;
 
-export const hasWork = (ledger: Ledger, outline: Outline): boolean =>
+const hasQueue = (ledger: Ledger, outline: Outline): boolean =>
   ledger.again.length > 0 || ledger.next <= trialCount(outline);
+
+export const hasWork = (ledger: Ledger, outline: Outline): boolean =>
+  hasQueue(ledger, outline) || (outline.bisection !== undefined && ledger.wanted !== null);
 
 /** These say nothing of a trial, so they use up none of its retries. */
 export const BUDGET = 'budget';
@@ -169,6 +180,7 @@ export function settle(ledger: Ledger, lane: string, attempt: Attempt, outline: 
   const running = ledger.running[lane] as Running;
   const { status, cause, detail } = attempt;
   delete ledger.running[lane];
+  if (isAdaptive(outline)) ledger.outcomes = { ...ledger.outcomes, ...outcomesOf([attempt]) };
   // A replay spends nothing, and says nothing of the provider.
   const isLive = !isReplayTrial(outline, running.trial);
   if (isLive) charge(ledger, attempt, running);
@@ -179,7 +191,7 @@ export function settle(ledger: Ledger, lane: string, attempt: Attempt, outline: 
     ledger.streak = null;
     return;
   }
-  if (wasCancelledAlone(ledger, attempt)) {
+  if (wasCancelledAlone(ledger, attempt) || cause === BUILD_FAILED) {
     ledger.counts.unjudged += 1;
     return;
   }
@@ -221,9 +233,11 @@ export function decide(ledger: Ledger, outline: Outline, budget: Budget, now: nu
   if (ledger.halt || !hasWork(ledger, outline) || now >= (deadlineOf(ledger, budget) ?? Number.POSITIVE_INFINITY))
     return 'end';
   if (Object.keys(ledger.running).length >= allowedAtOnce(ledger)) return 'wait';
+  if (!hasQueue(ledger, outline) && ledger.wanted === 'wait') return 'wait';
   const take = ledger.again[0] ?? { trial: ledger.next, attempt: 1, tries: 0 };
   if (isReplayTrial(outline, take.trial)) return { take, reservedUsd: 0 };
-  const share = shareOf(ledger, outline, budget, trialAt(outline, take.trial).arm.commit !== null);
+  const hasWorkers = outline.bisection !== undefined || trialAt(outline, take.trial).arm.commit !== null;
+  const share = shareOf(ledger, outline, budget, hasWorkers);
   return typeof share === 'string' ? share : { take, ...share };
 }
 
@@ -252,6 +266,7 @@ export function recount(ledger: Ledger, last: Attempt[], outline: Outline): void
   const waiting = new Set(ledger.again.map(({ trial }) => trial));
   ledger.counts = { passed: 0, failed: 0, unjudged: 0 };
   for (const { trial, status } of last) if (!waiting.has(trial)) ledger.counts[status] += 1;
+  if (isAdaptive(outline)) ledger.outcomes = outcomesOf(last);
   if (!hasWork(ledger, outline)) ledger.halt = null;
 }
 

@@ -4,6 +4,8 @@ import type { Outline } from './campaign.js';
 import { charge } from './charge.js';
 import type { Ledger } from './ledger.js';
 import { hasWork, newLedger } from './ledger.js';
+import { isAdaptive, outcomesOf } from './outcomes.js';
+import { steer } from './steering.js';
 
 /**
  * A ledger in place of one that was lost, from the attempts, oldest first. It is that of a campaign which has stopped:
@@ -21,6 +23,8 @@ export function rebuiltLedger(outline: Outline, attempts: Attempt[], execution: 
     if (status === 'unjudged') ledger.again.push({ trial, attempt: attempt + 1, tries: 0 });
     else ledger.counts[status] += 1;
   }
+  if (isAdaptive(outline)) ledger.outcomes = outcomesOf([...last.values()]);
+  steer(ledger, outline);
   ledger.endedAt = attempts.reduce((latest, attempt) => Math.max(latest, attempt.endedAt), startedAt);
   const reason = 'Its ledger was damaged, and has been made anew from its attempts.';
   if (hasWork(ledger, outline)) ledger.halt = { state: 'stopped', cause: 'record_invalid', reason };

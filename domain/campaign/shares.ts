@@ -1,7 +1,7 @@
 // How much of a campaign's budget the next trial may spend. Shares never add up to more than is left.
 
 import { sessionCapOf } from '../session/limits.js';
-import { type Budget, type Outline, replayPairsOf, trialCount } from './campaign.js';
+import { type Budget, mostTrials, type Outline, replayPairsOf } from './campaign.js';
 import type { Ledger, Running } from './ledger.js';
 
 export type Share = Pick<Running, 'reservedUsd' | 'sessionUsd' | 'reservedTokens'>;
@@ -37,7 +37,7 @@ export function shareOf(ledger: Ledger, outline: Outline, budget: Budget, hasWor
   const sessionCap = sessionCapOf(outline.limits);
   const others = Object.values(ledger.running);
   const { passed, failed, unjudged } = ledger.counts;
-  const trialsLeft = trialCount(outline) - passed - failed - unjudged;
+  const trialsLeft = mostTrials(outline) - passed - failed - unjudged - (ledger.saved?.length ?? 0);
   const caps = Math.min(trialsLeft, Math.max(MIN_CAPS, outline.concurrency));
   // Until one trial has shown what it needs, several at once might all be cut off, and leave nothing.
   const isFirst = hasWorkers ? !ledger.hasJudgedConcorde : passed + failed <= replayPairsOf(outline).length;

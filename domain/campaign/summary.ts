@@ -1,5 +1,7 @@
 // The figures of a campaign, as `campaign run` and `compare` print them.
+
 import * as z from 'zod';
+import { bisectionSchema } from '../bisect/schema.js';
 import { tokensSchema } from '../claude/spending.js';
 import { budgetSchema, outlineSchema } from './campaign.js';
 import { leftOutSchema } from './left-out.js';
@@ -98,6 +100,16 @@ const comparisonSchema = differenceSchema
     tests: z
       .array(differenceSchema.extend({ test: z.string() }))
       .describe('Each test by itself, where there are several.'),
+    stop_early: z
+      .object({
+        rounds: z.number().describe('Those that were looked at. The counts and p-values are of their pairs of trials.'),
+        most_rounds: z.number(),
+        end: z
+          .enum(['settled', 'futile'])
+          .nullable()
+          .describe('Why no more rounds were needed. Futile: they were not expected to show a difference.'),
+      })
+      .optional(),
   })
   .meta({ id: 'comparison' });
 export type Comparison = z.infer<typeof comparisonSchema>;
@@ -115,6 +127,13 @@ export type ReplayEntry = z.infer<typeof replayEntrySchema>;
 
 export const replayTallySchema = z.record(replayEntrySchema.shape.replay, z.number());
 export type ReplayTally = z.infer<typeof replayTallySchema>;
+
+const savingSchema = z.object({
+  saved_trials: z.number().describe('Those that were not needed. They are in no total or cell.'),
+  planned_trials: z.number(),
+  saved_usd: dollars.describe('By the mean cost of the trials that ran.'),
+});
+export type Saving = z.infer<typeof savingSchema>;
 
 const { tests, arms } = outlineSchema.shape;
 
@@ -142,6 +161,8 @@ export const summarySchema = z.object({
   cells: z.array(cellSchema).describe('An arm without Concorde has no cell for a test that needs it.'),
   datasets: z.array(datasetSchema).optional(),
   comparisons: z.array(comparisonSchema).describe('Each later arm against the first.'),
+  stop_early: savingSchema.optional(),
+  bisection: bisectionSchema.optional(),
   replays: z
     .array(replayEntrySchema)
     .optional()

@@ -8,6 +8,7 @@ export const ERROR_MEANINGS: Record<ErrorCode, string> = {
   binding_invalid: "The file that binds a task's worktree to its project cannot be read (`file`).",
   budget_spent:
     '`--max-total-cost` or `--max-unpriced-tokens` was reached, or a campaign has no budget left for more trials.',
+  build_failed: 'Within a bisection: a commit does not build, and is skipped.',
   cancelled: 'The execution was cancelled (`id`).',
   cleanup_failed: "A grade's `worktree` could not be removed (`left`, and `cause` if an error came first).",
   command_failed: 'A program failed, or could not be started.',

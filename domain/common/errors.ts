@@ -3,6 +3,7 @@ export type ErrorCode =
   | 'ambiguous_execution'
   | 'binding_invalid'
   | 'budget_spent'
+  | 'build_failed'
   | 'cancelled'
   | 'cleanup_failed'
   | 'command_failed'

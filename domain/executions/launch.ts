@@ -111,7 +111,7 @@ export function launchOf(id: string, request: Request): Launch & { input: Record
       return {
         type: 'campaignRun',
         input: { id, lanes: request.lanes, validation: request.validation },
-        summary: `A campaign, ${request.lanes} trial(s) at a time`,
+        summary: `A ${request.bisects ? 'bisection' : 'campaign'}, ${request.lanes} trial(s) at a time`,
       };
     case 'campaign rejudge':
       return { type: 'campaignRejudge', input: { id }, summary: `Judge ${code(request.folder)} again` };

@@ -19,6 +19,8 @@ export const requestSchema = z.discriminatedUnion('command', [
     onHosts: z.boolean(),
     /** For a new one with cases: how many are validated first, how many at a time, and how often each may be tried. */
     validation: z.object({ count: z.number(), lanes: z.number(), attempts: z.number() }).optional(),
+    /** It searches for a commit. */
+    bisects: z.boolean().optional(),
     /** For one that goes on: its new total of repeats, and whether its unjudged trials are tried again. */
     repeats: z.number().optional(),
     unjudged: z.boolean().optional(),

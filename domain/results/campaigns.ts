@@ -1,5 +1,7 @@
 // The results of `campaign`, `compare` and `report`.
+
 import * as z from 'zod';
+import { bisectionSchema } from '../bisect/schema.js';
 import { descriptionSchema } from '../campaign/description-schema.js';
 import { cellSchema, replayTallySchema, summarySchema } from '../campaign/summary.js';
 import { briefCauseSchema, verdictSchema } from '../verdicts/verdict.js';
@@ -28,6 +30,20 @@ export const campaignResult = summarySchema
 
 export const campaignRunResult = z.union([campaignResult, descriptionSchema]).describe('With --dry-run, the plan.');
 
+const { campaign, reason, cause, total_cost_usd } = summarySchema.shape;
+
+export const bisectResult = bisectionSchema.omit({ commits: true }).extend({
+  cost_usd: total_cost_usd,
+  failure: z
+    .object({ trial: z.string(), root_cause: briefCauseSchema })
+    .nullable()
+    .describe('A trial that failed on the commit that was found.'),
+  campaign: campaign.describe('The id by which `resume`, `why`, `report` and `campaign trials` take it.'),
+  ...{ reason, cause, ...summarySchema.pick({ warnings: true, notice: true }).shape },
+  directory: z.string(),
+  ...NAMED,
+});
+
 const { status } = verdictSchema.shape;
 
 export const trialSchema = verdictSchema.pick({ status: true, cause: true, detail: true }).extend(NAMED);
@@ -42,10 +58,11 @@ export type Rejudged = z.infer<typeof rejudgedSchema>;
 
 export const rejudgeResult = campaignResult.extend(rejudgedSchema.shape);
 
-const { comparisons, notice, warnings, state, totals } = summarySchema.shape;
+const { comparisons, notice, warnings, state, totals, stop_early } = summarySchema.shape;
 
 export const compareResult = z.object({
   comparisons: comparisons.describe('One for each pair of arms.'),
+  stop_early: stop_early.describe('What one campaign with stop_early saved.'),
   notice,
   warnings,
   gate,
@@ -58,6 +75,7 @@ export const reportResult = z.object({
   atif: z.string().optional(),
   state: state.optional().describe('Of a campaign.'),
   totals: totals.optional().describe('Of a campaign.'),
+  stop_early,
   replays: replayTallySchema.optional().describe('Of a campaign that has any. They are in no total.'),
   warnings: warnings.optional().describe('Of a campaign: what may make its figures mislead.'),
   status: status.optional().describe('Of a single command or trial.'),
@@ -73,7 +91,9 @@ export const trialEntrySchema = z.object({
   test: z.string(),
   arm: z.string(),
   repeat: z.number(),
-  status: z.enum([...status.options, 'running', 'pending']).describe('By its last attempt.'),
+  status: z
+    .enum([...status.options, 'running', 'pending', 'saved'])
+    .describe('By its last attempt. Saved: stop_early did not need it.'),
   cause: text,
   root_cause: briefCauseSchema.nullable(),
   directory: text.describe('Its project or scenario, on its host.'),

@@ -6,6 +6,7 @@
 import * as z from 'zod';
 import { evaluationSchema } from '../dogfood/evaluation.js';
 import {
+  bisectResult,
   campaignListResult,
   campaignRunResult,
   compareResult,
@@ -48,6 +49,7 @@ const RESUMABLE = {
   'case run': caseResult,
   'campaign run': campaignRunResult,
   'campaign rejudge': rejudgeResult,
+  bisect: bisectResult,
   replay: replayResult,
   diagnose: diagnoseResult,
   doctor: doctorResult,

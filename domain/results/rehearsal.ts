@@ -1,5 +1,7 @@
 // The results of `rehearsal` and `demo`.
+
 import * as z from 'zod';
+import { bisectResult } from './campaigns.js';
 import { replayResult } from './replay.js';
 
 export const rehearsalUpResult = z.object({
@@ -53,8 +55,17 @@ const replaySchema = z.object({
 });
 export type DemoOfReplay = z.infer<typeof replaySchema>;
 
+const foundSchema = bisectResult.pick({ campaign: true, commit: true, confidence: true, trials: true, cost_usd: true });
+
+const bisectSchema = z.object({
+  replayed: foundSchema.describe('The search by replay.'),
+  sampled: foundSchema.describe('The search for a fault that shows only part of the time.'),
+  report: z.string().describe('The HTML file, of the second search.'),
+});
+export type DemoOfBisect = z.infer<typeof bisectSchema>;
+
 const demo = { rehearsal: z.literal(true), directory: z.string(), ui: z.string().nullable() };
 
 export const demoResult = z
-  .union([eachSchema.extend(demo), campaignSchema.extend(demo), replaySchema.extend(demo)])
-  .describe('For `demo campaign`, the second form, and for `demo replay` the third.');
+  .union([eachSchema.extend(demo), campaignSchema.extend(demo), replaySchema.extend(demo), bisectSchema.extend(demo)])
+  .describe('For `demo campaign`, the second form, for `demo replay` the third, and for `demo bisect` the fourth.');

@@ -14,6 +14,9 @@ export interface Stratum {
 
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
+/** The chance of a false difference. */
+export const LEVEL = 0.05;
+
 export const Z_95 = normalQuantile(0.975);
 
 /** Wilson's score interval at 95%, for at least one judged trial. */

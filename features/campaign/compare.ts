@@ -2,7 +2,6 @@
 
 import type { Attempt } from '../../domain/campaign/attempt.js';
 import { type Arm, isSample } from '../../domain/campaign/campaign.js';
-import type { Side } from '../../domain/campaign/comparison.js';
 import { compareAll } from '../../domain/campaign/comparison.js';
 import { samplesAmong } from '../../domain/campaign/replays.js';
 import { type ArmSetups, setupWarnings } from '../../domain/campaign/setup.js';
@@ -10,7 +9,7 @@ import type { Summary } from '../../domain/campaign/summary.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { ResultOf } from '../../domain/results/index.js';
 import { type Campaign, digestOf } from './store.js';
-import { setupsOf, sideOf, summaryOf } from './summary.js';
+import { interferenceIn, setupsOf, sidesOf, summaryOf } from './summary.js';
 
 export interface CompareOptions {
   baseline?: string;
@@ -63,6 +62,12 @@ export function compareCampaigns(
   const later = second ?? earlier;
   const [olds, news] = [earlier.attempts(), later.attempts()];
   const [before, after] = [summaryOf(earlier, olds), summaryOf(later, news)];
+  const bisected = [before, after].find(({ bisection }) => bisection)?.campaign;
+  if (bisected !== undefined)
+    throw new E2eError(
+      'invalid_input',
+      `${bisected} is a bisection, which chose its trials by their results. \`concorde-e2e report ${bisected}\` shows them.`,
+    );
   const unsampled = [before, after].find(({ cells }) => cells.length === 0)?.campaign;
   if (unsampled !== undefined)
     throw new E2eError(
@@ -70,10 +75,14 @@ export function compareCampaigns(
       `${unsampled} has only replays, and so no pass rate to compare. \`concorde-e2e report ${unsampled}\` shows each on each arm.`,
     );
   const nameOf = (campaign: string, arm: string): string => (second === null ? arm : `${arm} of ${campaign}`);
-  const side = (summary: Summary, arm: string): Side => sideOf(summary, arm, nameOf(summary.campaign, arm));
+  const oldSide = sidesOf(earlier.outline(), earlier.ledger(), before.cells, olds);
+  const newSide = sidesOf(later.outline(), later.ledger(), after.cells, news);
   const pairs = armPairs(before, after, options);
   const comparisons = compareAll(
-    pairs.map(([old, name]) => ({ baseline: side(before, old), candidate: side(after, name) })),
+    pairs.map(([old, name]) => ({
+      baseline: oldSide(old, nameOf(earlier.id, old)),
+      candidate: newSide(name, nameOf(later.id, name)),
+    })),
   );
   if (comparisons.length === 0)
     throw new E2eError(
@@ -93,7 +102,8 @@ export function compareCampaigns(
   const warnings = [
     ...(second === null ? [] : [...unlikeTests(earlier, later), ...unlikeIsolation(earlier, later)]),
     ...setupWarnings(sides.flat(), sides),
+    ...new Set([...interferenceIn(earlier, olds), ...interferenceIn(later, news)]),
   ];
   const notice = before.notice ?? after.notice;
-  return { comparisons, notice, warnings };
+  return { comparisons, ...(second === null && { stop_early: before.stop_early }), notice, warnings };
 }

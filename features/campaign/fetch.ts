@@ -13,7 +13,7 @@ import { readRecord, writeRecord } from '../../system/files/json.js';
 import { stageSource } from '../recording/source.js';
 import { DONE, once, type Run, runner } from './once.js';
 import { storeProject } from './projects.js';
-import { ledgerToContinue } from './resume.js';
+import { ledgerToContinue, outlineToContinue } from './resume.js';
 import { Campaign } from './store.js';
 import { afterValidation } from './validation.js';
 
@@ -45,7 +45,7 @@ export async function fetchCampaign(execution: Execution, caller: Environment): 
     const request = execution.request('campaign run');
     if (campaign.ledger().execution !== execution.id)
       campaign.saveLedger(ledgerToContinue(campaign, execution.id, request));
-    if (request.repeats !== undefined) campaign.raiseRepeats(request.repeats);
+    campaign.saveOutline(outlineToContinue(campaign.outline(), request));
     return DONE;
   }
   const plan = afterValidation(execution, planSchema.parse(readRecord(execution.file(PLAN_FILE))));
@@ -57,9 +57,11 @@ export async function fetchCampaign(execution: Execution, caller: Environment): 
     if (source) await storeProject(campaign, source, run);
     if (test.type === 'replay') await storeRecording(campaign, test, caller);
   }
-  for (const { commit, snapshot } of plan.arms)
+  // The bundle of a bisection's bad end holds all its commits.
+  const pinned = plan.bisection ? [{ ...plan.arms.at(-1), commit: plan.bisection.bad }] : plan.arms;
+  for (const { commit, snapshot } of pinned)
     if (commit && plan.checkout) await bundleConcorde(campaign, snapshot ?? plan.checkout, commit, run);
-  writeRecord(campaign.file('campaign.json'), outlineSchema.parse(plan));
+  campaign.saveOutline(outlineSchema.parse(plan));
   campaign.saveLedger(newLedger(execution.id, Date.now()));
   return DONE;
 }

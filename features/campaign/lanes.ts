@@ -2,9 +2,10 @@
 
 import { basename } from 'node:path';
 import * as z from 'zod';
-import { type Budget, type Outline, trialCount } from '../../domain/campaign/campaign.js';
+import type { Budget, Outline } from '../../domain/campaign/campaign.js';
 import type { Decision, Ledger, Running } from '../../domain/campaign/ledger.js';
-import { begunIn, deadlineOf, decide, hostOf, putBack, take } from '../../domain/campaign/ledger.js';
+import { deadlineOf, decide, hostOf, putBack, take } from '../../domain/campaign/ledger.js';
+import { steer, withWanted } from '../../domain/campaign/steering.js';
 import { allowedAtOnce } from '../../domain/campaign/throttle.js';
 import { EXECUTION_ID } from '../../domain/executions/execution.js';
 import { trialLaunch, trialSummary } from '../../domain/executions/launch.js';
@@ -17,7 +18,8 @@ import { abandon } from '../../engine/lifecycle/abandon.js';
 import { closePart } from '../../engine/lifecycle/close.js';
 import type { HookTable } from '../../engine/lifecycle/hooks.js';
 import { assignmentOf, partNameOf, sharedQueueOf } from './assignment.js';
-import { countAttempt, skipCancelled } from './settle.js';
+import { progressOf } from './progress.js';
+import { countAttempt, updateQueue } from './settle.js';
 import { attemptName, Campaign } from './store.js';
 import { trialRequest } from './trial.js';
 
@@ -33,19 +35,6 @@ const takerSchema = z.object({
   queue: z.string().min(1),
   leaseSeconds: z.number().positive(),
 }) satisfies z.ZodType<Taker>;
-
-function report(execution: Execution, ledger: Ledger, outline: Outline): void {
-  const { counts, running, chargedUsd, throttle } = ledger;
-  const fewer = throttle === null ? '' : `; at most ${allowedAtOnce(ledger)} at once, as the provider refused workers`;
-  const { passed, failed, unjudged } = counts;
-  const begun = begunIn(ledger).length;
-  const waiting = begun < Object.keys(running).length ? '; waiting for a host with room' : '';
-  const tally = `${passed} passed, ${failed} failed, ${unjudged} unjudged, ${begun} running`;
-  execution.report({
-    step: `${passed + failed + unjudged} of ${trialCount(outline)} trials: ${tally}${fewer}${waiting}`,
-    costUsd: chargedUsd || null,
-  });
-}
 
 /** A trial whose own record is damaged harms no other. */
 async function closeTrial(table: HookTable, { home }: Execution, id: string): Promise<void> {
@@ -116,7 +105,7 @@ export async function nextTrial(
     countAttempt(campaign, ledger, String(lane));
   }
 
-  const hasSkipped = skipCancelled(campaign, ledger, outline);
+  const hasChanged = updateQueue(campaign, ledger, outline);
   const decision = decideNow(execution, ledger, outline, budget);
   if (typeof decision === 'object') {
     const { take: entry, ...share } = decision;
@@ -125,17 +114,27 @@ export async function nextTrial(
       : { id: `${execution.id}/trial-${attemptName(entry)}` };
     const running = { ...entry, turn, ...share, ...place, slot: null };
     take(ledger, String(lane), running);
+    // The plan comes first. After a crash in between, its last trial is simply the next.
+    const grown = withWanted(outline, ledger);
+    if (grown) campaign.saveOutline(grown);
+    steer(ledger, grown ?? outline);
     campaign.saveLedger(ledger);
-    report(execution, ledger, outline);
+    execution.report(progressOf(ledger, grown ?? outline));
     return found(onHosts ? offerOf(execution, running, watch) : launchOf(execution, ledger, running));
   }
-  if (last || wasWaiting || hasSkipped) campaign.saveLedger(ledger);
-  report(execution, ledger, outline);
+  if (last || wasWaiting || hasChanged) campaign.saveLedger(ledger);
+  execution.report(progressOf(ledger, outline));
   if (decision === 'end') return found(null);
   watch({
     name: 'room',
     folders: [],
-    isOver: () => decideNow(execution, campaign.liveLedger(), outline, campaign.budget()) !== 'wait',
+    isOver: () =>
+      decideNow(
+        execution,
+        campaign.liveLedger(),
+        outline.bisection ? campaign.outline() : outline,
+        campaign.budget(),
+      ) !== 'wait',
   });
   return { pending: true };
 }
@@ -150,10 +149,12 @@ export function placeTrial(
   const waiting = ledger.running[lane];
   if (waiting?.turn !== turn) return null;
   if (!putBack(ledger, String(lane))) return launchOf(execution, ledger, waiting);
+  steer(ledger, outline);
   const decision = decideNow(execution, ledger, outline, budget);
   // Anyone who reaches Temporal can answer for a host.
   const slot = takerSchema.safeParse(taker).data;
-  if (typeof decision !== 'object' || campaign.cancelled().has(waiting.trial) || !slot) return null;
+  if (typeof decision !== 'object' || decision.take.trial !== waiting.trial) return null;
+  if (campaign.cancelled().has(waiting.trial) || !slot) return null;
   const { take: entry, ...share } = decision;
   const running = {
     ...entry,
@@ -165,6 +166,6 @@ export function placeTrial(
   };
   take(ledger, String(lane), running);
   campaign.saveLedger(ledger);
-  report(execution, ledger, outline);
+  execution.report(progressOf(ledger, outline));
   return launchOf(execution, ledger, running);
 }

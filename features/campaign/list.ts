@@ -1,8 +1,10 @@
 // The campaigns in a store.
+
 import { join } from 'node:path';
-import { pairsOf } from '../../domain/campaign/campaign.js';
-import { cellsOf } from '../../domain/campaign/cells.js';
+import { shownArms } from '../../domain/campaign/campaign.js';
+import { cellsOfPlan } from '../../domain/campaign/cells.js';
 import { replaysOf, replayTally } from '../../domain/campaign/replays.js';
+import { lessSaved } from '../../domain/campaign/stop-early.js';
 import type { Cell } from '../../domain/campaign/summary.js';
 import { dollarsOf } from '../../domain/claude/spending.js';
 import { messageOf } from '../../domain/common/errors.js';
@@ -24,12 +26,15 @@ function tallyOf(cells: Cell[]): Tally {
 function entryOf(campaign: Campaign): ListedCampaign {
   const [outline, ledger] = [campaign.outline(), campaign.ledger()];
   const attempts = attemptsOrDamage(campaign);
-  const [cells, replays] = [cellsOf(pairsOf(outline), outline.repeats, attempts), replaysOf(outline, attempts)];
+  const [{ cells }, replays] = [
+    lessSaved(outline, ledger, cellsOfPlan(outline, attempts)),
+    replaysOf(outline, attempts),
+  ];
   return {
     ...{ id: campaign.id, name: outline.name, state: stateOf(ledger), started_at: utcSeconds(ledger.startedAt) },
     ended_at: ledger.endedAt === null ? null : utcSeconds(ledger.endedAt),
     ...tallyOf(cells),
-    arms: outline.arms.map(({ name, commit }) => ({
+    arms: shownArms(outline).map(({ name, commit }) => ({
       name,
       commit,
       ...tallyOf(cells.filter(({ arm }) => arm === name)),

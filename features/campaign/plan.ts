@@ -47,16 +47,16 @@ function snapshotOf(checkout: string, head: string, caller: Environment): Promis
   return takeSnapshot(checkout, head, buildsFolder(home), caller);
 }
 
+export const armName = ({ name, concorde, model, worker_model }: CampaignFile['arms'][number]): string =>
+  name ?? [concorde || 'no Concorde', model, worker_model].filter(Boolean).join(' ');
+
 async function armOf(
-  { name, concorde, model, worker_model }: CampaignFile['arms'][number],
+  written: CampaignFile['arms'][number],
   { checkout: flag, caller }: CampaignSource,
   isPaid: boolean,
 ): Promise<CheckedArm> {
-  const arm = {
-    name: name ?? [concorde || 'no Concorde', model, worker_model].filter(Boolean).join(' '),
-    model: model ?? null,
-    workerModel: worker_model ?? null,
-  };
+  const { concorde, model, worker_model } = written;
+  const arm = { name: armName(written), model: model ?? null, workerModel: worker_model ?? null };
   if (concorde === false) return { ...arm, commit: null };
   const checkout = findCheckout(flag, caller);
   const isSnapshot = concorde === WORKING_TREE;
@@ -162,6 +162,16 @@ function checkDatasets(tests: Test[], { refusal }: ParsedCampaign): void {
     throw refusal(['tests'], `they have ${cases} cases, and a campaign may have ${MAX_INSTANCES}`);
 }
 
+function checkStopEarly({ tests, arms }: Plan, { refusal }: ParsedCampaign): void {
+  if (arms.length < 2) throw refusal(['stop_early'], 'it ends a comparison, which needs a second arm');
+  const [dataset] = datasetNames({ tests });
+  if (dataset !== undefined)
+    throw refusal(
+      ['stop_early'],
+      `the dataset "${dataset}" is compared by instance, and its table needs them all. Use \`sample\` to pay for fewer`,
+    );
+}
+
 /** Instances that were picked by name, or for having failed, are no sample of their dataset. */
 const partialDatasets = (tests: Test[], only: string[] | undefined): string[] =>
   datasetNames({ tests })
@@ -225,6 +235,7 @@ export async function planOf(written: ParsedCampaign, source: CampaignSource, on
     ...(leftOut.length > 0 && { leftOut }),
     arms,
     repeats,
+    ...(written.content.stop_early && { stopEarly: true }),
     concurrency,
     budget: { dollars: budget.dollars ?? null, seconds: budget.seconds ?? null, tokens: budget.tokens },
     retries,
@@ -236,6 +247,7 @@ export async function planOf(written: ParsedCampaign, source: CampaignSource, on
     }),
   };
   limitTrials(trialCount(plan), ['tests'], written);
+  if (plan.stopEarly) checkStopEarly(plan, written);
   return plan;
 }
 
@@ -259,7 +271,10 @@ async function admitWorkers(checkout: string, arms: Arm[], tests: Test[], caller
 }
 
 /** What the trials need of this machine, if they are to run on it. */
-export async function admitTrials({ checkout, tests: all, arms, limits }: Plan, caller: Environment): Promise<void> {
+export async function admitTrials(plan: Plan, caller: Environment): Promise<void> {
+  const { checkout, tests: all, limits } = plan;
+  // What a commit between a bisection's ends lacks is found by its trials.
+  const arms = plan.bisection ? [...plan.arms.slice(0, 1), ...plan.arms.slice(-1)] : plan.arms;
   testDirectory('trial', checkout, caller);
   const tests = all.filter(isSample);
   if (tests.length === 0) return;

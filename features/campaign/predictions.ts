@@ -44,7 +44,7 @@ export function saveAllPredictions(campaign: Campaign): void {
   if (!campaign.exists) return;
   const outline = campaign.outline();
   const names = datasetNames(outline);
-  if (names.length === 0) return;
+  if (names.length === 0 || outline.bisection) return;
   const keyOf = ({ test, arm, repeat }: Pick<Attempt, 'test' | 'arm' | 'repeat'>): string =>
     JSON.stringify([test, arm, repeat]);
   const judged = lastAttempts(campaign.attempts()).filter(({ status }) => status !== 'unjudged');

@@ -1,9 +1,11 @@
 // Where a campaign that has ended stands, and what it goes on with: a new budget, more repeats or its unjudged trials.
 
 import type { Attempt } from '../../domain/campaign/attempt.js';
-import { type Budget, isSample, MAX_TRIALS, trialCount } from '../../domain/campaign/campaign.js';
+import { type Budget, isSample, MAX_TRIALS, type Outline, trialCount } from '../../domain/campaign/campaign.js';
 import { decide, hasWork, type Ledger, reopened, requeueUnjudged, secondsUsed } from '../../domain/campaign/ledger.js';
 import { lastAttempts } from '../../domain/campaign/root-causes.js';
+import { steer } from '../../domain/campaign/steering.js';
+import { requeueSaved } from '../../domain/campaign/stop-early.js';
 import { labelOf } from '../../domain/common/answer.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { RequestOf } from '../../domain/executions/request.js';
@@ -68,10 +70,23 @@ function unjudgedIn(campaign: Campaign): Attempt[] {
   );
 }
 
+/** Trials go repeat by repeat, so those that there are keep their numbers. With repeats asked for, it stops early no more. */
+export function outlineToContinue(outline: Outline, { repeats, unjudged }: Additions): Outline {
+  const { stopEarly, firstRepeats = outline.repeats } = outline;
+  const isAddedTo = stopEarly && (repeats !== undefined || unjudged);
+  return {
+    ...outline,
+    ...(repeats !== undefined && repeats > outline.repeats && { repeats, firstRepeats }),
+    ...(isAddedTo && { stopEarly: repeats === undefined, wasAddedTo: true }),
+  };
+}
+
 /** The ledger with which an execution takes a campaign over. */
-export function ledgerToContinue(campaign: Campaign, execution: string, { unjudged }: Additions): Ledger {
+export function ledgerToContinue(campaign: Campaign, execution: string, additions: Additions): Ledger {
   const ledger = reopened(campaign.ledger(), execution, Date.now());
-  if (unjudged) requeueUnjudged(ledger, unjudgedIn(campaign));
+  if (additions.unjudged) requeueUnjudged(ledger, unjudgedIn(campaign));
+  requeueSaved(ledger);
+  steer(ledger, outlineToContinue(campaign.outline(), additions));
   return ledger;
 }
 
@@ -83,13 +98,16 @@ export function admitAdditions(execution: Execution, { repeats, unjudged }: Addi
   const refuse = (why: string): never => {
     throw new E2eError('invalid_input', why);
   };
+  if (repeats !== undefined && outline.bisection)
+    refuse(`${campaign.id} is a bisection, which chooses its own trials and has no repeats.`);
   if (repeats !== undefined && repeats < outline.repeats)
     refuse(`--repeats is the campaign's total, and ${campaign.id} has ${outline.repeats} already. Give more.`);
   if (repeats !== undefined && repeats > outline.repeats && !outline.tests.some(isSample))
     refuse(`${campaign.id} has only replays. Each is played once, so --repeats would add no trial.`);
   const trials = trialCount({ ...outline, repeats: repeats ?? outline.repeats });
   if (trials > MAX_TRIALS) refuse(`That makes ${trials} trials, and a campaign may have ${MAX_TRIALS}.`);
-  const isNew = (repeats ?? 0) > (own.repeats ?? outline.repeats) || (unjudged && !own.unjudged);
+  const isNew =
+    (repeats ?? 0) > (own.repeats ?? (outline.stopEarly ? 0 : outline.repeats)) || (unjudged && !own.unjudged);
   if (execution.isOpen && isNew)
     throw new E2eError('project_busy', `${campaign.id} is still running. Add to it once it has ended.`, {
       holder: execution.id,
@@ -103,10 +121,11 @@ export function whyItCannotContinue(execution: Execution, additions: Additions):
   const campaign = Campaign.of(execution);
   if (!campaign.exists) return [];
   const [ledger, stored] = [ledgerToContinue(campaign, execution.id, additions), campaign.outline()];
-  const outline = { ...stored, repeats: additions.repeats ?? stored.repeats };
+  const outline = outlineToContinue(stored, additions);
   if (decide(ledger, outline, campaign.budget(), Date.now()) !== 'end') return null;
   if (!hasWork(ledger, outline)) return [];
   const why = `It has used ${usedBy(ledger)}, and needs a larger --budget, --budget-seconds or --budget-tokens to go on.`;
-  if (additions.unjudged || outline.repeats > stored.repeats) throw new E2eError('budget_spent', why);
+  if (additions.unjudged || outline.repeats > stored.repeats || outline.stopEarly !== stored.stopEarly)
+    throw new E2eError('budget_spent', why);
   return [why];
 }

@@ -17,6 +17,7 @@ import {
   wasCancelledAlone,
 } from '../../domain/campaign/ledger.js';
 import { NEVER_BEGUN, verdictOfSilence } from '../../domain/campaign/no-result.js';
+import { steer } from '../../domain/campaign/steering.js';
 import type { ErrorBody } from '../../domain/common/errors.js';
 import type { TrialVerdict } from '../../domain/verdicts/verdict.js';
 import type { Execution } from '../../engine/executions/execution.js';
@@ -50,12 +51,17 @@ export function countAttempt(campaign: Campaign, ledger: Ledger, lane: string): 
   if (result) settle(ledger, lane, result, outline);
 }
 
-/** Says whether the ledger has changed. */
-export function skipCancelled(campaign: Campaign, ledger: Ledger, outline: Outline): boolean {
-  const before = ledger.counts.unjudged;
-  for (const trial of dropCancelled(ledger, campaign.cancelled(), outline))
-    campaign.publish({ ...blankAttempt(outline, { trial, attempt: 1 }, NEVER_BEGUN), isCostComplete: true });
-  return ledger.counts.unjudged > before;
+/** Brings the queue up to date with cancels and results. Says whether the ledger has changed. */
+export function updateQueue(campaign: Campaign, ledger: Ledger, outline: Outline): boolean {
+  const [before, cancelled] = [JSON.stringify(ledger), campaign.cancelled()];
+  // Each may bring one of the other's trials to the head of the queue.
+  for (let head = 0; head !== ledger.next; ) {
+    head = ledger.next;
+    for (const trial of dropCancelled(ledger, cancelled, outline))
+      campaign.publish({ ...blankAttempt(outline, { trial, attempt: 1 }, NEVER_BEGUN), isCostComplete: true });
+    steer(ledger, outline);
+  }
+  return JSON.stringify(ledger) !== before;
 }
 
 /** The executions of the running trials that are to be cancelled. */
@@ -85,7 +91,7 @@ export function closeLedger(campaign: Campaign, error?: ErrorBody): void {
   }
   ledger.endedAt = Date.now();
   for (const lane of Object.keys(ledger.running)) if (!putBack(ledger, lane)) countAttempt(campaign, ledger, lane);
-  skipCancelled(campaign, ledger, outline);
+  updateQueue(campaign, ledger, outline);
   if (hasWork(ledger, outline))
     ledger.halt ??= {
       state: 'stopped',

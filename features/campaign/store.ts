@@ -71,11 +71,8 @@ export class Campaign {
     return this.#required('campaign.json', readRecord(this.file('campaign.json'), outlineSchema));
   }
 
-  /** Trials go repeat by repeat, so those that there are keep their numbers. */
-  raiseRepeats(repeats: number): void {
-    const outline = this.outline();
-    const firstRepeats = outline.firstRepeats ?? outline.repeats;
-    if (repeats > outline.repeats) writeRecord(this.file('campaign.json'), { ...outline, repeats, firstRepeats });
+  saveOutline(outline: Outline): void {
+    writeRecord(this.file('campaign.json'), outline);
   }
 
   /** The trials that were cancelled for good. Each has a file of its own, which any machine may make. */

@@ -3,7 +3,7 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Plan } from '../../domain/campaign/campaign.js';
-import { trialCount } from '../../domain/campaign/campaign.js';
+import { mostTrials } from '../../domain/campaign/campaign.js';
 import { campaignFileSchema } from '../../domain/campaign/campaign-file.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
@@ -30,10 +30,18 @@ export const runsOnHosts = async (caller: Environment, hasService: () => Promise
   Boolean(caller.CONCORDE_E2E_STORE) && hasService();
 
 export function newCampaign(home: string, plan: Plan, onHosts: boolean, caller: Environment): Submission {
-  const [store, lanes] = [findStore(home, caller), Math.min(plan.concurrency, trialCount(plan))];
+  const [store, lanes] = [findStore(home, caller), Math.min(plan.concurrency, mostTrials(plan))];
   // The same plan from another file is the same work.
   const digest = digestOf({ ...plan, file: undefined });
-  const request = { command: 'campaign run', store, plan: digest, campaign: null, lanes, onHosts } as const;
+  const request = {
+    command: 'campaign run',
+    store,
+    plan: digest,
+    campaign: null,
+    lanes,
+    onHosts,
+    ...(plan.bisection && { bisects: true }),
+  } as const;
   const gradings = [...gradingsToValidate(plan.tests, onHosts).values()];
   // Unlike a trial, a validation keeps a processor busy, and one that times out costs its instance.
   const atOnce = Math.min(plan.concurrency, gradings.length, availableParallelism());
@@ -69,10 +77,10 @@ export function continuedCampaign(
       `${id} runs on the hosts of ${execution.record.service}. Set TEMPORAL_ADDRESS as it was then.`,
     );
   const outline = campaign.outline();
-  const lanes = Math.min(outline.concurrency, trialCount({ ...outline, repeats: repeats ?? outline.repeats }));
-  const { command, store, plan, onHosts } = earlier;
+  const lanes = Math.min(outline.concurrency, mostTrials({ ...outline, repeats: repeats ?? outline.repeats }));
+  const { command, store, plan, onHosts, bisects } = earlier;
   const additions = { ...(repeats !== undefined && { repeats }), ...(unjudged && { unjudged }) };
-  const request = { command, store, plan, campaign: id, lanes, onHosts, ...additions };
+  const request = { command, store, plan, campaign: id, lanes, onHosts, ...(bisects && { bisects }), ...additions };
   return submissionOf(request, { ...outline, tests: campaign.tests() }, caller);
 }
 

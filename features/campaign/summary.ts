@@ -1,15 +1,18 @@
 import type { Attempt } from '../../domain/campaign/attempt.js';
-import { type Arm, type Outline, pairsOf } from '../../domain/campaign/campaign.js';
-import { cellsOf } from '../../domain/campaign/cells.js';
+import { bisectionOf } from '../../domain/campaign/bisection-result.js';
+import { type Arm, type Outline, shownArms } from '../../domain/campaign/campaign.js';
+import { cellsOfPlan } from '../../domain/campaign/cells.js';
 import { compareAll, type Side } from '../../domain/campaign/comparison.js';
 import { datasetByTest, datasetsOf, datasetWarnings } from '../../domain/campaign/datasets.js';
 import type { Ledger } from '../../domain/campaign/ledger.js';
 import { BUDGET } from '../../domain/campaign/ledger.js';
 import { leftOutText } from '../../domain/campaign/left-out.js';
+import { outcomesOf } from '../../domain/campaign/outcomes.js';
 import { replaysOf, sameText, samplesAmong } from '../../domain/campaign/replays.js';
 import { lastAttempts } from '../../domain/campaign/root-causes.js';
 import { type ArmSetups, setupWarnings } from '../../domain/campaign/setup.js';
-import type { Dataset, Summary } from '../../domain/campaign/summary.js';
+import { lessSaved, type ResultsOf, resultsIn } from '../../domain/campaign/stop-early.js';
+import type { Cell, Dataset, Summary } from '../../domain/campaign/summary.js';
 import { dollarsOf, sumKnown } from '../../domain/claude/spending.js';
 import type { Answer } from '../../domain/common/answer.js';
 import { firstOf, shorten } from '../../domain/common/text.js';
@@ -19,15 +22,28 @@ import type { Rejudged } from '../../domain/results/campaigns.js';
 import type { ResultOf } from '../../domain/results/index.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { datasetTable, datasetTitle } from '../../report/datasets.js';
-import { range } from '../../report/wording.js';
+import { range, savingText } from '../../report/wording.js';
 import { predictionFiles, saveAllPredictions } from './predictions.js';
-import { closeLedger } from './settle.js';
 import { Campaign } from './store.js';
 
-export function sideOf({ cells, tests }: Pick<Summary, 'cells' | 'tests'>, arm: string, name = arm): Side {
-  const datasets = datasetByTest({ tests });
-  const own = cells.filter((cell) => cell.arm === arm);
-  return { name, cells: own.map((cell) => ({ ...cell, dataset: datasets.get(cell.test) })) };
+export type SideOf = (arm: string, name?: string) => Side;
+
+export function sidesOf(outline: Outline, ledger: Ledger, cells: Cell[], attempts: Attempt[]): SideOf {
+  const datasets = datasetByTest(outline);
+  let results: ResultsOf | undefined;
+  const resultsOf: ResultsOf = (pair) => {
+    results ??= resultsIn(outline, { ...ledger, outcomes: outcomesOf(lastAttempts(attempts)) });
+    return results(pair);
+  };
+  return (arm, name = arm) => ({
+    name,
+    cells: cells.filter((cell) => cell.arm === arm).map((cell) => ({ ...cell, dataset: datasets.get(cell.test) })),
+    rounds: {
+      most: outline.repeats,
+      stopsEarly: outline.stopEarly ?? false,
+      resultsOf: (test) => resultsOf({ test, arm }),
+    },
+  });
 }
 
 /** Only judged trials count, since only they are compared. */
@@ -45,15 +61,19 @@ function unfairnessOf(arms: Arm[], attempts: Attempt[]): string[] {
 }
 
 /** What was decided with results in sight. */
-function interferenceIn(campaign: Campaign, { firstRepeats, repeats, arms }: Outline, attempts: Attempt[]): string[] {
-  const marked = campaign.cancelled();
+export function interferenceIn(campaign: Campaign, attempts: Attempt[]): string[] {
+  const [{ firstRepeats, repeats, arms, wasAddedTo }, marked] = [campaign.outline(), campaign.cancelled()];
   const cancelled = lastAttempts(attempts).filter(({ trial, status }) => status === 'unjudged' && marked.has(trial));
+  const raised =
+    firstRepeats !== undefined &&
+    arms.length > 1 &&
+    `Its repeats were raised from ${firstRepeats} to ${repeats}. If the results so far led to that, the chance of a false difference is above 5%.`;
   return [
     cancelled.length > 0 &&
       `Cancelled trials (${firstOf(cancelled.map(({ trial }) => `#${trial}`))}) count towards no rate. If they were about to fail, the rates are too high.`,
-    firstRepeats !== undefined &&
-      arms.length > 1 &&
-      `Its repeats were raised from ${firstRepeats} to ${repeats}. If the results so far led to that, the chance of a false difference is above 5%.`,
+    wasAddedTo
+      ? 'Trials were added after stop_early had looked at its results, so the chance of a false difference is above 5%. A new campaign would confirm one.'
+      : raised,
   ].flatMap((warning) => warning || []);
 }
 
@@ -75,15 +95,17 @@ export function readCampaign(campaign: Campaign): { summary: Summary; attempts: 
 
 export function summaryOf(campaign: Campaign, attempts: Attempt[], damaged: string[] = []): Summary {
   const [outline, ledger] = [campaign.outline(), campaign.ledger()];
-  const cells = cellsOf(pairsOf(outline), outline.repeats, attempts);
+  const { cells, saving } = lessSaved(outline, ledger, cellsOfPlan(outline, attempts));
+  const bisection = outline.bisection && bisectionOf(outline, outline.bisection, ledger);
   const total = (field: keyof Summary['totals']): number => cells.reduce((sum, cell) => sum + cell[field], 0);
-  const [baseline, ...others] = outline.arms.map(({ name }) => sideOf({ cells, tests: outline.tests }, name));
+  const sideOf = sidesOf(outline, ledger, cells, attempts);
+  const [baseline, ...others] = bisection ? [] : outline.arms.map(({ name }) => sideOf(name));
   const replays = replaysOf(outline, attempts);
   const samples = samplesAmong(outline, attempts);
   const unpriced = unpricedTokensOf(samples.flatMap(({ workers }) => workers ?? []));
-  const datasets = datasetsOf(outline, cells, samples, (dataset, arm) =>
-    predictionFiles(campaign, dataset, arm, outline.repeats),
-  );
+  const datasets = bisection
+    ? []
+    : datasetsOf(outline, cells, samples, (dataset, arm) => predictionFiles(campaign, dataset, arm, outline.repeats));
   return {
     campaign: campaign.id,
     name: outline.name,
@@ -93,7 +115,7 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[], damaged: stri
     notice: outline.notice,
     started_at: utcSeconds(ledger.startedAt),
     tests: outline.tests,
-    arms: outline.arms.map(({ name, commit, model }) => ({ name, commit, model })),
+    arms: shownArms(outline).map(({ name, commit, model }) => ({ name, commit, model })),
     repeats: outline.repeats,
     budget: campaign.budget(),
     totals: {
@@ -112,13 +134,15 @@ export function summaryOf(campaign: Campaign, attempts: Attempt[], damaged: stri
       ...damaged,
       ...(outline.warnings ?? []),
       ...unfairnessOf(outline.arms, samples),
-      ...interferenceIn(campaign, outline, samples),
+      ...interferenceIn(campaign, samples),
       ...datasets.flatMap(datasetWarnings),
       ...(unpriced > 0 ? [unpricedWarning(unpriced)] : []),
     ],
     cells,
     ...(datasets.length > 0 && { datasets }),
     comparisons: baseline && cells.length > 0 ? compareAll(others.map((candidate) => ({ baseline, candidate }))) : [],
+    ...(outline.stopEarly && { stop_early: saving }),
+    ...(bisection && { bisection }),
     ...(replays.length > 0 && { replays }),
   };
 }
@@ -148,6 +172,7 @@ function summaryLines(summary: Summary): string[] {
     ...lines.slice(0, 40),
     ...datasets.flatMap((dataset) => datasetLines(dataset, repeats)),
     ...comparisons.map(({ detail }) => detail),
+    ...(summary.stop_early ? [savingText(summary.stop_early)] : []),
     ...warnings,
     ...[reason, notice].flatMap((line) => line ?? []),
   ];
@@ -160,9 +185,4 @@ export function answerWithSummary(execution: Execution, more?: Rejudged): Answer
   execution.saveNotes(summaryLines(summary));
   const value = { ...summary, directory: campaign.folder, ...more } satisfies ResultOf<'campaign run'>;
   return { value, outcome: summary.state };
-}
-
-export async function summarize(execution: Execution): Promise<Answer> {
-  closeLedger(Campaign.of(execution));
-  return answerWithSummary(execution);
 }

@@ -74,6 +74,7 @@ function runningFields(home: string, running: Running): Partial<TrialEntry> {
 /** All of them, or only one. */
 export function trialEntries(home: string, campaign: Campaign, only?: number): TrialEntry[] {
   const [outline, cancelled] = [campaign.outline(), campaign.cancelled()];
+  const saved = new Set(campaign.ledger().saved);
   const running = new Map(runningIn(campaign).map((one) => [one.trial, one]));
   const attempts = groupBy(attemptsOrDamage(campaign, only), ({ trial }) => trial);
   const numbers = only === undefined ? Array.from({ length: trialCount(outline) }, (_, index) => index + 1) : [only];
@@ -82,6 +83,7 @@ export function trialEntries(home: string, campaign: Campaign, only?: number): T
     const [entry, last] = [pendingEntry(campaign, outline, trial, own), own.at(-1)];
     if (now) return { ...entry, ...runningFields(home, now) };
     if (last) return { ...entry, ...endedFields(last) };
+    if (saved.has(trial)) return { ...entry, status: 'saved' };
     return cancelled.has(trial) ? { ...entry, status: 'unjudged', cause: CANCELLED } : entry;
   });
 }

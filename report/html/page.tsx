@@ -1,5 +1,6 @@
 // The report as one HTML file that loads nothing. The overview is rendered here, and the trials by the page's script.
 // biome-ignore-all lint/security/noDangerouslySetInnerHtml: a script's or a style's text cannot be escaped, and these are ours or are made safe by scriptJson
+
 import { createHash } from 'node:crypto';
 import type { VNode } from 'preact';
 import { renderToString } from 'preact-render-to-string';
@@ -11,6 +12,7 @@ import { dataIdOf, LIST, PAGE_DATA } from '../shared/views.js';
 import { scriptJson, visible } from '../text.js';
 import { ArmSteps, stepTables } from './arm-steps.js';
 import { attemptView } from './attempt-view.js';
+import { Bisection } from './bisection.js';
 import { Causes } from './causes.js';
 import { Datasets } from './datasets.js';
 import { Grid } from './grid.js';
@@ -44,6 +46,13 @@ const Data = ({ id, value }: { id: string; value: unknown }): VNode => (
 
 function Overview({ report, summary }: { report: Report; summary: Summary }): VNode {
   const samples = withoutReplays(report);
+  if (summary.bisection)
+    return (
+      <>
+        <Bisection bisection={summary.bisection} />
+        {summary.replays ? <Replays report={report} /> : <Causes report={samples} />}
+      </>
+    );
   const tables = stepTables(samples, summary);
   const { datasets } = summary;
   const hasPlots = !datasets || rowsBesideDatasets(summary).length > 0;

@@ -31,7 +31,7 @@ const Figure = ({
 );
 
 function Figures({ report, summary }: { report: Report; summary: Summary }): VNode {
-  const [{ totals, budget, replays, cells }, samples] = [summary, withoutReplays(report)];
+  const [{ totals, budget, replays, cells, stop_early: saving }, samples] = [summary, withoutReplays(report)];
   const { running = [] } = samples;
   const hasSamples = cells.length > 0 || replays === undefined;
   const cost = campaignCost(summary, attemptsOf(samples));
@@ -55,6 +55,13 @@ function Figures({ report, summary }: { report: Report; summary: Summary }): VNo
       )}
       {running.length > 0 && <Figure name="Running" value={running.length} />}
       {pending > 0 && <Figure name="Pending" value={pending} />}
+      {saving && (
+        <Figure
+          name="Saved by stopping early"
+          value={`${saving.saved_trials} of ${count(saving.planned_trials, 'trial')}`}
+          aside={Boolean(saving.saved_usd) && `about ${dollars(saving.saved_usd)}`}
+        />
+      )}
       {replays && (
         <Figure
           name="Replays"
@@ -68,12 +75,15 @@ function Figures({ report, summary }: { report: Report; summary: Summary }): VNo
   );
 }
 
-function planText({ campaign, started_at, tests, arms, repeats, budget }: Summary): string {
+function planText({ campaign, started_at, tests, arms, repeats, budget, stop_early, bisection }: Summary): string {
   const samples = tests.filter(isSample).length;
   const recordings = tests.length - samples;
   const noun = tests.filter(isSample).every(({ dataset }) => dataset !== undefined) ? 'instance' : 'test';
+  const others = bisection
+    ? [count(bisection.commits.length, 'commit')]
+    : [count(arms.length, 'arm'), `${stop_early ? 'at most ' : ''}${count(repeats, 'repeat')}`];
   const sizes = [
-    samples > 0 && [count(samples, noun), count(arms.length, 'arm'), count(repeats, 'repeat')].join(' × '),
+    samples > 0 && [count(samples, noun), ...others].join(' × '),
     recordings > 0 && count(recordings, 'recording'),
   ].filter(Boolean);
   const time = budget.seconds === null ? [] : [`time budget ${duration(budget.seconds)}`];
