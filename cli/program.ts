@@ -28,6 +28,7 @@ import { addRuntime } from './commands/runtime.js';
 import { addSession } from './commands/session.js';
 import { addSkill } from './commands/skill.js';
 import { addStatus } from './commands/status.js';
+import { addTrend } from './commands/trend.js';
 import { addTrust } from './commands/trust.js';
 import { addWatch } from './commands/watch.js';
 import { addWhy } from './commands/why.js';
@@ -92,6 +93,7 @@ const commands = [
   addCampaign,
   addCompare,
   addBisect,
+  addTrend,
   addReport,
   addDiagnose,
   addDoctor,

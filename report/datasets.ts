@@ -2,6 +2,7 @@
 import type { Dataset, DatasetRow } from '../domain/campaign/summary.js';
 import { tokenCount } from '../domain/concorde/workers.js';
 import { count } from './shared/words.js';
+import { alignedRows } from './text.js';
 import { dollars, range } from './wording.js';
 
 export const DATASET_HEADS = ['Arm', 'Resolved', 'Rate', '95% interval', 'Unjudged', 'Flagged', 'Cost', 'Tokens'];
@@ -33,9 +34,5 @@ export function datasetTitle({ name, instances, left_out }: Dataset, repeats: nu
 
 /** For a terminal. */
 export function datasetTable(dataset: Dataset): string[] {
-  const rows = [DATASET_HEADS, ...datasetRows(dataset)];
-  const widths = DATASET_HEADS.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  return rows.map((row) =>
-    row.map((text, column) => text[column === 0 ? 'padEnd' : 'padStart'](widths[column] ?? 0)).join('  '),
-  );
+  return alignedRows([DATASET_HEADS, ...datasetRows(dataset)]);
 }

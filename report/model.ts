@@ -6,6 +6,7 @@ import { cellKey } from '../domain/campaign/cells.js';
 import type { Cell, Summary } from '../domain/campaign/summary.js';
 import { groupBy } from '../domain/common/lists.js';
 import type { Worker } from '../domain/concorde/workers.js';
+import type { Trend } from '../domain/trend/trend-schema.js';
 import type { TrialStatus } from '../domain/verdicts/verdict.js';
 
 export interface ReportInput {
@@ -18,6 +19,8 @@ export interface ReportInput {
   attempts: Attempt[];
   /** A campaign's attempts that have not ended. They count for nothing, and only the page shows them. */
   running?: Attempt[];
+  /** Of the campaign's name, up to it, if there are earlier ones. */
+  trend?: Trend;
   /** For a single command or trial: it is a replay, even if it has nothing to compare. */
   isReplay?: boolean;
 }

@@ -21,3 +21,11 @@ export const escapeMarkup = (text: string): string =>
 
 /** JSON for a script element, which `</script` would end and `<!--` would keep from ending. */
 export const scriptJson = (value: unknown): string => JSON.stringify(value).replace(/<(?=[/!])/g, '\\u003c');
+
+/** A table for a terminal. All columns but the first are aligned to the right. */
+export function alignedRows(rows: string[][]): string[] {
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  return rows.map((row) =>
+    row.map((text, column) => text[column === 0 ? 'padEnd' : 'padStart'](widths[column] ?? 0)).join('  '),
+  );
+}

@@ -32,7 +32,7 @@ interface Aspect {
 
 export const distinct = (values: string[]): string[] => [...new Set(values)].sort();
 
-function aspectsOf(setups: Setup[]): Map<string, Aspect> {
+export function aspectsOf(setups: Setup[]): Map<string, Aspect> {
   const aspects = new Map<string, Aspect>();
   const note = (key: string, used: string[], aspect: Omit<Aspect, 'values'>): void => {
     const earlier = aspects.get(key)?.values ?? [];

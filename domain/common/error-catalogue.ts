@@ -29,7 +29,7 @@ export const ERROR_MEANINGS: Record<ErrorCode, string> = {
   invalid_task_id: '`--task` is not a name that Concorde accepts.',
   launcher_missing: "The task's worktree has no `.concorde/bin/concorde`.",
   live_timeout: 'In the owners case, a turn did not end or a run did not arrive (`log`) or finish (`progress`).',
-  no_campaign: 'No campaign has that id or directory.',
+  no_campaign: 'No campaign has that id, directory or name.',
   no_checkout: 'No Concorde checkout is named or holds the working directory, or the named one is none.',
   no_execution: 'The target names nothing that is known here, or `resume` has nothing to take up.',
   no_project: 'The path is no directory, or no Concorde project.',

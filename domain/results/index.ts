@@ -5,6 +5,7 @@
 
 import * as z from 'zod';
 import { evaluationSchema } from '../dogfood/evaluation.js';
+import { trendSchema } from '../trend/trend-schema.js';
 import {
   bisectResult,
   campaignListResult,
@@ -78,6 +79,7 @@ export const RESULTS = {
   logs: logsResult,
   'skill install': skillResult,
   compare: compareResult,
+  trend: trendSchema,
   report: reportResult,
   status: statusResult,
   cancel: z.union([listedSchema, trialEntrySchema]).describe('For a trial, the second form.'),

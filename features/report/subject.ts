@@ -7,6 +7,7 @@ import { readCampaign } from '../campaign/summary.js';
 import { runningIn, trialId } from '../campaign/trials.js';
 import { attemptsOf, runningAttempt, withFullPaths } from '../targets/attempts.js';
 import { type Caller, findTarget } from '../targets/target.js';
+import { trendUpTo } from '../trend/trend.js';
 
 export function reportSubject(caller: Caller, name: string): ReportInput {
   const [target, madeAt] = [findTarget(caller, name), Date.now()];
@@ -15,7 +16,8 @@ export function reportSubject(caller: Caller, name: string): ReportInput {
     const { summary, attempts: stored } = readCampaign(campaign);
     const attempts = stored.map((attempt) => withFullPaths(campaign, attempt));
     const running = runningIn(campaign).map((one) => runningAttempt(caller.home, campaign, one));
-    return { title: summary.name, notice: summary.notice, madeAt, summary, attempts, running };
+    const trend = trendUpTo(campaign);
+    return { title: summary.name, notice: summary.notice, madeAt, summary, attempts, running, trend };
   }
   const attempts = attemptsOf(caller, target);
   const { test, arm, replay } = attempts[0] as Attempt;

@@ -21,6 +21,7 @@ import { Plots } from './plots.js';
 import { Replays } from './replays.js';
 import { Section } from './section.js';
 import type { AttemptLines } from './transcript-views.js';
+import { Trends } from './trend.js';
 import { Verdict } from './verdict.js';
 
 /** What the build makes of report/page and report/styles. */
@@ -63,13 +64,14 @@ function Overview({ report, summary }: { report: Report; summary: Summary }): VN
         {datasets && <a href="#datasets">Datasets</a>} <a href="#grid">Tests by arms</a>{' '}
         <a href="#failures">Failures</a> {tables.length > 0 && <a href="#steps">Step by step</a>}{' '}
         {hasPlots && <a href="#plots">Rates and cost</a>} {summary.replays && <a href="#replays">Replays</a>}{' '}
-        <a href="#trials">Trials</a>
+        {report.trend && <a href="#trend">Trend</a>} <a href="#trials">Trials</a>
       </nav>
       {datasets && <Datasets datasets={datasets} repeats={summary.repeats} />}
       <Grid summary={summary} />
       <Causes report={samples} />
       {tables.length > 0 && <ArmSteps tables={tables} summary={summary} />}
       {hasPlots && <Plots report={samples} summary={summary} />}
+      {report.trend && <Trends trend={report.trend} />}
       {summary.replays && <Replays report={report} />}
     </>
   );

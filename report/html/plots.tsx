@@ -79,7 +79,7 @@ const rateRow = ({ rate, interval }: Cell): Row => ({
 });
 
 /** The next round amount, whose half is round too. */
-function axisEnd(largest: number): number {
+export function axisEnd(largest: number): number {
   const unit = 10 ** Math.floor(Math.log10(Math.max(largest, 0.01)));
   return unit * ([1, 1.2, 1.6, 2, 3, 4, 6, 8].find((factor) => unit * factor >= largest) ?? 10);
 }
