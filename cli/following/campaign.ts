@@ -6,7 +6,9 @@ import type { GateOptions } from '../../domain/campaign/gate.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { bisectionNotes } from '../../features/bisect/plan.js';
 import { type Additions, whyItCannotContinue } from '../../features/campaign/resume.js';
+import { findStore } from '../../features/campaign/store.js';
 import { continuedCampaign, newCampaign, runsOnHosts } from '../../features/campaign/submit.js';
+import { forecastOf } from '../../features/forecast/forecast.js';
 import { findService } from '../../worker/service.js';
 import { gatedIfSummary } from '../arguments/gate.js';
 import type { FollowOptions } from '../arguments/options.js';
@@ -25,7 +27,7 @@ export async function startCampaign(
 ): Promise<Reply> {
   const { home, environment, screen } = context;
   const onHosts = await runsOnHosts(environment, () => hasService(context));
-  const described = describePlan(plan, onHosts);
+  const described = describePlan(plan, onHosts, await forecastOf(plan, findStore(home, environment), environment));
   if (options.dryRun) return success(described);
   for (const line of [`${described.trials} trials, ${plan.concurrency} at a time.`, ...described.notes])
     screen.say(line);

@@ -1,12 +1,12 @@
 import { sessionCapOf } from '../session/limits.js';
 import { outlineSchema, type Plan, pairsOf, replayPairsOf, trialAt, trialCount } from './campaign.js';
 import { datasetNames } from './datasets.js';
-import type { Description } from './description-schema.js';
+import type { Description, Forecast } from './description-schema.js';
 import { leftOutText } from './left-out.js';
 
 const SHOWN_TRIALS = 20;
 
-export function describePlan(plan: Plan, onHosts: boolean): Description {
+export function describePlan(plan: Plan, onHosts: boolean, forecast: Forecast): Description {
   const { name, arms, repeats, concurrency, budget, retries, limits } = plan;
   const trials = trialCount(plan);
   const first = Array.from({ length: Math.min(trials, SHOWN_TRIALS) }, (_, index) => trialAt(plan, index + 1));
@@ -51,6 +51,7 @@ export function describePlan(plan: Plan, onHosts: boolean): Description {
     },
     first_trials: first.map(({ test, arm, repeat }) => ({ test: plan.tests[test]?.name ?? '', arm: arm.name, repeat })),
     left_out: plan.leftOut,
-    notes: notes.flatMap((note) => note || []),
+    ...forecast,
+    notes: [...notes.flatMap((note) => note || []), ...forecast.notes, ...forecast.warnings],
   };
 }
