@@ -87,43 +87,44 @@ function chanceOfScore(samples: Sample[], score: number, level: number): number 
   return reached;
 }
 
-/** The likeliest change, if it is significant. */
-function strongest(samples: Sample[], level: number): ChangePoint | null {
+/** For a change after each sample but the last. */
+function scoresOf(samples: Sample[]): number[] {
   const all = samples.reduce(addTo, new Map());
   const [before, total]: [Sample, Count] = [new Map(), pooled([all])];
-  const scores = samples.slice(0, -1).map((sample) => {
+  return samples.slice(0, -1).map((sample) => {
     addTo(before, sample);
     return all.size === 1 ? ratioScore(pooled([before]), total) : stratifiedScore(split(before, all));
   });
-  const best = Math.max(0, ...scores);
-  if (best < 1) return null;
-  const at = scores.indexOf(best) + 1;
-  const test = exactTest(split(samples.slice(0, at).reduce(addTo, new Map()), all));
-  // With strata there are too many orders to count, so Bonferroni's bound stands in.
-  const bound = test.p * scores.length;
-  const p = all.size === 1 ? chanceOfScore(samples, best, level) : bound;
-  if (p > level) return null;
-  const fits = (score: number): boolean => score >= best - MARGIN;
-  return {
-    at,
-    earliest: scores.findIndex(fits) + 1,
-    latest: scores.findLastIndex(fits) + 1,
-    isDrop: test.excess < 0,
-    p,
-  };
 }
 
-/**
- * In order, by binary segmentation: each side of a change is searched again. At one rate throughout, the chance of
- * finding any is at most `level`.
- */
-export function changePoints(samples: Sample[], level: number, from = 0, to = samples.length): ChangePoint[] {
+type Found = Omit<ChangePoint, 'earliest' | 'latest'>;
+
+/** The likeliest change, if it is significant. */
+function strongest(samples: Sample[], level: number): Found | null {
+  const scores = scoresOf(samples);
+  const best = Math.max(0, ...scores);
+  if (best < 1) return null;
+  const [at, all] = [scores.indexOf(best) + 1, samples.reduce(addTo, new Map())];
+  const test = exactTest(split(samples.slice(0, at).reduce(addTo, new Map()), all));
+  // With strata there are too many orders to count, so Bonferroni's bound stands in.
+  const p = all.size === 1 ? chanceOfScore(samples, best, level) : test.p * scores.length;
+  return p > level ? null : { at, isDrop: test.excess < 0, p };
+}
+
+/** Binary segmentation: each side of a change is searched again. */
+function search(samples: Sample[], level: number, from: number, to: number): Found[] {
   const found = strongest(samples.slice(from, to), level);
   if (found === null) return [];
   const at = from + found.at;
-  return [
-    ...changePoints(samples, level, from, at),
-    { ...found, at, earliest: from + found.earliest, latest: from + found.latest },
-    ...changePoints(samples, level, at, to),
-  ];
+  return [...search(samples, level, from, at), { ...found, at }, ...search(samples, level, at, to)];
 }
+
+/** In order. At one rate throughout, the chance of finding any is at most `level`. */
+export const changePoints = (samples: Sample[], level: number): ChangePoint[] =>
+  search(samples, level, 0, samples.length).map((found, index, all) => {
+    // Its neighbours would blur its place.
+    const from = all[index - 1]?.at ?? 0;
+    const scores = scoresOf(samples.slice(from, all[index + 1]?.at));
+    const fits = (score: number): boolean => score >= (scores[found.at - from - 1] ?? 0) - MARGIN;
+    return { ...found, earliest: from + scores.findIndex(fits) + 1, latest: from + scores.findLastIndex(fits) + 1 };
+  });

@@ -45,7 +45,7 @@ function dropsIn(observations: Observation[], points: Point[], searched: number)
   const found = changePoints(samples, LEVEL / searched);
   const dropOf = ({ at, earliest, latest, p }: ChangePoint, index: number): FoundDrop => {
     const [from, to] = [found[index - 1]?.at ?? 0, found[index + 1]?.at ?? samples.length];
-    const [good, bad] = [pointAt(Math.max(earliest - 1, from)), pointAt(Math.min(latest, to - 1))];
+    const [good, bad] = [pointAt(earliest - 1), pointAt(latest)];
     const changes = points
       .slice(points.indexOf(good) + 1, points.indexOf(bad) + 1)
       .flatMap((point) => point.changes)

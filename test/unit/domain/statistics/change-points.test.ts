@@ -22,8 +22,8 @@ test('the p allows for every place: of the 495 orders of 8 passes in 12 trials, 
 
 test('a dip is a drop and a rise', () => {
   expect(changePoints(samplesOf([9, 10, 9, 1, 0, 1, 10, 9, 10], 10), 0.05)).toMatchObject([
-    { at: 3, isDrop: true },
-    { at: 6, isDrop: false },
+    { at: 3, earliest: 3, latest: 3, isDrop: true },
+    { at: 6, earliest: 6, latest: 6, isDrop: false },
   ]);
 });
 
