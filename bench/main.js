@@ -12,6 +12,7 @@ import * as night from './night.js';
 import * as owners from './owners.js';
 import * as replay from './replay.js';
 import * as report from './report.js';
+import * as trials from './trials.js';
 
 const benchmarks = {
   ...core,
@@ -20,6 +21,7 @@ const benchmarks = {
   ...cases,
   ...environments,
   ...logs,
+  ...trials,
   ...campaign,
   ...night,
   ...report,

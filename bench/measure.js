@@ -27,7 +27,7 @@ const amount = (value, unit) => `${value.toFixed(unit === 's' ? 3 : 1)} ${unit}`
 export const baseRow = (name, value, unit = 's') => `| ${name} | ${amount(value, unit)} | |`;
 
 export const ratioRow = (name, value, base, most, unit = 's') =>
-  row(name, `${amount(value, unit)}, ${(value / base).toFixed(1)}×`, `${most}×`);
+  row(name, `${amount(value, unit)}, ${(value / base).toFixed(1)}×`, most ? `${most}×` : '');
 
 export const speedupRow = (name, value, base, least) =>
   row(name, `${amount(value, 's')}, ${(base / value).toFixed(1)}× faster`, `${least}× faster`);

@@ -75,39 +75,20 @@ Settings:
   TEMPORAL_ADDRESS           an outside Temporal service, in place of ours`,
 );
 
-const commands = [
-  addRepos,
-  addPrepare,
-  addTrust,
-  addRun,
-  addWatch,
-  addWhy,
-  addLogs,
-  addReplay,
-  addSession,
-  addOwners,
-  addDogfood,
-  addRepairSpecs,
-  addGrade,
-  addCase,
-  addCampaign,
-  addCompare,
-  addBisect,
-  addTrend,
-  addReport,
-  addDiagnose,
-  addDoctor,
-  addStatus,
-  addResume,
-  addCancel,
-  addClean,
-  addRuntime,
-  addWorker,
-  addSkill,
-  addRehearsal,
-  addDemo,
-];
-for (const add of commands) add(program);
+const commandsByTask = {
+  'Get started:': [addDemo, addDoctor, addRehearsal, addSkill],
+  'Prepare a project:': [addRepos, addPrepare, addTrust, addRepairSpecs],
+  'Run one test:': [addRun, addSession, addDogfood, addOwners, addCase, addGrade],
+  'Find the cause:': [addWhy, addLogs, addWatch, addReplay, addDiagnose],
+  'Measure a change:': [addCampaign, addCompare, addBisect, addTrend, addReport],
+  'Follow and stop work:': [addStatus, addResume, addCancel, addClean],
+  'Run the runtime and hosts:': [addRuntime, addWorker],
+};
+program.commandsGroup('Get started:').helpCommand(true);
+for (const [task, commands] of Object.entries(commandsByTask)) {
+  program.commandsGroup(task);
+  for (const add of commands) add(program);
+}
 
 /** These may stand before or after any command's name. */
 function addCommonOptions(command: CommandUnknownOpts): void {

@@ -62,14 +62,14 @@ export function sameArmsWarning(names: string[]): string {
   return `The arms ${firstOf(quoted)} have the same files and models, so any difference between them is chance.`;
 }
 
-export function estimateNote(estimate: Estimate | null): string {
+export function estimateNote(estimate: Estimate | null, stopsEarly = false): string {
   if (estimate === null)
     return 'The store has no earlier trial of these tests with these models, so cost and time are unknown.';
   const { total_cost_usd: cost, seconds, earlier_trials, trials_left_out, cost_complete } = estimate;
   const price = cost === null ? 'an unknown amount' : `${cost_complete ? 'about ' : ''}${dollars(cost, cost_complete)}`;
   const rest =
     trials_left_out > 0 ? ` That leaves out ${count(trials_left_out, 'trial')} with no earlier one to go by.` : '';
-  return `By ${count(earlier_trials, 'earlier trial')}, it will cost ${price} and take about ${duration(seconds)}.${rest}`;
+  return `By ${count(earlier_trials, 'earlier trial')}, it will cost ${price} and take about ${duration(seconds)}${stopsEarly ? ', unless it stops early' : ''}.${rest}`;
 }
 
 export function budgetWarnings(estimate: Estimate | null, budget: Budget): string[] {
@@ -78,7 +78,5 @@ export function budgetWarnings(estimate: Estimate | null, budget: Budget): strin
   return [
     (cost ?? 0) > (budget.dollars ?? Infinity) && `${dollars(cost)} exceeds the budget of ${dollars(budget.dollars)}`,
     seconds > (budget.seconds ?? Infinity) && `${duration(seconds)} exceeds the budget of ${duration(budget.seconds)}`,
-  ].flatMap((text) =>
-    text ? `The estimate of ${text}, so the campaign will probably stop before its last trial.` : [],
-  );
+  ].flatMap((text) => (text ? `The estimate of ${text}, so the campaign may run out before its last trial.` : []));
 }

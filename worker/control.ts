@@ -50,7 +50,8 @@ export class Runtime {
 
   /** Why the runtime does not come up, if it has said so. */
   get failure(): ErrorBody | null {
-    return this.isUp ? null : this.#files.read('failure');
+    const failure = this.#files.read('failure');
+    return failure === null || this.isUp ? null : failure;
   }
 
   get wasStopped(): boolean {

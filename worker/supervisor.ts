@@ -62,6 +62,7 @@ async function keepServer(server: ServerSettings): Promise<string | null> {
     HOME: files.file(''),
     USER: 'concorde-e2e',
     TEMPORAL_VERSION_CHECK_DISABLED: '1',
+    GOGC: '400',
     PATH: process.env.PATH ?? '',
   };
   const started = await startComponent(files, 'server', serverCommand(server, ports, database.file), env);

@@ -1,4 +1,4 @@
-import { CancellationScope, patched, setCurrentDetails, sleep } from '@temporalio/workflow';
+import { CancellationScope, condition, patched, setCurrentDetails, sleep } from '@temporalio/workflow';
 import { type Ref, validationParts } from '../domain/protocol/protocol.js';
 import { continueAsNewUnlessCancelled, executeCancellableChild } from './children.js';
 import { asExecution, type Closed } from './execution.js';
@@ -10,7 +10,7 @@ import { doChore, lookUntil } from './steps.js';
 export interface LaneInput extends Ref {
   lane: number;
   turn: number;
-  /** Before its first trial. */
+  /** Before its first trial. Only older histories have it. */
   delayMs?: number;
 }
 
@@ -21,8 +21,12 @@ const TRIALS_PER_HISTORY = 25;
 const hasWaitedLong = (looks: number): boolean => looks >= 4 && patched('wait-uses-turns');
 
 /** Lanes that begin together stay in step, and queue for the processor and the server at every trial's start and end. */
-const LANE_GAP_MS = 300;
-const MAX_RAMP_MS = 10_000;
+const LANES_A_SECOND = 10;
+const MAX_RAMP_SECONDS = 10;
+
+/** Whole seconds, since Temporal's timers are no finer. */
+const secondsBefore = (lane: number, lanes: number): number =>
+  Math.floor((lane - 1) / Math.max(LANES_A_SECOND, lanes / MAX_RAMP_SECONDS));
 
 /** Runs one trial after another. A campaign has as many lanes as its concurrency. */
 export async function campaignLane({ delayMs, ...first }: LaneInput): Promise<void> {
@@ -68,6 +72,26 @@ function validateCases(id: string, { count, lanes, attempts }: Validation): Prom
   );
 }
 
+async function runLanes(id: string, lanes: number): Promise<void> {
+  let hasOneEnded = false;
+  async function runLane(lane: number): Promise<void> {
+    const seconds = secondsBefore(lane, lanes);
+    // Once a lane has found nothing more to take, the rest have no reason to wait.
+    if (seconds > 0 && patched('ramp-before-lanes'))
+      await condition(() => hasOneEnded, seconds * 1000, { summary: `Let the lanes before lane ${lane} begin` });
+    await executeCancellableChild(campaignLane, [{ id, lane, turn: 1 }], {
+      workflowId: `${id}/lane-${lane}`,
+      staticSummary: `Lane ${lane}`,
+    });
+    hasOneEnded = true;
+  }
+  const running = Array.from({ length: lanes }, (_, index) => runLane(index + 1));
+  // After a cancel, each lane first has its trial's evidence stored.
+  await Promise.all(running).finally(
+    () => CancellationScope.current().consideredCancelled && Promise.allSettled(running),
+  );
+}
+
 export function campaignRun({
   id,
   lanes,
@@ -77,17 +101,7 @@ export function campaignRun({
     if (validation) await validateCases(id, validation);
     await doChore({ id }, 'stock');
     setCurrentDetails('The trials run');
-    const gapMs = Math.min(LANE_GAP_MS, Math.floor(MAX_RAMP_MS / lanes));
-    const runLane = (lane: number): Promise<void> =>
-      executeCancellableChild(campaignLane, [{ id, lane, turn: 1, delayMs: (lane - 1) * gapMs }], {
-        workflowId: `${id}/lane-${lane}`,
-        staticSummary: `Lane ${lane}`,
-      });
-    const running = Array.from({ length: lanes }, (_, index) => runLane(index + 1));
-    // After a cancel, each lane first has its trial's evidence stored.
-    await Promise.all(running).finally(
-      () => CancellationScope.current().consideredCancelled && Promise.allSettled(running),
-    );
+    await runLanes(id, lanes);
     await doChore({ id }, 'summary');
   });
 }

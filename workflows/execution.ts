@@ -15,7 +15,8 @@ export interface Closed {
   outcome: string;
 }
 
-async function close({ id }: Ref, ending: Ending, cause?: string): Promise<Closed> {
+/** Also gives the ending that the execution's result has. Older histories lack it. */
+async function close({ id }: Ref, ending: Ending, cause?: string): Promise<Closed & { ending?: Ending }> {
   const summary = ending === 'completed' ? 'Keep the result and free the project' : `Clean up: ${ending}`;
   const closed = await CancellationScope.nonCancellable(() => step(summary, 'closeExecution', { id, ending, cause }));
   setCurrentDetails(`Ended: ${closed.outcome}`);
@@ -42,8 +43,10 @@ export async function asExecution(ref: Ref, steps: () => Promise<unknown>): Prom
       : error.cause instanceof TerminatedFailure
         ? 'terminated'
         : 'failed';
-    await close(ref, ending, error.cause?.message ?? error.message);
+    const closed = await close(ref, ending, error.cause?.message ?? error.message);
+    // A local step was repeated after a crash, and refused since the execution had completed.
+    if (ending === 'failed' && closed.ending === 'completed') return { outcome: closed.outcome };
     throw error;
   }
-  return close(ref, 'completed');
+  return { outcome: (await close(ref, 'completed')).outcome };
 }

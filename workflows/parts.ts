@@ -1,9 +1,15 @@
 import { CancellationScope, TemporalFailure } from '@temporalio/workflow';
 import type { Launch, Ref } from '../domain/protocol/protocol.js';
 import { executeCancellableChild } from './children.js';
-import { step } from './steps.js';
+import { type SessionInput, sessionStart } from './session.js';
+import { hasLocalSteps, step } from './steps.js';
 
-/** Runs a child workflow to its end. Its execution's own result says why it failed. */
+/** Its execution's own result says why it failed. */
+function unlessCancelled(error: unknown): void {
+  if (CancellationScope.current().consideredCancelled || !(error instanceof TemporalFailure)) throw error;
+}
+
+/** Runs a child workflow to its end. */
 export async function runChild(
   { type, input, summary, queue }: Launch,
   parentClosePolicy?: 'REQUEST_CANCEL',
@@ -16,13 +22,16 @@ export async function runChild(
       parentClosePolicy,
     });
   } catch (error) {
-    if (CancellationScope.current().consideredCancelled || !(error instanceof TemporalFailure)) throw error;
+    unlessCancelled(error);
   }
 }
 
-/** Runs another command as a part of this one, in a child workflow. Says whether what came of it lets this one go on. */
+/** Runs another command as a part of this one. Says whether what came of it lets this one go on. */
 export async function runPart({ id }: Ref, part: string, summary: string): Promise<boolean> {
   const launch = await step(summary, 'beginPart', { id, part });
-  if (launch !== null) await runChild(launch);
+  // A trial has only the one session, whose own workflow would cost more than all its steps.
+  if (launch?.type === 'sessionStart' && hasLocalSteps())
+    await sessionStart(launch.input as SessionInput).catch(unlessCancelled);
+  else if (launch !== null) await runChild(launch);
   return step(`${summary}: take its result`, 'endPart', { id, part });
 }

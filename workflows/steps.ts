@@ -1,10 +1,17 @@
 import {
+  ActivityFailure,
   type ActivityOptions,
+  ApplicationFailure,
   condition,
   defineSignal,
+  isCancellation,
+  type LocalActivityOptions,
+  patched,
   scheduleActivity,
+  scheduleLocalActivity,
   setCurrentDetails,
   setHandler,
+  workflowInfo,
 } from '@temporalio/workflow';
 import type { Activities } from '../activities/types.js';
 import { CHORES, type Chore, LOOK_AGAIN, type Poll, type Ref } from '../domain/protocol/protocol.js';
@@ -15,6 +22,19 @@ const OPTIONS: ActivityOptions = {
   heartbeatTimeout: '3 seconds',
   retry: { initialInterval: '100 milliseconds', maximumInterval: '5 seconds' },
 };
+
+/** It holds its workflow task open, and with it any cancel, so it gets one short attempt. */
+const LOCAL_OPTIONS: LocalActivityOptions = { scheduleToCloseTimeout: '2 seconds', retry: { maximumAttempts: 1 } };
+
+/**
+ * The workflows that every trial pays for. A local activity costs no call to the server, but is in the history only once
+ * its workflow next waits. So after a crash, all their steps since the last wait may be repeated, and not just the last.
+ * Histories depend on this list: another workflow needs a patch of its own.
+ */
+const WITH_LOCAL_STEPS = ['campaignLane', 'trial', 'sessionStart'];
+
+export const hasLocalSteps = (): boolean =>
+  WITH_LOCAL_STEPS.includes(workflowInfo().workflowType) && patched('local-steps');
 
 /** Only a signal that went astray lets this timer fire. */
 const FALLBACK_MS = 10 * 60_000;
@@ -31,7 +51,14 @@ export function step<Name extends keyof Activities>(
   input: Input<Name>,
 ): Promise<Output<Name>> {
   setCurrentDetails(summary);
-  return scheduleActivity(name, [input], { ...OPTIONS, summary });
+  const schedule = (): Promise<Output<Name>> => scheduleActivity(name, [input], { ...OPTIONS, summary });
+  if (!hasLocalSteps()) return schedule();
+  return scheduleLocalActivity<Output<Name>>(name, [input], { ...LOCAL_OPTIONS, summary }).catch((error: unknown) => {
+    const cause = error instanceof ActivityFailure ? error.cause : error;
+    if (isCancellation(error) || (cause instanceof ApplicationFailure && cause.nonRetryable)) throw error;
+    // It is slow, or has met a passing fault. Only an ordinary activity can wait without growing the history.
+    return schedule();
+  });
 }
 
 let signalled = false;

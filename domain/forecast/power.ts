@@ -3,10 +3,8 @@ import { type Arm, canRun, isSample, type Outline } from '../campaign/campaign.j
 import type { Power, Smallest } from '../campaign/description-schema.js';
 import { groupBy } from '../common/lists.js';
 import { canDiffer, type Design, isExact, smallestDrop, smallestGain } from '../statistics/smallest-difference.js';
-import { sum } from '../statistics/statistics.js';
+import { LEVEL, sum } from '../statistics/statistics.js';
 import { type EarlierTrials, trialsLike } from './earlier.js';
-
-const LEVEL = 0.05;
 
 /** Where no earlier trial tells the baseline's rate. */
 const ASSUMED_RATE = { test: 0.9, dataset: 0.5 };
@@ -38,7 +36,7 @@ function smallestOf(design: Design): Smallest {
 }
 
 /** For each later arm that has a test in common with the first. */
-export function powerOf({ tests, arms, repeats }: Outline, earlier: EarlierTrials): Power[] {
+export function powerOf({ tests, arms, repeats, stopEarly }: Outline, earlier: EarlierTrials): Power[] {
   const [baseline, ...candidates] = arms;
   if (baseline === undefined) return [];
   const pairs = candidates.map((candidate) => {
@@ -50,7 +48,7 @@ export function powerOf({ tests, arms, repeats }: Outline, earlier: EarlierTrial
   const answers = new Map<string, Smallest>();
   const answer = (rates: number[], isDataset: boolean): Smallest => {
     const key = `${isDataset} ${rates}`;
-    const found = answers.get(key) ?? smallestOf({ rates, repeats, isDataset, level });
+    const found = answers.get(key) ?? smallestOf({ rates, repeats, isDataset, stopsEarly: stopEarly, level });
     answers.set(key, found);
     return found;
   };

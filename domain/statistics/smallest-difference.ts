@@ -1,7 +1,9 @@
 // The smallest difference in pass rates that one test of a comparison finds with 80% power.
+import { NO_PAIRS, withPair } from './boundaries.js';
 import { binomial, normalQuantile } from './distributions.js';
 import { pairedTest } from './instances.js';
 import { type Count, exactTest, POWER, sum } from './statistics.js';
+import { boundaryFor, isFutile } from './stopping.js';
 
 /** One p-value of a comparison, before any trial has run. */
 export interface Design {
@@ -10,6 +12,7 @@ export interface Design {
   repeats: number;
   /** They are instances, which get the paired test. */
   isDataset: boolean;
+  stopsEarly?: boolean;
   /** What the p-value must reach. */
   level: number;
 }
@@ -20,11 +23,15 @@ const MAX_SIMULATED_TRIALS = 30;
 const SIMULATIONS = 1000;
 const POINTS = 100;
 
-export const isExact = ({ rates, repeats, isDataset }: Design): boolean =>
-  !isDataset && rates.length === 1 && repeats <= MAX_EXACT_REPEATS;
+export const isExact = ({ rates, repeats, isDataset, stopsEarly }: Design): boolean =>
+  !isDataset && !stopsEarly && rates.length === 1 && repeats <= MAX_EXACT_REPEATS;
 
 /** Whether all passes against none would be significant. That outcome and its mirror image are two of `orders`. */
-export function canDiffer({ rates, repeats, isDataset, level }: Design): boolean {
+export function canDiffer({ rates, repeats, isDataset, stopsEarly, level }: Design): boolean {
+  if (stopsEarly) {
+    const [boundary, count] = [boundaryFor(rates.length, repeats), rates.length * repeats];
+    return boundary.chanceOf(boundary.lead({ ...NO_PAIRS, count, wins: count })) <= level;
+  }
   let orders = 2;
   if (!isDataset) for (let k = 2; k <= repeats; k += 1) orders *= 4 - 2 / k;
   return 2 / orders ** rates.length <= level * (1 + 1e-9);
@@ -48,17 +55,38 @@ function exactPower({ rates: [rate = 0], repeats: judged, level }: Design): (dro
   };
 }
 
-/** Every drop gets the same random numbers, so a plan always has one answer. */
+/** Draws whether a trial passes. Every drop gets the same random numbers, so a plan always has one answer. */
+function seededTrials(): (rate: number) => boolean {
+  let seed = 20_260_101;
+  return (rate) => {
+    seed = (seed * 48_271) % 2_147_483_647;
+    return seed / 2_147_483_647 < rate;
+  };
+}
+
+/** It follows one question of a campaign that stops early, which is given up when it is futile. */
+function stoppingPower({ rates, repeats, level }: Design, drop: number): number {
+  const [passes, boundary] = [seededTrials(), boundaryFor(rates.length, repeats)];
+  function isFound(): boolean {
+    let pairs = NO_PAIRS;
+    for (let left = repeats - 1; left >= 0; left -= 1) {
+      for (const rate of rates) pairs = withPair(pairs, passes(rate), passes(rate - drop));
+      if (-boundary.lead(pairs) * boundary.weight(pairs.count) >= boundary.criticalScore(level)) return true;
+      if (isFutile(boundary, pairs, left * rates.length, level)) break;
+    }
+    return false;
+  }
+  return Array.from({ length: SIMULATIONS }, isFound).filter(Boolean).length / SIMULATIONS;
+}
+
 function simulatedPower({ rates, repeats, isDataset, level }: Design, drop: number): number {
-  let [seed, found] = [20_260_101, 0];
+  const passes = seededTrials();
   const draw = (rate: number): Count => {
     let passed = 0;
-    for (let trial = 0; trial < repeats; trial += 1) {
-      seed = (seed * 48_271) % 2_147_483_647;
-      if (seed / 2_147_483_647 < rate) passed += 1;
-    }
+    for (let trial = 0; trial < repeats; trial += 1) passed += Number(passes(rate));
     return { passed, judged: repeats };
   };
+  let found = 0;
   for (let run = 0; run < SIMULATIONS; run += 1) {
     const strata = rates.map((rate) => ({ baseline: draw(rate), candidate: draw(rate - drop) }));
     const { p, excess } = isDataset ? pairedTest(strata) : exactTest(strata);
@@ -82,6 +110,7 @@ function approximateTest({ rates, repeats, isDataset, level }: Design): (drop: n
 
 /** Whether a drop is found often enough, by the best method that is cheap. */
 function finderFor(design: Design): (drop: number) => boolean {
+  if (design.stopsEarly) return (drop) => stoppingPower(design, drop) >= POWER;
   if (isExact(design)) {
     const power = exactPower(design);
     return (drop) => power(drop) >= POWER;

@@ -40,9 +40,12 @@ const MAX_LATTICE = 100;
 /** A question is futile once not even a rest that is so many standard deviations luckier than expected would settle it. */
 const LUCK = 1.65;
 
+export const boundaryFor = (tests: number, most: number): Boundary =>
+  tests === 1 && most <= MAX_LATTICE ? countsBoundary(most) : signsBoundary(most * tests);
+
 const questionOf = (tests: Rounds[], most: number): Question => ({
   ...{ tests, pairs: NO_PAIRS, p: 1, peak: 0 },
-  boundary: tests.length === 1 && most <= MAX_LATTICE ? countsBoundary(most) : signsBoundary(most * tests.length),
+  boundary: boundaryFor(tests.length, most),
 });
 
 function lookAt(question: Question, round: number): void {
@@ -60,8 +63,8 @@ function lookAt(question: Question, round: number): void {
 }
 
 /** By the normal approximation. Giving up can only make a false difference rarer, so this need not be exact. */
-function isFutile({ boundary, pairs, tests }: Question, roundsLeft: number, level: number): boolean {
-  const share = pairs.count / (pairs.count + roundsLeft * tests.length);
+export function isFutile(boundary: Boundary, pairs: Pairs, pairsLeft: number, level: number): boolean {
+  const share = pairs.count / (pairs.count + pairsLeft);
   const needed = boundary.criticalScore(level) * Math.sqrt(share) - LUCK * Math.sqrt(1 - share);
   return Math.abs(boundary.lead(pairs)) < needed;
 }
@@ -92,7 +95,8 @@ export function follow(comparisons: Rounds[][], most: number): Course[] {
       course.rounds = round;
       const found = course.asked.filter((question) => settled.has(question));
       const isDone = (question: Question): boolean =>
-        settled.has(question) || (round < most && isFutile(question, most - round, level));
+        settled.has(question) ||
+        (round < most && isFutile(question.boundary, question.pairs, (most - round) * question.tests.length, level));
       // A regression is the answer, whatever the other tests may show. An improvement does not rule one out.
       if (found.some(({ peak }) => peak < 0) || course.asked.every(isDone))
         course.end = found.length > 0 ? 'settled' : 'futile';

@@ -1,11 +1,11 @@
 // Each test with each arm over the campaigns, and where its rate dropped.
+
 import { groupBy } from '../common/lists.js';
 import { type ChangePoint, changePoints, pooled } from '../statistics/change-points.js';
+import { LEVEL } from '../statistics/statistics.js';
 import { changesAlong } from './changes.js';
 import type { Observation } from './observations.js';
 import type { Change, Drop, Point, Series } from './trend-schema.js';
-
-const LEVEL = 0.05;
 
 /** A drop before it is put into words. */
 export type FoundDrop = Omit<Drop, 'bisect' | 'detail'>;

@@ -39,6 +39,7 @@ export type Flag = 'started' | 'cancel' | 'printed' | 'keys-lost';
 /** The files of a confinement. */
 export const [CONFINED_ENVIRONMENT, LIFTED] = ['environment.json', 'lifted'];
 
+const versionSchema = z.object({ version: z.number() });
 const environmentSchema = z.record(z.string(), z.string());
 const callerSchema = z.object({ variables: environmentSchema, retired: z.array(environmentSchema) });
 const NO_CALLER: CallerFile = { variables: {}, retired: [] };
@@ -88,9 +89,7 @@ export class Execution {
 
   static open(home: string, id: string): Execution {
     const file = join(folderOf(home, id), 'execution.json');
-    const stored = EXECUTION_ID.test(id.replace(PART_ID, ''))
-      ? readRecord(file, z.looseObject({ version: z.number() }))
-      : null;
+    const stored = EXECUTION_ID.test(id.replace(PART_ID, '')) ? readRecord(file, versionSchema) : null;
     if (stored === null && EXECUTION_ID.test(id) && (hasBegun(home, id) || Execution.openIds(home).includes(id)))
       throw new E2eError('record_invalid', `${file} is gone.`, { file });
     if (stored === null) {

@@ -107,7 +107,8 @@ async function keep(job: Job, spec: JobSpec, caller: Environment): Promise<End> 
 
 async function main(folder: string, environmentFile: string): Promise<void> {
   const job = new Job(folder);
-  if (!(await retryOnFullDisk(() => claimRecord(job.file('keeper.json'), self())))) return;
+  // The claim is the file's name. What it says is of no use after a power cut.
+  if (!(await retryOnFullDisk(() => claimRecord(job.file('keeper.json'), self(), { flush: false })))) return;
   const startedAt = Date.now();
   const caller = readRecord<CallerFile>(environmentFile);
   // Whoever closes the execution writes this file first and looks for keepers after, so one of us sees the other.

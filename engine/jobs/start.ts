@@ -72,6 +72,16 @@ export async function startJob(execution: Execution, job: Job, plan: () => JobPl
   await launchKeeper(execution, job);
 }
 
+const QUICK_MS = 300;
+
+/** For a job that often ends at once. A moment's wait for it here is cheaper than a signal and another look. */
+export async function startQuickJob(execution: Execution, job: Job, plan: () => JobPlan): Promise<void> {
+  if (job.keeper() !== null) return;
+  await startJob(execution, job, plan);
+  const giveUpAt = performance.now() + QUICK_MS;
+  while (job.state().state === 'running' && performance.now() < giveUpAt) await sleep(10);
+}
+
 /**
  * Starts a job unless it was started, and says how it ended. Until then the answer is null, and the calling workflow
  * is signalled at its end, or once `sooner` holds. A job is reported lost only after what survived of it has been ended.

@@ -104,9 +104,11 @@ export function asActivity(host: ActivityHost, name: string, step: Step): (input
     const context = Context.current();
     const workflowId = context.info.workflowExecution?.workflowId ?? '';
     // Cancelling an activity stops nothing: a worker's shutdown and a server's outage cause that too.
-    const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+    const heartbeat = context.info.isLocal ? undefined : setInterval(() => context.heartbeat(), HEARTBEAT_MS);
     try {
-      if (!isWithin(workflowId, input.id)) throw new E2eError('no_execution', `${workflowId} belongs to no execution`);
+      // An execution's own workflow may also take the steps of one of its parts.
+      if (!isWithin(workflowId, input.id) && dirname(input.id) !== workflowId)
+        throw new E2eError('no_execution', `${workflowId} belongs to no execution`);
       return await serialized(input.id, () => perform(host, name, step, input, workflowId));
     } catch (error) {
       throw error instanceof E2eError && !isTransient(error)

@@ -65,7 +65,7 @@ export async function closeExecution(
   table: HookTable,
   execution: Execution,
   closure: Closure,
-): Promise<{ outcome: string }> {
+): Promise<{ outcome: string; ending: Ending }> {
   const hooks = hooksOf(table, execution);
   requireNoOtherCloser(execution);
   const attempt = despiteFaults(hooks, execution);
@@ -93,7 +93,7 @@ export async function closeExecution(
   }
   rmSync(execution.file('answer.json'), { force: true });
   execution.dropEnvironment();
-  return { outcome: labelOf(result.answer) };
+  return { outcome: labelOf(result.answer), ending: result.ending };
 }
 
 /** Closes a part whose own workflow will not. */

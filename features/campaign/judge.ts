@@ -9,7 +9,7 @@ import type { TrialVerdict } from '../../domain/verdicts/verdict.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import type { Job } from '../../engine/jobs/job.js';
 import { retryLostJob } from '../../engine/jobs/retry.js';
-import { type JobPlan, jobOf, jobsOf, pollJob } from '../../engine/jobs/start.js';
+import { type JobPlan, jobOf, jobsOf, pollJob, startQuickJob } from '../../engine/jobs/start.js';
 import { endJob } from '../../engine/jobs/stop.js';
 import type { Watch } from '../../engine/jobs/watcher.js';
 import { readExcerpt } from '../../system/files/paths.js';
@@ -25,6 +25,7 @@ async function pollJudge(
   const { judge, judgeTimeout = GRADE_SECONDS } = test;
   if (judge === undefined) throw new Error(`the test ${test.name} has no judge`);
   const plan = (): JobPlan => ({ argv: judge, cwd: projectOf(test, directory), deadlineSeconds: judgeTimeout });
+  await startQuickJob(execution, job, plan);
   const end = await pollJob(execution, job, plan, watch);
   if (end !== null) await endJob(job);
   return end?.state ?? null;

@@ -95,8 +95,8 @@ export async function nextTrial(
 
   const wasWaiting = putBack(ledger, String(lane));
   const last = ledger.running[lane];
-  // After a lost database, the lane's new workflow counts its turns from 1 again.
-  if (last && (last.turn === turn || (turn === 1 && campaign.attempt(last) === null))) {
+  // A lane may ask for an earlier turn: after a crash it repeats its local steps, and after a lost database all of them.
+  if (last && (last.turn === turn || (turn < last.turn && campaign.attempt(last) === null))) {
     campaign.saveLedger({ ...ledger, running: { ...ledger.running, [lane]: { ...last, turn } } });
     return found(launchOf(execution, ledger, last));
   }

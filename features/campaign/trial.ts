@@ -17,6 +17,7 @@ import type { Limits } from '../../domain/session/limits.js';
 import { accountOf } from '../../domain/verdicts/account.js';
 import type { TrialVerdict } from '../../domain/verdicts/verdict.js';
 import type { Execution } from '../../engine/executions/execution.js';
+import { jobOf } from '../../engine/jobs/start.js';
 import type { Part } from '../../engine/lifecycle/hooks.js';
 import { exists } from '../../system/files/paths.js';
 import { PROJECT } from '../dogfood/directory.js';
@@ -103,8 +104,8 @@ export function trialParts(execution: Execution): Record<string, Part> {
   /** Whether there is more to do: a scenario whose session a limit cut short is evaluated, and a judge may follow. */
   async function takeTest(answer: Answer): Promise<boolean> {
     const isCutShort = 'error' in answer && accountOf(answer).limit !== null;
-    // What is judged must hold still, and spend no more.
-    if (isCutShort) await endAllProcesses(execution);
+    // What is judged must hold still, and spend no more. After a crash, this may be asked again while the judge runs.
+    if (isCutShort && !exists(jobOf(execution, 'judge-1').folder)) await endAllProcesses(execution);
     return test.type === 'dogfood'
       ? isCutShort
       : test.judge !== undefined && testVerdict(execution)?.status === 'passed';

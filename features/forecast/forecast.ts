@@ -17,6 +17,6 @@ export async function forecastOf(plan: Plan, store: string, caller: Environment)
     power,
     estimate,
     warnings: [...same, ...powerWarnings(power, plan.repeats), ...budgetWarnings(estimate, plan.budget)],
-    notes: [...powerNotes(power), estimateNote(estimate)],
+    notes: [...powerNotes(power), estimateNote(estimate, plan.stopEarly)],
   };
 }

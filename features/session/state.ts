@@ -34,5 +34,7 @@ export function saveSession(execution: Execution, session: Session): void {
   const hasProject = isDirectory(project);
   if (hasProject) makeLogs(project, execution.record.umask, session.directory);
   writeRecord(execution.file('session.json'), session);
-  if (hasProject) writeRecord(recordFile(session.directory), recordOf(execution, session));
+  // Until the end, each save makes it anew from our state.
+  if (hasProject)
+    writeRecord(recordFile(session.directory), recordOf(execution, session), { flush: session.ended !== null });
 }

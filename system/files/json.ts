@@ -1,9 +1,8 @@
-import { randomBytes } from 'node:crypto';
-import { linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { linkSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import type * as z from 'zod';
 import { E2eError, errnoOf, isDamaged, messageOf } from '../../domain/common/errors.js';
 import { pretty } from '../../domain/common/json.js';
-import { type ReplaceOptions, replaceFile } from './replace.js';
+import { draftOf, type ReplaceOptions, replaceFile } from './replace.js';
 import { decodeText } from './text.js';
 
 export const isMissing = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(errnoOf(error) ?? '');
@@ -11,7 +10,8 @@ export const isMissing = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].incl
 /** A file's text without its byte order mark, or null if there is no such file. */
 export function readText(file: string): string | null {
   try {
-    return decodeText(readFileSync(file));
+    // Many records are asked for before they exist, and an error costs far more than this look.
+    return statSync(file, { throwIfNoEntry: false }) ? decodeText(readFileSync(file)) : null;
   } catch (error) {
     if (isMissing(error)) return null;
     throw error;
@@ -68,11 +68,10 @@ export function writeRecord(file: string, value: unknown, options?: ReplaceOptio
 }
 
 /** Creates a file, whole, unless it exists. Of any number of callers, exactly one gets true. */
-export function claimRecord(file: string, value: unknown): boolean {
-  // Containers that share a store have pids in common.
-  const draft = `${file}.${randomBytes(6).toString('hex')}.claim`;
+export function claimRecord(file: string, value: unknown, { flush = true } = {}): boolean {
+  const draft = draftOf(file, 'claim');
   try {
-    writeFileSync(draft, pretty(value), { flush: true });
+    writeFileSync(draft, pretty(value), { flush });
     linkSync(draft, file);
     return true;
   } catch (error) {

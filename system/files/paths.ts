@@ -25,12 +25,16 @@ function unlessMissing<T>(read: () => T, otherwise: T): T {
   }
 }
 
-export const isDirectory = (path: string): boolean => unlessMissing(() => statSync(path).isDirectory(), false);
+/** Most files that we ask for are not there, and an error costs many times what the look does. */
+const QUIETLY = { throwIfNoEntry: false } as const;
+
+export const isDirectory = (path: string): boolean =>
+  unlessMissing(() => statSync(path, QUIETLY)?.isDirectory() ?? false, false);
 
 /** Through a link, too. A pipe is none, and would block whoever read it. */
 export function isFile(path: string): boolean {
   try {
-    return statSync(path).isFile();
+    return statSync(path, QUIETLY)?.isFile() ?? false;
   } catch {
     return false;
   }
@@ -48,14 +52,16 @@ export function isReadable(file: string): boolean {
 export const textAt = (file: string): string | null => (isFile(file) ? readText(file) : null);
 
 /** Whether anything has this name, a dangling link included. */
-export const exists = (path: string): boolean => unlessMissing(() => lstatSync(path) !== undefined, false);
+export const exists = (path: string): boolean => unlessMissing(() => lstatSync(path, QUIETLY) !== undefined, false);
 
 /** The path itself, or the nearest folder above it that is taken. */
 export const nearestExisting = (path: string): string => (exists(path) ? path : nearestExisting(dirname(path)));
 
-export const modifiedAt = (path: string): number | null => unlessMissing(() => statSync(path).mtimeMs, null);
+export const modifiedAt = (path: string): number | null =>
+  unlessMissing(() => statSync(path, QUIETLY)?.mtimeMs ?? null, null);
 
-export const namesIn = (directory: string): string[] => unlessMissing(() => readdirSync(directory), []);
+export const namesIn = (directory: string): string[] =>
+  unlessMissing(() => (statSync(directory, QUIETLY) ? readdirSync(directory) : []), []);
 
 export const isInside = (path: string, directory: string): boolean => `${path}/`.startsWith(join(directory, '/'));
 

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { chmodSync, chownSync, closeSync, openSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 
 export interface ReplaceOptions {
@@ -8,13 +7,17 @@ export interface ReplaceOptions {
   flush?: boolean;
 }
 
+/** Not by pid, which containers that share a store have in common, nor by node:crypto, which every keeper would have to load. */
+export const draftOf = (file: string, ending: string): string =>
+  `${file}.${Math.floor(Math.random() * 2 ** 48).toString(16)}.${ending}`;
+
 /**
  * Replaces a file in one step: a reader, or a crash, sees the old text or the new.
  * write-file-atomic would not do: it ignores a short write, so on a full disk it puts a cut file in place.
  */
 export function replaceFile(file: string, text: string, { mode = 0o666, flush = true }: ReplaceOptions = {}): void {
   const old = statSync(file, { throwIfNoEntry: false });
-  const draft = `${file}.${randomBytes(4).toString('hex')}.tmp`;
+  const draft = draftOf(file, 'tmp');
   try {
     writeFileSync(draft, text, { mode: old?.mode ?? mode, flush, flag: 'wx' });
     if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
@@ -32,7 +35,7 @@ export async function replaceInPieces(
   fill: (write: (text: string) => void) => Promise<void>,
   attempt = <T>(action: () => T): T => action(),
 ): Promise<void> {
-  const draft = `${file}.${randomBytes(4).toString('hex')}.tmp`;
+  const draft = draftOf(file, 'tmp');
   const descriptor = attempt(() => openSync(draft, 'wx'));
   try {
     await fill((text) => attempt(() => writeFileSync(descriptor, text)));

@@ -4,9 +4,9 @@ import { hasWork } from '../../../../domain/campaign/ledger.js';
 import { rebuiltLedger } from '../../../../domain/campaign/rebuild.js';
 import { bisectionLines } from '../../../../report/bisection.js';
 import { seeded } from '../../../support/campaigns.js';
+import { slowTest } from '../../../support/chaos.js';
 import { rowIn } from '../../../support/doc-tables.js';
 import { bisectionOutline, draw, simulate } from '../../../support/simulation.js';
-import { slowTest } from '../../../support/speed.js';
 
 function search(fields, resultOf, dollars) {
   const played = simulate(bisectionOutline({ commits: 17, ...fields }), resultOf, dollars);

@@ -6,8 +6,8 @@ import { rebuiltLedger } from '../../../../domain/campaign/rebuild.js';
 import { lessSaved } from '../../../../domain/campaign/stop-early.js';
 import { sidesOf } from '../../../../features/campaign/summary.js';
 import { seeded } from '../../../support/campaigns.js';
+import { slowTest } from '../../../support/chaos.js';
 import { draw, outlineOf, simulate } from '../../../support/simulation.js';
-import { slowTest } from '../../../support/speed.js';
 
 function play(fields, resultOf) {
   const { outline, ledger, attempts } = simulate(outlineOf({ stopEarly: true, repeats: 30, ...fields }), resultOf);

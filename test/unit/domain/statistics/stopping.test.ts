@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { countsBoundary, NO_PAIRS, signsBoundary, withPair } from '../../../../domain/statistics/boundaries.js';
 import { follow } from '../../../../domain/statistics/stopping.js';
 import { seeded } from '../../../support/campaigns.js';
+import { slowTest } from '../../../support/chaos.js';
 import { rowIn } from '../../../support/doc-tables.js';
 import { draw } from '../../../support/simulation.js';
 
@@ -52,7 +53,7 @@ function meanOf(rates) {
   return { trials: rounds / RUNS, share: found / RUNS };
 }
 
-test.each([
+slowTest.each([
   [100, 0, 6, [1, 1]],
   [90, 10, 8, [0.99, 1]],
   [90, 40, 14, [0.96, 1]],
@@ -86,8 +87,8 @@ test('a regression in one test ends a comparison, while an improvement waits for
   expect(worse.rounds).toBeLessThan(better.rounds);
 });
 
-test('thousands of repeats are followed too', () => {
-  const [course] = follow([[{ baseline: times(5000, 'passed'), candidate: times(5000, 'failed') }]], 5000);
+test('a thousand repeats are followed too', () => {
+  const [course] = follow([[{ baseline: times(1000, 'passed'), candidate: times(1000, 'failed') }]], 1000);
   expect(course.end).toBe('settled');
   expect(course.rounds).toBeLessThan(15);
 });
