@@ -1,10 +1,11 @@
 // A trend, as the terminal and the page word it.
+import { shortCommit } from '../domain/campaign/bisection-result.js';
 import type { Point, Series, Trend } from '../domain/trend/trend-schema.js';
 import { count } from './shared/words.js';
 import { alignedRows } from './text.js';
 import { dollars, duration, percent, range } from './wording.js';
 
-export const shortCommit = (commit: string | null): string => commit?.slice(0, 10) ?? 'none';
+export const commitText = (commit: string | null): string => shortCommit(commit ?? 'none');
 
 export const seriesTitle = ({ test, arm }: Series): string => `${test} with ${arm}`;
 
@@ -13,7 +14,7 @@ export const POINT_HEADS = ['Campaign', 'Commit', 'Passed', 'Rate', '95% interva
 /** In the order of `POINT_HEADS`. */
 export const pointCells = (point: Point): string[] => [
   point.campaign,
-  shortCommit(point.commit),
+  commitText(point.commit),
   `${point.passed} of ${point.passed + point.failed}`,
   percent(point.rate),
   range(point.interval),

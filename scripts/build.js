@@ -20,9 +20,7 @@ async function bundle(entry) {
     target: 'node20',
     // The SDK has native code and worker threads, which must be found where npm put them.
     // The others are large, and only some commands load them.
-    external: ['@temporalio/*', 'jsonc-parser', 'yaml', 'fzstd'],
-    // A script that is run from bytecode has `require`, but no `import()`.
-    supported: { 'dynamic-import': false },
+    external: ['@temporalio/*', 'jsonc-parser', 'yaml', 'hyparquet', 'fzstd'],
     // Node starts CommonJS sooner, and short text too. Names are kept, for tracebacks.
     format: 'cjs',
     minifyWhitespace: true,
@@ -34,27 +32,6 @@ async function bundle(entry) {
     define: { 'import.meta.url': '__url' },
   });
   return outputFiles?.[0]?.text ?? '';
-}
-
-/**
- * The files of a program that starts from bytecode: see system/cached-main.ts. It is run once with these arguments.
- * @type {(name: string, entry: string, args: string[]) => Promise<Record<string, string | Buffer>>}
- */
-async function bundleWithBytecode(name, entry, args) {
-  const main = `(function (require, __filename) {${(await bundle(entry)).replace(/^#!.*/, '')}})`;
-  const { output } = spawnSync(process.execPath, ['scripts/bytecode.js', `dist/${name}.main.cjs`, ...args], {
-    cwd: root,
-    env: {},
-    input: main,
-    stdio: ['pipe', 'ignore', 'inherit', 'pipe'],
-    maxBuffer: Number.POSITIVE_INFINITY,
-  });
-  if (!output[3]?.length) throw new Error(`V8 gave no bytecode for ${entry}.`);
-  return {
-    [`${name}.main.cjs`]: main,
-    [`${name}.cache`]: output[3],
-    [`${name}.cjs`]: await bundle('system/cached-main.ts'),
-  };
 }
 
 /**
@@ -98,20 +75,20 @@ const files = {
   'supervisor.cjs': await bundle('worker/supervisor.ts'),
   'keeper.cjs': await bundle('engine/jobs/keeper.ts'),
   'holder.cjs': await bundle('adapters/concorde/lock-holder.ts'),
-  ...(await bundleWithBytecode('chore', 'worker/chore.ts', [])),
+  'chore.cjs': await bundle('worker/chore.ts'),
   'download.cjs': await bundle('worker/download-main.ts'),
   'model.cjs': await bundle('rehearsal/model/server/main.ts'),
   'recorded-model.cjs': await bundle('features/replay/recorded-model.ts'),
-  ...(await bundleWithBytecode('cli', 'cli/main.ts', ['--version'])),
+  'cli.cjs': await bundle('cli/main.ts'),
 };
 
 /**
  * A runtime of the last build may be starting these files meanwhile, so each is replaced in one step.
- * @type {(name: string, content: string | Buffer) => void}
+ * @type {(name: string, text: string) => void}
  */
-function emit(name, content) {
+function emit(name, text) {
   const file = join(root, 'dist', name);
-  writeFileSync(`${file}.${process.pid}`, content, { mode: content.indexOf('#!') === 0 ? 0o755 : 0o644 });
+  writeFileSync(`${file}.${process.pid}`, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
   renameSync(`${file}.${process.pid}`, file);
 }
 
@@ -119,8 +96,7 @@ mkdirSync(join(root, 'dist'), { recursive: true });
 const hash = createHash('sha256').update(readFileSync(join(root, 'package.json')));
 for (const [name, code] of Object.entries(files)) {
   emit(name, code);
-  // Bytecode differs from one Node to another.
-  if (typeof code === 'string') hash.update(code);
+  hash.update(code);
 }
 
 /**

@@ -22,8 +22,10 @@ export const SPOILERS = [SCENARIOS, 'specs/concorde/e2e', 'tests/concorde/e2e'];
 /** What is installed has changed over Concorde's history, so this names only what never is. */
 const NEVER_INSTALLED = /^(docs|specs|tests|references|scripts\/e2e|\.github)\/|^(README|CHANGELOG|CONTRIBUTING)[^/]*$/;
 
-/** Whether a file of the checkout may reach a trial. */
 export const mayBeInstalled = (path: string): boolean => path === DRIVER || !NEVER_INSTALLED.test(path);
+
+/** The session of a scenario may read the clone that its Concorde came from. */
+export const isInScenarioClone = (path: string): boolean => !SPOILERS.some((folder) => path.startsWith(`${folder}/`));
 
 export const scenariosOf = (checkout: string): string => join(checkout, SCENARIOS);
 

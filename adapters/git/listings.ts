@@ -117,7 +117,7 @@ export async function tipsOf(cwd: string, caller: Environment): Promise<Tip[]> {
   return tips;
 }
 
-/** The commits after `from`, up to `to`, along first parents and the oldest first. At most `limit` of the newest. */
+/** The descendants of `from`, up to `to`, along first parents and the oldest first. At most `limit` of the newest. */
 export async function firstParents(
   from: string,
   to: string,
@@ -126,7 +126,11 @@ export async function firstParents(
   caller: Environment,
 ): Promise<string[]> {
   const args = ['rev-list', '--first-parent', '--reverse', `--max-count=${limit}`, to, `^${from}`, '--'];
-  return entriesOf(await git(args, cwd, caller), '\n');
+  // With --first-parent, this flag would lose a path that comes in through a merge.
+  const descendants = new Set(
+    entriesOf(await git(['rev-list', '--ancestry-path', to, `^${from}`, '--'], cwd, caller), '\n'),
+  );
+  return entriesOf(await git(args, cwd, caller), '\n').filter((commit) => descendants.has(commit));
 }
 
 export const isAncestor = async (earlier: string, later: string, cwd: string, caller: Environment): Promise<boolean> =>

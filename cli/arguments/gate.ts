@@ -74,6 +74,8 @@ export function gatedByVerdict(
 export function gatedIfSummary(screen: Screen, reply: Reply, options: GateOptions): Reply {
   if (isObject(reply.json) && 'cells' in reply.json)
     return gated(screen, reply, reply.json as unknown as Summary, options);
-  if (reply.status === 0 && hasGate(options)) screen.say(NO_RESULT_YET);
+  const isBisection = isObject(reply.json) && 'candidates' in reply.json;
+  if (reply.status === 0 && hasGate(options))
+    screen.say(isBisection ? 'The --fail flags do nothing for a bisection. Read its `state`.' : NO_RESULT_YET);
   return reply;
 }

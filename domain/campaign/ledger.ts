@@ -88,6 +88,8 @@ export const ledgerSchema = z.object({
       cause: z.string(),
       length: z.number(),
       tests: z.array(z.string()).default([]),
+      /** Only in a bisection. */
+      commits: z.array(z.string()).optional(),
       givenUp: z.array(entrySchema),
     })
     .nullable(),
@@ -206,17 +208,20 @@ export function settle(ledger: Ledger, lane: string, attempt: Attempt, outline: 
     ledger.again.push(entry);
     return;
   }
-  const streak = ledger.streak?.cause === cause ? ledger.streak : { cause, length: 0, tests: [], givenUp: [] };
+  const streak: Ledger['streak'] =
+    ledger.streak?.cause === cause ? ledger.streak : { cause, length: 0, tests: [], givenUp: [] };
   ledger.streak = streak;
   streak.length += 1;
   streak.tests = [...new Set([...streak.tests, attempt.test])];
+  if (outline.bisection) streak.commits = [...new Set([...(streak.commits ?? []), attempt.arm])];
   if (entry.tries < retries) ledger.again.push({ ...entry, tries: entry.tries + 1 });
   else {
     if (!wasForgiven) streak.givenUp.push({ ...entry, tries: tries + 1 });
     ledger.counts.unjudged += 1;
   }
-  // One broken test among several does not hold the others up.
-  if (streak.length < pauseAfter || streak.tests.length < Math.min(2, tests.length)) return;
+  // One broken test among several does not hold the others up, and a bisection skips one broken commit.
+  if (streak.length < pauseAfter || streak.commits?.length === 1 || streak.tests.length < Math.min(2, tests.length))
+    return;
   ledger.counts.unjudged -= streak.givenUp.length;
   ledger.again.push(...streak.givenUp.splice(0));
   ledger.halt ??= {

@@ -16,12 +16,18 @@ function placeOf(outline: Outline, trial: number): { key: string; arm: string; r
 
 /** Gives a test's results on an arm, repeat by repeat. */
 export function resultsIn(outline: Outline, ledger: Ledger): ResultsOf {
-  const [results, isOpen] = [new Map<string, Result[]>(), openIn(ledger)];
+  const [results, isOpen, saved] = [new Map<string, Result[]>(), openIn(ledger), new Set(ledger.saved)];
+  function resultOf(trial: number): Result {
+    const status = ledger.outcomes?.[trial]?.status;
+    if (isOpen(trial)) return 'open';
+    if (saved.has(trial)) return 'saved';
+    return status === 'passed' || status === 'failed' ? status : 'unjudged';
+  }
   for (let trial = 1; trial < ledger.next; trial += 1) {
     const { key } = placeOf(outline, trial);
-    const status = ledger.outcomes?.[trial]?.status;
-    const result = isOpen(trial) ? 'open' : status === 'passed' || status === 'failed' ? status : 'unjudged';
-    results.set(key, (results.get(key) ?? []).concat(result));
+    const own = results.get(key) ?? [];
+    own.push(resultOf(trial));
+    results.set(key, own);
   }
   return (pair) => results.get(cellKey(pair)) ?? [];
 }

@@ -45,7 +45,7 @@ export function namer(given: Places): (text: string) => string {
     text.replace(pattern, (_, ...groups: unknown[]) => markOf(places[groups.findIndex(Boolean)]?.[0] ?? ''));
 }
 
-const MARK = /\u27e8(\w+)\u27e9/g;
+const MARK = /⟨(\w+)⟩/g;
 
 const pathOf = (name: string, places: Places): string | undefined =>
   withSlug(places).find(([own]) => own === name)?.[1];

@@ -2,8 +2,8 @@
 import { type Boundary, countsBoundary, NO_PAIRS, type Pairs, signsBoundary, withPair } from './boundaries.js';
 import { holm, LEVEL } from './statistics.js';
 
-/** Of one trial. An open one runs or has yet to, and an unjudged one will not run again. */
-export type Result = 'passed' | 'failed' | 'unjudged' | 'open';
+/** Of one trial. An open one runs or has yet to, an unjudged one will not run again, and a saved one never ran. */
+export type Result = 'passed' | 'failed' | 'unjudged' | 'open' | 'saved';
 
 /** The results of one test on two arms, round by round. */
 export interface Rounds {
@@ -22,7 +22,7 @@ export interface Look {
 export interface Course {
   /** Those that were looked at. */
   rounds: number;
-  /** Why no more are needed. Null while they are, and if all rounds went by. */
+  /** Why no more are needed. Null while they are, and if it ran out of rounds. */
   end: 'settled' | 'futile' | null;
   overall: Look;
   /** With one test, that is `overall`. */
@@ -72,6 +72,9 @@ export function isFutile(boundary: Boundary, pairs: Pairs, pairsLeft: number, le
 const hasEnded = ({ baseline, candidate }: Rounds, round: number): boolean =>
   [baseline[round - 1], candidate[round - 1]].every((result) => result !== undefined && result !== 'open');
 
+const wasSaved = ({ baseline, candidate }: Rounds, round: number): boolean =>
+  baseline[round - 1] === 'saved' || candidate[round - 1] === 'saved';
+
 /**
  * Follows comparisons, each of one or more tests, through up to `most` rounds. A round is looked at only once all of
  * it has ended, and all before it. So the order in which trials end decides nothing, and slow failures are waited for.
@@ -84,7 +87,10 @@ export function follow(comparisons: Rounds[][], most: number): Course[] {
   });
   const family = courses.flatMap(({ asked }) => asked);
   for (let round = 1; round <= most; round += 1) {
-    const going = courses.filter(({ end, tests }) => end === null && tests.length > 0);
+    const going = courses.filter(
+      ({ end, rounds, overall: { tests } }) =>
+        end === null && rounds === round - 1 && tests.length > 0 && !tests.some((test) => wasSaved(test, round)),
+    );
     if (going.length === 0 || !going.every(({ overall }) => overall.tests.every((test) => hasEnded(test, round))))
       break;
     for (const question of going.flatMap(({ asked }) => asked)) lookAt(question, round);

@@ -1,5 +1,4 @@
 // The commits among which a bisection searches.
-import { mayBeInstalled } from '../../adapters/concorde/checkout.js';
 import { changesOf, firstParents, isAncestor, subjectsOf, treeOf } from '../../adapters/git/listings.js';
 import { shortCommit } from '../../domain/campaign/bisection-result.js';
 import { E2eError } from '../../domain/common/errors.js';
@@ -16,11 +15,14 @@ export interface Suspect {
   sameFiles: string[];
 }
 
-/** For each commit of a line, a digest of the files that it may install. */
-async function digestsOf(line: string[], cwd: string, caller: Environment): Promise<string[]> {
+/** Whether a file of the checkout may reach a trial. */
+type Matters = (path: string) => boolean;
+
+/** For each commit of a line, a digest of its files that matter. */
+async function digestsOf(line: string[], matters: Matters, cwd: string, caller: Environment): Promise<string[]> {
   const first = await treeOf(line[0] ?? '', [], cwd, caller);
   const steps = line.slice(1).map((commit, index) => `${commit} ${line[index]}`);
-  const changes = (await changesOf(steps, cwd, caller)).filter(({ path }) => mayBeInstalled(path));
+  const changes = (await changesOf(steps, cwd, caller)).filter(({ path }) => matters(path));
   const byCommit = groupBy(changes, ({ commit }) => commit);
   // Only what differs from the first commit.
   const changed = new Map<string, string>();
@@ -35,7 +37,13 @@ async function digestsOf(line: string[], cwd: string, caller: Environment): Prom
 }
 
 /** The good end comes first. A change that a later commit has undone is no suspect, nor is any commit between the two. */
-export async function suspectsBetween(good: string, bad: string, cwd: string, caller: Environment): Promise<Suspect[]> {
+export async function suspectsBetween(
+  good: string,
+  bad: string,
+  matters: Matters,
+  cwd: string,
+  caller: Environment,
+): Promise<Suspect[]> {
   const [from, to] = [shortCommit(good), shortCommit(bad)];
   if (good === bad) throw new E2eError('invalid_input', `--good and --bad are the same commit, ${from}.`);
   if (!(await isAncestor(good, bad, cwd, caller)))
@@ -49,7 +57,7 @@ export async function suspectsBetween(good: string, bad: string, cwd: string, ca
       'invalid_input',
       `More than ${MAX_COMMITS} commits lie between ${from} and ${to}. Give a later --good.`,
     );
-  const [digests, subjects] = [await digestsOf(line, cwd, caller), await subjectsOf(line, cwd, caller)];
+  const [digests, subjects] = [await digestsOf(line, matters, cwd, caller), await subjectsOf(line, cwd, caller)];
   const suspects: (Suspect & { digest?: string })[] = [];
   for (const [index, commit] of line.entries()) {
     const earlier = suspects.findIndex(({ digest }) => digest === digests[index]);

@@ -1,4 +1,5 @@
 // The plan of a bisection, from a campaign's file.
+import { isInScenarioClone, mayBeInstalled } from '../../adapters/concorde/checkout.js';
 import { shortCommit } from '../../domain/campaign/bisection-result.js';
 import { type Arm, isSample, type Plan } from '../../domain/campaign/campaign.js';
 import type { CampaignFile } from '../../domain/campaign/campaign-file.js';
@@ -66,6 +67,7 @@ export async function bisectionPlan(
   const suspects = await suspectsBetween(
     bisection.good,
     bisection.bad,
+    plan.tests.some(({ type }) => type === 'dogfood') ? isInScenarioClone : mayBeInstalled,
     last.snapshot ?? plan.checkout ?? '',
     source.caller,
   );

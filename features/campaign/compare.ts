@@ -53,6 +53,13 @@ function unlikeIsolation(earlier: Campaign, later: Campaign): string[] {
     : [];
 }
 
+function roundByRound(earlier: Campaign, later: Campaign): string[] {
+  const stopping = [earlier, later].find((campaign) => campaign.outline().stopEarly);
+  return stopping
+    ? [`${stopping.id} could stop early, so the two are compared round by round, on the rounds that both have.`]
+    : [];
+}
+
 /** Without a second campaign, the arms of the first are compared. */
 export function compareCampaigns(
   earlier: Campaign,
@@ -100,7 +107,9 @@ export function compareCampaigns(
     setups(later, news, name),
   ]);
   const warnings = [
-    ...(second === null ? [] : [...unlikeTests(earlier, later), ...unlikeIsolation(earlier, later)]),
+    ...(second === null
+      ? []
+      : [...unlikeTests(earlier, later), ...unlikeIsolation(earlier, later), ...roundByRound(earlier, later)]),
     ...setupWarnings(sides.flat(), sides),
     ...new Set([...interferenceIn(earlier, olds), ...interferenceIn(later, news)]),
   ];

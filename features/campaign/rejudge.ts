@@ -1,7 +1,7 @@
 import { recount } from '../../domain/campaign/ledger.js';
 import { samplesAmong } from '../../domain/campaign/replays.js';
 import { lastAttempts } from '../../domain/campaign/root-causes.js';
-import { steer } from '../../domain/campaign/steering.js';
+import { steerAfterRejudging } from '../../domain/campaign/steering.js';
 import type { Answer } from '../../domain/common/answer.js';
 import { messageOf } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
@@ -54,7 +54,7 @@ export async function rejudge(table: HookTable, execution: Execution, caller: En
   }
   const ledger = campaign.ledger();
   recount(ledger, lastAttempts(campaign.attempts()), campaign.outline());
-  steer(ledger, campaign.outline());
+  steerAfterRejudging(ledger, campaign.outline());
   campaign.saveLedger(ledger);
   return answerWithSummary(execution, { rejudged: last.length - skipped.length, changed, skipped });
 }

@@ -112,6 +112,10 @@ export function admitAdditions(execution: Execution, { repeats, unjudged }: Addi
     throw new E2eError('project_busy', `${campaign.id} is still running. Add to it once it has ended.`, {
       holder: execution.id,
     });
+  if (!execution.isOpen && unjudged && repeats === undefined && campaign.ledger().saved?.length)
+    refuse(
+      `${campaign.id} stopped early without its unjudged trials. To run them and the saved ones, add --repeats ${outline.repeats}.`,
+    );
   if (!execution.isOpen && unjudged && unjudgedIn(campaign).length === 0)
     refuse(`${campaign.id} has no unjudged trial to try again. A failed or a cancelled one never is.`);
 }

@@ -21,6 +21,7 @@ import { unpricedTokensOf, unpricedWarning } from '../../domain/concorde/workers
 import type { Rejudged } from '../../domain/results/campaigns.js';
 import type { ResultOf } from '../../domain/results/index.js';
 import type { Execution } from '../../engine/executions/execution.js';
+import { bisectionLines } from '../../report/bisection.js';
 import { datasetTable, datasetTitle } from '../../report/datasets.js';
 import { range, savingText } from '../../report/wording.js';
 import { predictionFiles, saveAllPredictions } from './predictions.js';
@@ -172,6 +173,7 @@ function summaryLines(summary: Summary): string[] {
     ...lines.slice(0, 40),
     ...datasets.flatMap((dataset) => datasetLines(dataset, repeats)),
     ...comparisons.map(({ detail }) => detail),
+    ...(summary.bisection ? bisectionLines(summary.bisection) : []),
     ...(summary.stop_early ? [savingText(summary.stop_early)] : []),
     ...warnings,
     ...[reason, notice].flatMap((line) => line ?? []),

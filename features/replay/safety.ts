@@ -18,7 +18,7 @@ const unsafe = (directory: string, why: string): E2eError =>
     `The replay could touch the recorded project ${directory}: ${why}. Move or remove that project first.`,
   );
 
-const PATH = /(?<![\w.\u27e9~/$-])\/[^\s"'`;&|<>(),:=]*/g;
+const PATH = /(?<![\w.⟩~/$-])\/[^\s"'`;&|<>(),:=]*/g;
 const GLOB = /[*?[{$]/;
 
 /** Whether each part of a shell's pattern fits that of the path, as far as both go. A variable may be anything. */

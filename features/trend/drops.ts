@@ -2,7 +2,7 @@
 import type { FoundDrop, FoundSeries } from '../../domain/trend/series.js';
 import type { Drop } from '../../domain/trend/trend-schema.js';
 import { count } from '../../report/shared/words.js';
-import { shortCommit } from '../../report/trend.js';
+import { commitText } from '../../report/trend.js';
 import { chance } from '../../report/wording.js';
 import { commandLine } from '../../system/processes/failure.js';
 
@@ -13,7 +13,7 @@ const bisectOf = ({ good, bad }: FoundDrop, { test, arm, source }: FoundSeries, 
   ]);
 
 function causeText(drop: FoundDrop, series: FoundSeries): string {
-  const [good, bad] = [shortCommit(drop.good.commit), shortCommit(drop.bad.commit)];
+  const [good, bad] = [commitText(drop.good.commit), commitText(drop.bad.commit)];
   switch (drop.cause) {
     case 'other_change': {
       const commit =

@@ -58,7 +58,7 @@ function trendOf(name: string, all: Stored[], limit: number, warnings: string[])
 function namesakesOf(campaign: Campaign, warnings: string[]): Stored[] {
   const outline = campaign.outline();
   const others = storedCampaigns(campaign.store, leavingOut(warnings)).filter(
-    (one) => one.outline.name === outline.name && one.campaign.id !== campaign.id,
+    (one) => one.outline.name === outline.name && !one.outline.bisection && one.campaign.id !== campaign.id,
   );
   return [...others, { campaign, outline }].sort((a, b) => (a.campaign.id < b.campaign.id ? -1 : 1));
 }
@@ -74,11 +74,16 @@ function unknownName(name: string, store: string, stored: Stored[], warnings: st
 /** `name` may also be the id or the folder of one of the campaigns. */
 export function trendNamed(home: string, name: string, environment: Environment, limit = Infinity): Trend {
   const [store, warnings]: [string, string[]] = [findStore(home, environment), []];
-  const stored = storedCampaigns(store, leavingOut(warnings));
+  const stored = storedCampaigns(store, leavingOut(warnings)).filter(({ outline }) => !outline.bisection);
   const named = stored.filter(({ outline }) => outline.name === name);
   if (named.length > 0) return trendOf(name, named, limit, warnings);
   const campaign = findCampaign(home, name, environment);
   if (campaign === null) throw unknownName(name, store, stored, warnings);
+  if (campaign.outline().bisection)
+    throw new E2eError(
+      'invalid_input',
+      `${campaign.id} is a bisection, which has no trend. Name the campaign of its file.`,
+    );
   const own: string[] = [];
   return trendOf(campaign.outline().name, namesakesOf(campaign, own), limit, own);
 }
@@ -87,7 +92,7 @@ export function trendNamed(home: string, name: string, environment: Environment,
 export function trendUpTo(campaign: Campaign): Trend | undefined {
   const warnings: string[] = [];
   const upTo = namesakesOf(campaign, warnings).filter((one) => one.campaign.id <= campaign.id);
-  if (upTo.length < 2) return undefined;
+  if (upTo.length < 2 || campaign.outline().bisection) return undefined;
   const trend = trendOf(campaign.outline().name, upTo, IN_A_REPORT, warnings);
   return trend.campaigns.length > 1 && trend.series.length > 0 ? trend : undefined;
 }

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import type { Point, Series, Trend } from '../../domain/trend/trend-schema.js';
 import { count } from '../shared/words.js';
-import { POINT_HEADS, pointCells, remarksOn, seriesTitle, shortCommit, trendFinding } from '../trend.js';
+import { commitText, POINT_HEADS, pointCells, remarksOn, seriesTitle, trendFinding } from '../trend.js';
 import { dollars, duration, percent } from '../wording.js';
 import { axisEnd } from './plots.js';
 import { Section } from './section.js';
@@ -105,7 +105,7 @@ function Figure({ series, campaigns }: { series: Series; campaigns: Trend['campa
             const commit = points.find(({ campaign }) => campaign === one?.campaign)?.commit;
             return (
               <span>
-                {dayOf(one?.started_at)} {commit && <code>{shortCommit(commit)}</code>}
+                {dayOf(one?.started_at)} {commit && <code>{commitText(commit)}</code>}
               </span>
             );
           })}

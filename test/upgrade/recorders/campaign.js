@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { campaignArgs, shellClaude } from '../../support/campaigns.js';
 import {
   cancelAsHostAccepts,
@@ -5,6 +6,7 @@ import {
   cancelAsPartFails,
   cancelDuringTurn,
 } from '../../support/cancel-races.js';
+import { write } from '../../support/stage.js';
 import { Team } from '../../support/team.js';
 import { fastPi } from '../../support/workers.js';
 
@@ -26,12 +28,27 @@ export async function campaign({ stage, saveHistory, saveRecords, finish }) {
   await saveHistory('campaign-rejudge-in-flight', rejudging, { cut: 6 });
 }
 
-/** A lane that waits for those before it to begin. Its first five events end with that timer. */
-export async function lanes({ stage, saveHistory, finish }) {
-  const args = campaignArgs(stage, { repeats: 2, concurrency: 2 });
-  const { id } = await finish('campaign', stage.start(args, shellClaude(stage, 'sleep 2; touch solved').env));
-  await saveHistory('later-lane', `${id}/lane-2`);
-  await saveHistory('later-lane-in-flight', `${id}/lane-2`, { keep: 5 });
+/** A campaign that stops early, whose last lane waits for those before it, and a bisection. */
+export async function lanes({ stage, saveHistory, saveRecords, finish }) {
+  const arms = ['strong', 'weak'].map((model) => ({ name: model, concorde: false, model }));
+  const { env } = shellClaude(stage, 'sleep 2; case "$*" in *strong*) touch solved ;; esac');
+  const args = campaignArgs(stage, { arms, repeats: 30, concurrency: 11, stop_early: true });
+  const running = stage.start(args, env);
+  const [id, { json }] = [await running.id(), await running.done];
+  await saveHistory('eleven-lanes', id);
+  await saveHistory('later-lane', `${id}/lane-11`);
+  const compare = ['compare', json.directory];
+  saveRecords('stopped-early-folder', [json.directory], { args: compare, printed: await stage.ok(compare) });
+
+  const checkout = stage.env.CONCORDE_CHECKOUT;
+  write(`${checkout}/src/concorde/harmful.py`, '');
+  const judge = ['test', '!', '-e', '.concorde/framework/src/concorde/harmful.py'];
+  const tests = [{ type: 'session', prompt: 'Hello.', repository: 'demo/cart', rev: 'v1.0.0', judge }];
+  const search = ['bisect', campaignArgs(stage, { tests, arms: [{}] })[2], '--good', 'HEAD', '--bad', 'working-tree'];
+  const { json: found } = await finish('bisect', stage.start(search, shellClaude(stage).env));
+  rmSync(`${checkout}/src/concorde/harmful.py`);
+  const trials = ['campaign', 'trials', found.directory];
+  saveRecords('bisection-folder', [found.directory], { args: trials, printed: await stage.ok(trials) });
 }
 
 /** Cancels at the moments that have a `patched()` branch. */

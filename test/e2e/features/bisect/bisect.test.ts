@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
+import { suspectsBetween } from '../../../../features/bisect/commits.js';
 import { ALWAYS, plantHistory } from '../../../../rehearsal/demo-bisect.js';
 import { attemptsIn, campaignArgs, SOLVE, shellClaude } from '../../../support/campaigns.js';
 import { slowTest } from '../../../support/chaos.js';
@@ -40,7 +41,7 @@ test('ends that install the same files need no trial', async () => {
   const claude = sensitiveClaude();
   expect(await stage.ok(bisect(change(2), change(3)), claude.env)).toMatchObject({
     ...{ state: 'no_difference', commit: null, trials: 0, cost_usd: 0 },
-    commits: [{ commit: change(2), same_files: [change(3)] }],
+    detail: 'The two ends install the same files.',
   });
   expect(claude.calls()).toEqual([]);
 });
@@ -63,8 +64,17 @@ slowTest('a merge stands for its branch', async () => {
   git('merge', '-q', '--no-ff', '-m', 'Merge', change(13));
   git('checkout', '-q', 'main');
   const result = await stage.ok(bisect(change(10), 'merged'), sensitiveClaude().env);
-  expect(result).toMatchObject({ state: 'found', commit: git('rev-parse', 'merged') });
-  expect(result.commits.map(({ subject }) => subject)).toEqual(['Change 10', 'Another file', 'Merge']);
+  expect(result).toMatchObject({
+    state: 'found',
+    commit: git('rev-parse', 'merged'),
+    reason: null,
+    detail: expect.stringContaining('(Merge)'),
+  });
+  expect((await stage.error(['trend', result.campaign])).detail).toContain('is a bisection');
+
+  // The commit before the merge lacks what the good end has.
+  const suspects = await suspectsBetween(change(12), 'merged', () => true, stage.env.CONCORDE_CHECKOUT, stage.env);
+  expect(suspects.map(({ subject }) => subject)).toEqual(['Change 12', 'Merge']);
 });
 
 slowTest(
@@ -73,7 +83,7 @@ slowTest(
     const claude = sensitiveClaude();
     const fields = { concurrency: 2, budget: { dollars: 1.5 }, limits: { max_total_cost: 0.6 } };
     const first = await stage.ok(bisect('main', 'planted', fields), claude.env);
-    expect(first).toMatchObject({ state: 'stopped', commit: null, detail: expect.stringContaining('budget') });
+    expect(first).toMatchObject({ state: 'stopped', commit: null, cause: 'budget' });
     expect(first.cost_usd).toBeLessThanOrEqual(1.5);
 
     const running = stage.start(['resume', first.campaign, '--budget', '100'], claude.env);

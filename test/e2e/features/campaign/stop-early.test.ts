@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { campaignArgs, shellClaude } from '../../../support/campaigns.js';
 import { useStage } from '../../../support/use-stage.js';
@@ -27,7 +27,7 @@ test('a clear regression ends the campaign, all readers say so, and added repeat
 
   const html = `${stage.fresh()}.html`;
   expect((await stage.cli(['report', json.campaign, '--out', html, '--fail-on-regression'])).status).toBe(3);
-  expect(readFileSync(html, 'utf8')).toMatch(/saved 6 of 14 trials/);
+  expect(readFileSync(html, 'utf8')).toMatch(/Saved by stopping early.{0,20}6 of 14 trials/);
 
   const more = await stage.ok(['resume', json.campaign, '--repeats', '8'], claude.env);
   expect(more.totals).toMatchObject({ passed: 8, failed: 8, pending: 0 });
@@ -35,11 +35,30 @@ test('a clear regression ends the campaign, all readers say so, and added repeat
   expect(new Set(claude.attempts()).size).toBe(claude.calls().length);
 });
 
+test('new verdicts that take its answer away leave it stopped, and resume runs only what is then needed', async () => {
+  const claude = shellClaude(stage, `${ONLY_STRONG}; [ $TRIAL.$ATTEMPT = 1.1 ] && exit 1`);
+  const args = campaignArgs(stage, { arms, repeats: 12, retries: 0, stop_early: true });
+  const { campaign } = await stage.ok(args, claude.env);
+  expect((await stage.error(['resume', campaign, '--unjudged'])).detail).toMatch(/stopped early.*--repeats 12/);
+
+  const { trials } = await stage.ok(['campaign', 'trials', campaign, '--status', 'passed']);
+  rmSync(`${trials[0].directory}/solved`);
+  const rejudged = await stage.ok(['campaign', 'rejudge', campaign]);
+  expect(rejudged).toMatchObject({ state: 'stopped', cause: 'rejudged', stop_early: { saved_trials: 0 } });
+  expect(rejudged.comparisons).toMatchObject([{ stop_early: { rounds: claude.calls().length / 2, end: null } }]);
+  const resumed = await stage.ok(['resume', campaign], claude.env);
+  expect(resumed).toMatchObject({ state: 'finished', comparisons: [{ verdict: 'worse' }] });
+  expect(resumed.stop_early.saved_trials).toBeGreaterThan(0);
+});
+
 test('a plan that stops early is judged by that rule', async () => {
-  const plan = (fields) => stage.ok([...campaignArgs(stage, { arms, repeats: 30, ...fields }), '--dry-run']);
+  const plan = (fields) =>
+    stage.ok([...campaignArgs(stage, { arms, repeats: 30, ...fields }), '--dry-run'], {
+      CONCORDE_E2E_STORE: stage.fresh(),
+    });
   const [fixed, stopping] = [(await plan({})).power[0], (await plan({ stop_early: true })).power[0]];
   expect([fixed.exact, stopping.exact]).toEqual([true, false]);
-  // The table in the docs finds a drop of 50 points in 97.6% of its runs.
+  // The docs' table finds a drop from 90% to 40% in 97.6% of its runs, so a smaller one has 80%.
   expect(stopping.smallest_drop).toBeGreaterThan(0.3);
   expect(stopping.smallest_drop).toBeLessThan(0.45);
   expect((await plan({ stop_early: true, repeats: 2 })).warnings).toEqual([expect.stringContaining('no regression')]);
@@ -47,5 +66,5 @@ test('a plan that stops early is judged by that rule', async () => {
 
 test('one arm has nothing to settle', async () => {
   const { detail } = await stage.error(campaignArgs(stage, { repeats: 5, stop_early: true }));
-  expect(detail).toMatch(/stop_early.*arms/);
+  expect(detail).toMatch(/stop_early.*second arm/);
 });

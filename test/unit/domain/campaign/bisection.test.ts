@@ -59,6 +59,14 @@ test('it ends when nothing builds, or nothing is judged', () => {
   expect(search({}, () => 'unjudged')).toMatchObject({ state: 'stopped', trials: 4 });
 });
 
+test('one commit that cannot be judged is skipped, while an outage pauses it', () => {
+  const fields = { retries: 2, pauseAfter: 5 };
+  const [first] = search(fields, from(3)).outline.bisection.chosen;
+  const skipping = search(fields, (test, commit) => (commit === first.commit ? 'unjudged' : from(3)(test, commit)));
+  expect(skipping).toMatchObject({ state: 'found', commit: '3', ledger: { halt: null } });
+  expect(search(fields, () => 'unjudged').ledger.halt).toMatchObject({ state: 'paused' });
+});
+
 test('among several tests it finds the one that was harmed, and spends most on that', () => {
   const random = seeded(3);
   const found = search({ tests: 3 }, (test, commit) =>
