@@ -13,6 +13,7 @@ export function saverFor(stage, target) {
       .replaceAll(stage.dir, '/stage')
       .replaceAll(dirname(stage.dir), '/scratch')
       .replace(/\/[\w./-]+\/bin\/python3\.\d+/g, '/usr/bin/python3')
+      .replace(/\/[\w./-]+(\/lib\/python3\.\d+\/)/g, '/usr$1')
       .replaceAll(ROOT, '/concorde-e2e/')
       .replaceAll(`@${hostname()}`, '@host')
       .replaceAll(`host\\": \\"${hostname()}`, 'host\\": \\"host')

@@ -98,9 +98,10 @@ slowTest(
     expect(json).toMatchObject({ state: 'found', commit: change(11), cost_usd: claude.calls().length / 2 });
     expect(stderr).toMatch(/█{15}.*Change 11/);
     const attempts = attemptsIn(json.directory);
-    expect(attempts.map(({ attempt }) => attempt)).toEqual(Array(json.trials).fill(1));
-    const judged = attempts.filter(({ status }) => status !== 'unjudged');
-    expect(claude.attempts().sort()).toEqual(judged.map(({ trial }) => `${trial}.1`).sort());
+    // Only a trial that its share of the first budget cut short has a second attempt.
+    expect(attempts.filter(({ cause }) => cause !== 'budget')).toHaveLength(json.trials);
+    const held = attempts.filter(({ cause }) => cause !== 'build_failed');
+    expect(claude.attempts().sort()).toEqual(held.map(({ trial, attempt }) => `${trial}.${attempt}`).sort());
   },
   400_000,
 );

@@ -55,7 +55,7 @@ test('if the bad end does not build and all others pass, it may or may not be to
 });
 
 test('it ends when nothing builds, or nothing is judged', () => {
-  expect(search({}, () => UNBUILT)).toMatchObject({ state: 'stopped', trials: 17 });
+  expect(search({}, () => UNBUILT)).toMatchObject({ state: 'stopped', trials: 16 });
   expect(search({}, () => 'unjudged')).toMatchObject({ state: 'stopped', trials: 4 });
 });
 
