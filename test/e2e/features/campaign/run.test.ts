@@ -152,23 +152,25 @@ test.each(['its time', 'a cancel'])(
   },
 );
 
-test('lanes begin one after another within ten seconds, and a cancel ends them all', async () => {
+test('ten lanes begin each second, and a cancel ends them all', async () => {
   const running = stage.start(
     campaignArgs(stage, { repeats: 40, concurrency: 40 }),
     shellClaude(stage, 'sleep 600').env,
   );
   const id = await running.id();
-  const firstTimers = await stage.temporal(async (client) => {
-    const timerOf = async (lane) => {
+  const delays = await stage.temporal((client) =>
+    until('the timers of the later lanes', async () => {
       const { events } = await client.workflow
-        .getHandle(`${id}/lane-${lane}`)
+        .getHandle(id)
         .fetchHistory()
         .catch(() => ({ events: [] }));
-      return events.find((event) => event.timerStartedEventAttributes)?.timerStartedEventAttributes.startToFireTimeout;
-    };
-    return Promise.all([2, 3, 40].map((lane) => until(`the timer of lane ${lane}`, () => timerOf(lane))));
-  });
-  expect(firstTimers.map(({ seconds, nanos }) => Number(seconds) + nanos / 1e9)).toEqual([0.25, 0.5, 9.75]);
+      const seconds = events.flatMap(({ timerStartedEventAttributes: timer }) =>
+        timer ? Number(timer.startToFireTimeout.seconds) : [],
+      );
+      return seconds.length >= 30 && seconds.slice(-30);
+    }),
+  );
+  expect(delays).toEqual([1, 2, 3].flatMap((seconds) => Array(10).fill(seconds)));
   await stage.ok(['cancel', id]);
   await running.done;
   expect(processesOf(id)).toEqual([]);
