@@ -43,8 +43,8 @@ export function rowsOfBisection({ commits }: Bisection): Row[] {
   });
 }
 
-export const confidenceText = ({ confidence, trials }: Bisection): string =>
-  `${percent(confidence)} likely, after ${count(trials, 'trial')}`;
+export const confidenceText = ({ state, confidence, trials }: Bisection): string =>
+  `${percent(confidence)} ${state === 'found' || state === 'no_difference' ? 'likely' : 'for the likeliest'}, after ${count(trials, 'trial')}`;
 
 /** From the good end down to the bad one. */
 export function bisectionLines(bisection: Bisection): string[] {

@@ -186,6 +186,7 @@ function campaignBlocks(report: Report, summary: Summary): string[] {
     attempts.flatMap(({ workers }) => workers ?? []),
     ({ operation }) => operation,
   );
+  const drops = report.trend?.series.flatMap((series) => series.drops) ?? [];
   const hasTable = rows.length > 0 || !(datasets || summary.bisection);
   return [
     ...(datasets ? [...datasets.flatMap((dataset) => datasetBlocks(dataset, repeats)), DATASET_LEGEND] : []),
@@ -194,6 +195,10 @@ function campaignBlocks(report: Report, summary: Summary): string[] {
     `${hasTable ? 'Passed of judged, with 95% intervals. ' : ''}In all: ${totals.passed} passed, ${totals.failed} failed, ` +
       `${totals.unjudged} unjudged${pending}. Cost: ${plain(costText(campaignCost(summary, attempts)))}.`,
     summary.stop_early ? plain(savingText(summary.stop_early)) : '',
+    ...list(
+      'Drops over earlier campaigns',
+      drops.map(({ detail, bisect }) => plain(bisect ? `${detail} ${bisect}` : detail)),
+    ),
     ...list('Failures by cause', causes('failed')),
     ...list(datasets ? 'Unjudged' : 'Unjudged, not counted as failures', causes('unjudged')),
     ...list(

@@ -35,7 +35,7 @@ export const remarksOn = (point: Point, { drops }: Series): string =>
 
 export function trendFinding({ name, campaigns, left_out, series }: Trend): string {
   const drops = series.flatMap((one) => one.drops).length;
-  const scope = `${count(campaigns.length, 'campaign')} of ${name}${left_out > 0 ? `, without ${left_out} older` : ''}`;
+  const scope = `${left_out > 0 ? 'the newest ' : ''}${count(campaigns.length, 'campaign')} of ${name}`;
   return `${drops === 0 ? 'No significant drop' : count(drops, 'significant drop')} in ${scope}.`;
 }
 

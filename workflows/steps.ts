@@ -56,7 +56,7 @@ export function step<Name extends keyof Activities>(
   return scheduleLocalActivity<Output<Name>>(name, [input], { ...LOCAL_OPTIONS, summary }).catch((error: unknown) => {
     const cause = error instanceof ActivityFailure ? error.cause : error;
     if (isCancellation(error) || (cause instanceof ApplicationFailure && cause.nonRetryable)) throw error;
-    // It is slow, or has met a passing fault. Only an ordinary activity can wait without growing the history.
+    // It is slow, or has met a passing fault or a cancel. Only an ordinary activity can wait without growing the history.
     return schedule();
   });
 }

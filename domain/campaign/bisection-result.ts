@@ -48,7 +48,10 @@ function foundText(commits: BisectedCommit[], place: number, isReplay: boolean):
 function sameText(commits: BisectedCommit[], isReplay: boolean): string {
   if (commits.length === 1) return 'The two ends install the same files.';
   if (isReplay) return 'No recording tells the two ends apart: each has the same result and verdict on both.';
-  return `The bad end is no worse than the good one, or only a little. Trials that passed: ${passes(commits.slice(0, 1))} on the good end, ${passes(commits.slice(-1))} on the bad one, and ${passes(commits)} in all.`;
+  const [passed, failed] = [sum(commits.map((one) => one.passed)), sum(commits.map((one) => one.failed))];
+  if (passed === 0)
+    return `All ${failed} trials failed, so the good end is no better. Try an earlier --good, or check the test.`;
+  return `The bad end is no worse than the good one, or only a little: ${passes(commits)} trials passed.`;
 }
 
 function openText(commits: BisectedCommit[], candidates: BisectedCommit[], answer: number[] | null): string {
@@ -56,7 +59,7 @@ function openText(commits: BisectedCommit[], candidates: BisectedCommit[], answe
   if (answer === null) return `It is not known yet which commit is the first bad one. The likeliest: ${names}.`;
   const skipped = firstOf(commits.flatMap((one) => (one.skipped ? shortCommit(one.commit) : [])));
   const doubt = answer.includes(0) ? 'The ends do not differ, or the' : 'The';
-  return `${doubt} first bad commit is one of: ${names}. Only skipped commits could tell more (${skipped}).`;
+  return `${doubt} first bad commit is one of: ${names}. Only skipped commits could tell more (${skipped}). They do not build, or could not be judged.`;
 }
 
 export function bisectionOf(outline: Outline, plan: BisectionPlan, ledger: Ledger): Bisection {

@@ -73,8 +73,10 @@ function roundsClause({ stop_early }: Figures): string {
   const { rounds, most_rounds, end } = stop_early;
   const share = `${rounds} of ${most_rounds} rounds`;
   if (rounds === most_rounds) return ` It took all ${rounds} rounds.`;
-  if (end === 'futile') return ` It ended after ${share}, as more were not expected to show a difference.`;
-  return end === 'settled' ? ` It was settled after ${share}.` : ` That counts ${share}: the next has not ended.`;
+  if (end === 'futile') return ` It ended after ${share}, as the rest were not expected to show a difference.`;
+  return end === 'settled'
+    ? ` It was settled after ${share}, and counts only those.`
+    : ` That counts ${share}: the next has not ended.`;
 }
 
 export const detailOf = (figures: Figures, strata: Stratum[]): string =>

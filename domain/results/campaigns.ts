@@ -37,7 +37,7 @@ export const bisectResult = bisectionSchema.omit({ commits: true }).extend({
   failure: z
     .object({ trial: z.string(), root_cause: briefCauseSchema })
     .nullable()
-    .describe('A trial that failed on the commit that was found.'),
+    .describe('A trial with the commonest cause of failure, on the commit that was found if there is one.'),
   campaign: campaign.describe('The id by which `resume`, `why`, `report` and `campaign trials` take it.'),
   ...{ reason, cause, ...summarySchema.pick({ warnings: true, notice: true }).shape },
   directory: z.string(),

@@ -68,6 +68,8 @@ function toFailure(hooks: CommandHooks, execution: Execution, error: unknown): u
 
 async function perform(host: ActivityHost, name: string, step: Step, input: Ref, workflowId: string): Promise<unknown> {
   const execution = Execution.open(host.home, input.id);
+  // A workflow hears of no cancel while it takes local steps, and might run to its end past one.
+  if (Context.current().info.isLocal && execution.has('cancel')) throw new Error(`${input.id} is being cancelled`);
   const hooks = hooksOf(host.hooks, execution);
   const waiter = waiterFile(execution, workflowId);
   const watch: Watch = (awaited) => {

@@ -1,10 +1,12 @@
 // The plan of a bisection, from a campaign's file.
+
 import { isInScenarioClone, mayBeInstalled } from '../../adapters/concorde/checkout.js';
 import { shortCommit } from '../../domain/campaign/bisection-result.js';
 import { type Arm, isSample, type Plan } from '../../domain/campaign/campaign.js';
 import type { CampaignFile } from '../../domain/campaign/campaign-file.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { firstOf } from '../../domain/common/text.js';
+import { count } from '../../report/shared/words.js';
 import type { ParsedCampaign } from '../campaign/file.js';
 import { armName, planOf } from '../campaign/plan.js';
 import type { CampaignSource } from '../campaign/resolve-test.js';
@@ -88,7 +90,7 @@ export function bisectionNotes({ bisection, tests, concurrency, budget, warnings
   const suspects = (bisection?.commits.length ?? 1) - 1;
   const isPaid = tests.some(isSample);
   return [
-    `${suspects} commit(s) change what is installed. ${tests.length} test(s), up to ${concurrency} trial(s) at a time.`,
+    `Searching ${count(suspects, 'commit')} with ${count(tests.length, 'test')}, up to ${count(concurrency, 'trial')} at a time.`,
     ...(isPaid && budget.dollars === null
       ? ['There is no budget in dollars, and a rare fault may take over a hundred trials.']
       : []),

@@ -94,7 +94,7 @@ export function compareCampaigns(
   if (comparisons.length === 0)
     throw new E2eError(
       'invalid_input',
-      'There are no two arms to compare. Give a second campaign, or name them with --baseline and --candidate.',
+      `There are no two arms to compare. ${second ? 'None has the same name in both campaigns, so' : 'Give a second campaign, or'} name them with --baseline and --candidate.`,
     );
   const setups = (campaign: Campaign, attempts: Attempt[], name: string): ArmSetups =>
     setupsOf(

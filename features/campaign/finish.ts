@@ -15,10 +15,10 @@ import { Campaign } from './store.js';
 import { answerWithSummary, readCampaign } from './summary.js';
 import { trialId } from './trials.js';
 
-/** The commonest cause of the failures on the commit that was found. */
+/** The commonest cause of the failures on the commit that was found, or else on any. */
 function failureOn(commit: string | null, campaign: Campaign, attempts: Attempt[]): ResultOf<'bisect'>['failure'] {
   const failed = lastAttempts(attempts).filter(
-    ({ arm, status }) => status === 'failed' && arm === shortCommit(commit ?? ''),
+    ({ arm, status }) => status === 'failed' && (commit === null || arm === shortCommit(commit)),
   );
   const [group] = causeGroupsOf(failed);
   return group ? { trial: trialId(campaign, group.results[0].trial), root_cause: briefly(group.rootCause) } : null;
@@ -31,7 +31,7 @@ function answerWithBisection(execution: Execution, campaign: Campaign): Answer {
   const { commits: _, state, commit, confidence, candidates, trials, ...rest } = bisection;
   const failure = failureOn(commit, campaign, attempts);
   const advice = failure && [
-    `It fails with ${failure.root_cause.code}: ${shorten(failure.root_cause.detail, 500)}`,
+    `${commit === null ? 'Trials fail' : 'It fails'} with ${failure.root_cause.code}: ${shorten(failure.root_cause.detail, 500)}`,
     `\`concorde-e2e why ${failure.trial}\` says more.`,
   ];
   execution.saveNotes([

@@ -14,7 +14,6 @@ import {
 import { type Grading, gradingSchema } from '../../domain/case/instance.js';
 import type { Answer } from '../../domain/common/answer.js';
 import { E2eError } from '../../domain/common/errors.js';
-import { firstOf } from '../../domain/common/text.js';
 import { sourceOfCase } from '../../domain/kinds/case.js';
 import type { Test } from '../../domain/kinds/index.js';
 import { validationParts } from '../../domain/protocol/protocol.js';
@@ -92,7 +91,7 @@ export function campaignParts(execution: Execution): Record<string, Part> {
 
 function requireEnough({ tests, leftOut = [], pauseAfter }: Plan): void {
   const refuse = (why: string, which: LeftOut[]): never => {
-    const detail = `${why} Nothing was paid for. ${firstOf(which.map(leftOutText), 3)}`;
+    const detail = `${why} Nothing was paid for. ${which.slice(0, 3).map(leftOutText).join('\n')}${which.length > 3 ? `\n\`left_out\` has all ${which.length}.` : ''}`;
     throw new E2eError('invalid_case', detail, { left_out: leftOut });
   };
   if (tests.length === 0) refuse('No instance is left to run.', leftOut);

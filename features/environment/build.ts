@@ -144,7 +144,7 @@ function failure(execution: Execution, error: unknown, buildLog: string | null):
   const stderr = (error instanceof E2eError && error.body.stderr) || '';
   const output = buildLog && readText(buildLog);
   writeFileSync(log, execution.redactor()(output || `${messageOf(error)}\n${stderr}`));
-  const detail = `The environment of ${id ?? 'the case'} could not be built: ${messageOf(error).replace(/\.$/, '')}. See ${log}, or name an interpreter with --python.`;
+  const detail = `The environment of ${id ?? 'the case'} could not be built: ${messageOf(error).replace(/\.$/, '')}. See ${log}, or name an interpreter with --python (\`python\` in a campaign's file).`;
   return new E2eError('environment_failed', detail, { log, stderr: readExcerpt(log) });
 }
 

@@ -1,9 +1,11 @@
 // The commands to go on with, each as its arguments.
+
 import { dirname } from 'node:path';
 import { ADOPTION_TASK, ROOT_MODULE } from '../../adapters/concorde/project.js';
 import type { Attempt } from '../../domain/campaign/attempt.js';
 import { BUDGET } from '../../domain/campaign/ledger.js';
 import { isRunning } from '../../domain/campaign/no-result.js';
+import { BUILD_FAILED } from '../../domain/campaign/outcomes.js';
 import { E2eError } from '../../domain/common/errors.js';
 import { withoutLabel } from '../../domain/concorde/workflow-run.js';
 import type { RequestOf } from '../../domain/executions/request.js';
@@ -104,12 +106,14 @@ export function campaignCommands(campaign: Campaign): string[][] {
 
 function ofCampaign(campaign: Campaign, { status, cause, trial, attempt }: Attempt): string[][] {
   const { id } = campaign;
-  if (status === 'failed') return campaign.outline().file ? [['campaign', 'run', '--failed-in', id]] : [];
-  const { endedAt, halt } = campaign.ledger();
+  const { file, bisection } = campaign.outline();
+  if (status === 'failed') return file && !bisection ? [['campaign', 'run', '--failed-in', id]] : [];
+  const { endedAt, halt, saved } = campaign.ledger();
   const isLast = campaign.attempts(undefined, trial).at(-1)?.attempt === attempt;
   if (!isLast || endedAt === null || cause === INVALID_SCENARIO || campaign.cancelled().has(trial)) return [];
   // How much more to spend is not for us to say.
   if (halt?.cause === BUDGET) return [];
+  if (!halt && (saved?.length || cause === BUILD_FAILED)) return [];
   return [['resume', id, ...(halt ? [] : ['--unjudged'])]];
 }
 

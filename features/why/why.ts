@@ -1,5 +1,7 @@
 // Why a target failed, from its verdict down to the real message.
+
 import type { Attempt } from '../../domain/campaign/attempt.js';
+import { bisectionOf } from '../../domain/campaign/bisection-result.js';
 import { isRunning } from '../../domain/campaign/no-result.js';
 import { replayTally, sameText } from '../../domain/campaign/replays.js';
 import { causeGroupsOf, lastAttempts, rootCauseIn } from '../../domain/campaign/root-causes.js';
@@ -45,7 +47,9 @@ function explainCampaign(caller: Caller, campaign: Campaign, redact: Redactor): 
   const [first] = groups[0]?.results ?? [];
   if (first) {
     const subject = { name: trialId(campaign, first.trial), attempt: withFullPaths(campaign, first), campaign };
-    return { ...explain(caller, subject, redact), causes };
+    const [own, outline] = [explain(caller, subject, redact), campaign.outline()];
+    const answer = outline.bisection ? `${bisectionOf(outline, outline.bisection, campaign.ledger()).detail} ` : '';
+    return { ...own, detail: `${answer}${own.detail}`, causes };
   }
   const summary = summaryOf(campaign, attempts);
   const { state, reason, totals, cells, replays = [] } = summary;
@@ -56,7 +60,7 @@ function explainCampaign(caller: Caller, campaign: Campaign, redact: Redactor): 
   const verdict = state === 'running' ? state : state === 'finished' && pending === 0 ? 'passed' : 'unjudged';
   return {
     ...{ target: campaign.id, execution: campaign.ledger().execution, verdict, cause: summary.cause ?? verdict },
-    detail: reason ?? `No trial has failed: ${counts.join(', ')}, ${pending} to come.`,
+    detail: reason ?? summary.bisection?.detail ?? `No trial has failed: ${counts.join(', ')}, ${pending} to come.`,
     ...{ root_cause: null, chain: [], traceback: null, evidence: [], causes },
     next: typed(campaignCommands(campaign)),
   };

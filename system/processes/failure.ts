@@ -28,8 +28,15 @@ export interface CommandResult {
   stderr: string;
 }
 
+/** uv, for one, first says what it is about to do, then its error, and last what lies at the root of that. */
+function errorIn(stderr: string): string | undefined {
+  const [error, root] = [/^error: .*/m.exec(stderr)?.[0], stderr.match(/(?<=^ +Caused by: ).*/gm)?.at(-1)];
+  return error && root ? `${error}: ${root}` : undefined;
+}
+
 export function commandFailed(ran: CommandResult, cause = '', extras: Record<string, unknown> = {}): E2eError {
-  const said = cause || (exceptionIn(ran.stderr) ?? ran.stderr.trim().split('\n', 1)[0])?.slice(0, 300);
+  const said =
+    cause || (exceptionIn(ran.stderr) ?? errorIn(ran.stderr) ?? ran.stderr.trim().split('\n', 1)[0])?.slice(0, 300);
   const how = ran.stoppedAfterSeconds
     ? `was stopped after ${ran.stoppedAfterSeconds} seconds`
     : `exited with status ${ran.status}`;

@@ -80,7 +80,7 @@ test('a host runs no more trials at once than it has slots, and none that a stra
     const workflowId = `${lease}/${part}`;
     const options = { taskQueue, workflowId, args: [{ id: workflowId, isRemote: true }] };
     const { cause } = await team.service.client.workflow.execute('trial', options).catch((error) => error);
-    expect(cause.cause.type).toBe('no_execution');
+    expect(cause.type).toBe('no_execution');
   }
   expect([claude.attempts().length, await team.states()]).toEqual([4, ['small serving']]);
 });

@@ -70,6 +70,7 @@ slowTest('a merge stands for its branch', async () => {
     reason: null,
     detail: expect.stringContaining('(Merge)'),
   });
+  expect((await stage.ok(['why', result.campaign])).detail).toContain(result.detail);
   expect((await stage.error(['trend', result.campaign])).detail).toContain('is a bisection');
 
   // The commit before the merge lacks what the good end has.

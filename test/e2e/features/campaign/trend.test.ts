@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { launchBrowser } from '../../../support/browser.js';
@@ -26,6 +26,9 @@ test('trend and the report show a drop with its command, keep names as text, and
   expect(existsSync(env.CONCORDE_E2E_HOME)).toBe(false);
 
   const { html } = await stage.ok(['report', nights[2].id, '--out', `${stage.fresh()}.html`], env);
+  const markdown = `${stage.fresh()}.md`;
+  await stage.ok(['report', nights[2].id, '--out', html, '--markdown', markdown], env);
+  expect(readFileSync(markdown, 'utf8')).toMatch(/Drops over earlier campaigns.*dropped from 12 of 12/s);
   const browser = await launchBrowser();
   try {
     const page = await browser.newPage({ offline: true, viewport: { width: 380, height: 800 } });

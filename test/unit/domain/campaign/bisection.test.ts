@@ -31,6 +31,10 @@ test.each([
   expect(search({}, resultOf)).toMatchObject({ state: 'no_difference', commit: null, candidates: [] });
 });
 
+test('a good end that always fails is no all-clear', () => {
+  expect(search({}, () => 'failed').detail).toMatch(/^All \d+ trials failed.*earlier --good/);
+});
+
 test('a higher confidence takes more trials, and is reached', () => {
   const [usual, sure] = [0.95, 0.9999].map((confidence) => search({ confidence }, from(5)));
   expect(sure).toMatchObject({ state: 'found', commit: '5' });

@@ -24,7 +24,7 @@ test('a clear regression stops after five rounds, and says what that saved', () 
   const { comparisons, saving, cells } = play({}, onlyFails(1));
   expect(comparisons).toMatchObject([{ verdict: 'worse', stop_early: { rounds: 5, most_rounds: 30, end: 'settled' } }]);
   expect(comparisons[0].detail).toBe(
-    '1 is worse than 0: 0 of 5 passed, against 5 of 5. It was settled after 5 of 30 rounds.',
+    '1 is worse than 0: 0 of 5 passed, against 5 of 5. It was settled after 5 of 30 rounds, and counts only those.',
   );
   expect(saving).toEqual({ saved_trials: 50, planned_trials: 60, saved_usd: 50 });
   expect(cells.map(({ pending }) => pending)).toEqual([0, 0]);
