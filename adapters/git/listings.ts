@@ -1,7 +1,7 @@
 // What a repository holds, read without changing it.
 import type { Environment } from '../../domain/common/secrets.js';
 import { commandFailed } from '../../system/processes/failure.js';
-import { entriesOf, git, tryGit } from './git.js';
+import { entriesOf, git, IN_OUR_WORKTREE, tryGit } from './git.js';
 
 export interface TreeEntry {
   mode: string;
@@ -141,4 +141,13 @@ export async function subjectsOf(commits: string[], cwd: string, caller: Environ
   const args = ['rev-list', '--no-walk', '--no-commit-header', '--format=%H %s', '--stdin', '--'];
   const lines = entriesOf(await git(args, cwd, caller, { input: asLines(commits) }), '\n');
   return new Map(lines.map((line) => [line.slice(0, line.indexOf(' ')), line.slice(line.indexOf(' ') + 1)]));
+}
+
+/** Where a worktree of ours differs from a commit. */
+export async function changedPaths(tree: string, base: string, caller: Environment): Promise<string[]> {
+  const listings = await Promise.all([
+    git([...IN_OUR_WORKTREE, 'diff', '--name-only', '--no-renames', '-z', base, '--'], tree, caller),
+    git(['ls-files', '--others', '-z'], tree, caller),
+  ]);
+  return listings.flatMap((listing) => entriesOf(listing));
 }

@@ -2,7 +2,7 @@
 
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesOf, git, IN_OUR_WORKTREE } from '../../adapters/git/git.js';
+import { changedPaths } from '../../adapters/git/listings.js';
 import { PythonTools } from '../../adapters/python/tools.js';
 import { E2eError } from '../../domain/common/errors.js';
 import type { Environment } from '../../domain/common/secrets.js';
@@ -37,14 +37,8 @@ const isInstalled = (path: string): boolean =>
     path,
   ) && !/(^|\/)(tests?|testing|docs?)\//.test(path);
 
-async function changesInstall(tree: string, base: string, caller: Environment): Promise<boolean> {
-  const list = async (...args: string[]): Promise<string[]> =>
-    entriesOf(await git([...IN_OUR_WORKTREE, ...args], tree, caller));
-  return [
-    ...(await list('diff', '--name-only', '--no-renames', '-z', base, '--')),
-    ...(await list('ls-files', '-z', '--others')),
-  ].some(isInstalled);
-}
+const changesInstall = async (tree: string, base: string, caller: Environment): Promise<boolean> =>
+  (await changedPaths(tree, base, caller)).some(isInstalled);
 
 /** Call it when the tree in a grade's scratch folder has its patches. */
 export async function interpreterFor(execution: Execution, scratch: string, caller: Environment): Promise<Interpreter> {

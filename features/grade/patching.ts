@@ -64,15 +64,6 @@ export async function applyPatch(
   throw doesNotApply(plain, what);
 }
 
-/** Where the tree differs from the base commit. */
-export async function changedPaths(tree: string, { baseCommit }: Instance, caller: Environment): Promise<string[]> {
-  const listings = await Promise.all([
-    git([...IN_OUR_WORKTREE, 'diff', '--name-only', '--no-renames', '-z', baseCommit, '--'], tree, caller),
-    git(['ls-files', '--others', '-z'], tree, caller),
-  ]);
-  return listings.flatMap((listing) => entriesOf(listing));
-}
-
 /** Removes a path, or what stands in its way. A link is never followed, so nothing outside the tree is touched. */
 function clear(tree: string, path: string): void {
   const folders: string[] = [];

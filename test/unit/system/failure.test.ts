@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { commandFailed } from '../../../../system/processes/failure.js';
+import { commandFailed } from '../../../system/processes/failure.js';
 
 test('a failed command is explained by its error and the root of that, not by its first line', () => {
   const stderr =
