@@ -17,6 +17,7 @@ export function saverFor(stage, target) {
       .replaceAll(ROOT, '/concorde-e2e/')
       .replaceAll(`@${hostname()}`, '@host')
       .replaceAll(`host\\": \\"${hostname()}`, 'host\\": \\"host')
+      .replaceAll(`host": "${hostname()}`, 'host": "host')
       .replaceAll(`concorde-e2e-${hostname()}-`, 'concorde-e2e-host-')
       .replace(/(\\?"boot\\?": \\?")[0-9a-f-]+/g, '$1another-boot');
 

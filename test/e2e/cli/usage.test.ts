@@ -71,7 +71,9 @@ test('the help of every command has an example of that command', async () => {
     const { status, stdout } = await stage.cli([...path, '--help']);
     expect(status).toBe(0);
     expect(stdout).toContain(`Example:\n  ${['concorde-e2e', ...path].join(' ')}`);
-    const listed = (stdout.split('Commands:')[1] ?? '').split('Example:')[0].matchAll(/^ {2}([a-z][a-z-]+)/gm);
+    const listed = stdout
+      .slice(stdout.indexOf('Options:'), stdout.indexOf('Example:'))
+      .matchAll(/^ {2}([a-z][a-z-]+)/gm);
     for (const [, name] of listed) if (name !== 'help') pending.push([...path, name]);
   }
   expect(pending.length).toBeGreaterThan(19);

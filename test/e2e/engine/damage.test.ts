@@ -24,7 +24,7 @@ async function heldCampaign() {
   const claude = shellClaude(stage, `if [ $TRIAL = 2 ]; then ${gate.command}; fi; touch solved`);
   const { id } = await stage.ok([...campaignArgs(stage, { repeats: 2, concurrency: 1 }), '--detach'], claude.env);
   await gate.reached();
-  const waiter = stage.executionFile(id, 'waiters', encodeURIComponent(`${id}/trial-2.1/test`));
+  const waiter = stage.executionFile(id, 'waiters', encodeURIComponent(`${id}/trial-2.1`));
   const round = stage.executionFile(id, 'parts/trial-2.1/parts/test/jobs/round-1');
   const files = [waiter, join(round, 'child.json'), join(round, 'stdout.times')];
   await until('its workflow to wait, and its keeper to write', () => files.every((file) => existsSync(file)));

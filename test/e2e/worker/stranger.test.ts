@@ -67,9 +67,7 @@ slowTest(
       };
       const all = await Promise.all(Object.keys(workflows).flatMap((type) => ids.map((id) => attempt(type, id))));
       const histories = await Promise.all(
-        [...finished, `${campaign}/trial-1.1`, `${campaign}/trial-1.1/test`].map((id) =>
-          client.workflow.getHandle(id).fetchHistory(),
-        ),
+        [...finished, `${campaign}/trial-1.1`].map((id) => client.workflow.getHandle(id).fetchHistory()),
       );
       const text = JSON.stringify(histories, (_key, value) =>
         typeof value === 'string' ? value + Buffer.from(value, 'base64') : value,

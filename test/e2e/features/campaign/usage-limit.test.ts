@@ -70,7 +70,7 @@ test('no trial starts while one waits, and the wait is one timer', async () => {
   await until('the other lane to rest', () => processesOf(id).length === 0);
   await sleep(2000);
   expect(claude.attempts().filter((name) => name !== '2.1')).toEqual(['1.1']);
-  const { events } = await stage.temporal((client) => client.workflow.getHandle(`${id}/trial-1.1/test`).fetchHistory());
+  const { events } = await stage.temporal((client) => client.workflow.getHandle(`${id}/trial-1.1`).fetchHistory());
   const hours = events.flatMap(
     ({ timerStartedEventAttributes: timer }) => Math.round(Number(timer?.startToFireTimeout.seconds) / 3600) || [],
   );
