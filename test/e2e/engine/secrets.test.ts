@@ -45,7 +45,7 @@ test("each caller's variables reach its own child, and afterwards are in no file
     expect(readFileSync(`${project}/seen`, 'utf8')).toBe(`${marker}\n`);
     expect(filesWith(marker)).toEqual([]);
     const history = await payloadsOf(id);
-    expect(history).toContain('"round":1');
+    expect(history).toContain('"unsettledRuns":0');
     expect(history).not.toContain(marker);
   }
 });
