@@ -1,5 +1,6 @@
 // Moments at which a cancel is easily lost. The built workflows run on the server at `address`, and scripted activities
 // hold them at those moments.
+import { Context } from '@temporalio/activity';
 import { Client } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
 import { NativeConnection, Worker } from '@temporalio/worker';
@@ -15,6 +16,15 @@ async function cancelDownTo(client, id, reached) {
   });
 }
 
+/** No cancel enters a history during a local step, so each is made to fall back to an ordinary activity. */
+const neverLocal = (activities) =>
+  Object.fromEntries(
+    Object.entries(activities).map(([name, activity]) => [
+      name,
+      (input) => (Context.current().info.isLocal ? Promise.reject(new Error('Not here.')) : activity(input)),
+    ]),
+  );
+
 /** The status in which a workflow ends. A campaign's lanes wait for ever, unless `activitiesFor` says otherwise. */
 async function endOf(address, type, input, { play = () => {}, activitiesFor = () => ({}) }) {
   const connection = await NativeConnection.connect({ address });
@@ -26,7 +36,7 @@ async function endOf(address, type, input, { play = () => {}, activitiesFor = ()
       closeExecution: async ({ ending }) => ({ outcome: ending }),
       ...activitiesFor(client),
     };
-    const worker = await Worker.create({ connection, taskQueue, workflowBundle, activities });
+    const worker = await Worker.create({ connection, taskQueue, workflowBundle, activities: neverLocal(activities) });
     return worker.runUntil(async () => {
       const handle = await client.workflow.start(type, { workflowId: input.id, taskQueue, args: [input] });
       await play(handle);

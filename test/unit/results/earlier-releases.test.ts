@@ -8,7 +8,9 @@ const samples = savedFiles('records')
   .filter(([, { printed }]) => printed);
 
 test.each(samples)("what %s printed matches its command's schema", (_name, { id, args, printed, files }) => {
-  const command = args ?? JSON.parse(files[`state/executions/${id}/execution.json`]).request.command.split(' ');
+  const requested = () => JSON.parse(files[`state/executions/${id}/execution.json`]).request.command.split(' ');
+  // A bisection is stored as a campaign.
+  const command = args ?? ('candidates' in printed ? ['bisect'] : requested());
   expect(() => expectKnownResult(command, printed)).not.toThrow();
   if (id) expect(() => expectKnownResult(['resume', id], printed)).not.toThrow();
 });

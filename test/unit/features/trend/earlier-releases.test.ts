@@ -11,7 +11,7 @@ const { fresh } = useScratch();
 const stores = savedFiles('records').flatMap(([name, file]) => {
   const { files = {} } = readJson(file);
   const outline = Object.keys(files).find((path) => /\/campaigns\/[^/]+\/campaign\.json$/.test(path));
-  return outline ? [[name, files, dirname(outline)]] : [];
+  return outline && !JSON.parse(files[outline]).bisection ? [[name, files, dirname(outline)]] : [];
 });
 
 test.each(stores)('the campaign of %s has a trend', (_name, files, folder) => {
