@@ -8,7 +8,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { Ending } from '../domain/executions/execution.js';
-import { type Ref, SEARCH_ATTRIBUTES } from '../domain/protocol/protocol.js';
+import { isWithin, type Ref, SEARCH_ATTRIBUTES } from '../domain/protocol/protocol.js';
 import { step } from './steps.js';
 
 export interface Closed {
@@ -44,8 +44,9 @@ export async function asExecution(ref: Ref, steps: () => Promise<unknown>): Prom
         ? 'terminated'
         : 'failed';
     const closed = await close(ref, ending, error.cause?.message ?? error.message);
-    // A local step was repeated after a crash, and refused since the execution had completed.
-    if (ending === 'failed' && closed.ending === 'completed') return { outcome: closed.outcome };
+    // The execution's own workflow has repeated a local step, which was refused since the execution had completed.
+    const isOwn = isWithin(ref.id, workflowInfo().workflowId);
+    if (isOwn && ending === 'failed' && closed.ending === 'completed') return { outcome: closed.outcome };
     throw error;
   }
   return { outcome: (await close(ref, 'completed')).outcome };
