@@ -19,7 +19,7 @@ export async function oneTurn(stage) {
   const { cold } = await medians(7, { cold: () => stage.ok(['runtime', 'stop']).then(warm) });
   return [
     baseRow('bare `claude -p`, one turn', taken.bare),
-    ratioRow('`session start`, one turn, warm', taken.warm, taken.bare, 2.5),
+    ratioRow('`session start`, one turn, warm', taken.warm, taken.bare, 2),
     ratioRow('the same from a stopped runtime', cold, taken.bare, 10),
   ];
 }
