@@ -30,6 +30,11 @@ function meanWorkersCost(judged: Attempt[]): number | null {
   return sumKnown(costs) === null ? null : meanOf(costs.map((cost) => cost ?? 0));
 }
 
+export const costAndTimeOf = (judged: Attempt[]): Pick<Cell, 'mean_total_cost_usd' | 'mean_seconds'> => ({
+  mean_total_cost_usd: meanOf(judged.flatMap((trial) => totalCostOf(trial) ?? [])),
+  mean_seconds: meanOf(judged.map(({ startedAt, endedAt }) => (endedAt - startedAt) / 1000)),
+});
+
 function cellOf({ test, arm }: Pair, repeats: number, attempts: Attempt[]): Cell {
   const results = new Map<number, Attempt>();
   for (const attempt of attempts) {
@@ -59,8 +64,7 @@ function cellOf({ test, arm }: Pair, repeats: number, attempts: Attempt[]): Cell
     unpriced_tokens: unpricedTokensOf(attempts.flatMap(({ workers }) => workers ?? [])),
     mean_cost_usd: meanOf(judged.flatMap(({ costUsd }) => costUsd ?? [])),
     mean_workers_cost_usd: meanWorkersCost(judged),
-    mean_total_cost_usd: meanOf(judged.flatMap((trial) => totalCostOf(trial) ?? [])),
-    mean_seconds: meanOf(judged.map(({ startedAt, endedAt }) => (endedAt - startedAt) / 1000)),
+    ...costAndTimeOf(judged),
   };
 }
 

@@ -1,7 +1,7 @@
 // What one campaign shows of each test with each arm. A dataset counts as one test.
 import type { Attempt } from '../campaign/attempt.js';
 import { type Arm, type Outline, pairsOf } from '../campaign/campaign.js';
-import { cellsOf, totalCostOf } from '../campaign/cells.js';
+import { cellsOf, costAndTimeOf } from '../campaign/cells.js';
 import { countOf, datasetByTest } from '../campaign/datasets.js';
 import { lastAttempts } from '../campaign/root-causes.js';
 import { aspectsOf } from '../campaign/setup.js';
@@ -23,8 +23,6 @@ export interface Observation {
   /** The digest of the test, or of each instance, by its name. Null where that cannot be read. */
   definitions: Map<string, string | null>;
 }
-
-const meanOf = (values: number[]): number | null => (values.length === 0 ? null : sum(values) / values.length);
 
 function datasetRate(cells: Cell[]): Pick<Point, 'rate' | 'interval'> {
   const counts = cells.map(countOf);
@@ -55,8 +53,7 @@ export function observationsOf(
         ...{ commit: arm.commit, working_tree: arm.snapshot !== undefined },
         ...{ passed: total('passed'), failed: total('failed'), unjudged: total('unjudged') },
         ...(isDataset ? datasetRate(cells) : { rate: first.rate, interval: first.interval }),
-        mean_total_cost_usd: meanOf(judged.flatMap((trial) => totalCostOf(trial) ?? [])),
-        mean_seconds: meanOf(judged.map(({ startedAt, endedAt }) => (endedAt - startedAt) / 1000)),
+        ...costAndTimeOf(judged),
       },
       sample: new Map(counts.filter(([, count]) => count.judged > 0)),
       aspects: aspectsOf(judged.flatMap(({ setup }) => setup ?? [])),

@@ -1,6 +1,5 @@
 // The campaigns in a store.
 
-import { join } from 'node:path';
 import { shownArms } from '../../domain/campaign/campaign.js';
 import { cellsOfPlan } from '../../domain/campaign/cells.js';
 import { replaysOf, replayTally } from '../../domain/campaign/replays.js';
@@ -11,8 +10,7 @@ import { messageOf } from '../../domain/common/errors.js';
 import { utcSeconds } from '../../domain/common/time.js';
 import type { ListedCampaign, Tally } from '../../domain/results/campaigns.js';
 import { sum } from '../../domain/statistics/statistics.js';
-import { namesIn } from '../../system/files/paths.js';
-import { Campaign } from './store.js';
+import { type Campaign, campaignsIn } from './store.js';
 import { stateOf } from './summary.js';
 import { attemptsOrDamage } from './trials.js';
 
@@ -47,10 +45,8 @@ function entryOf(campaign: Campaign): ListedCampaign {
 
 /** Newest first. One that cannot be read hides none of the others. */
 export const listCampaigns = (store: string, limit?: number): ListedCampaign[] =>
-  namesIn(join(store, 'campaigns'))
-    .sort()
+  campaignsIn(store)
     .reverse()
-    .map((id) => Campaign.in(store, id))
     .filter((campaign) => campaign.exists)
     .slice(0, limit)
     .map((campaign) => {

@@ -1,6 +1,5 @@
 // Enters finished attempts into the ledger, and closes that when the campaign's execution ends.
 
-import { join } from 'node:path';
 import type { Attempt } from '../../domain/campaign/attempt.js';
 import { type Budget, type Outline, trialAt } from '../../domain/campaign/campaign.js';
 import {
@@ -22,8 +21,7 @@ import type { ErrorBody } from '../../domain/common/errors.js';
 import type { TrialVerdict } from '../../domain/verdicts/verdict.js';
 import type { Execution } from '../../engine/executions/execution.js';
 import { damageIn } from '../../system/files/json.js';
-import { namesIn } from '../../system/files/paths.js';
-import { Campaign, type Which } from './store.js';
+import { Campaign, campaignsIn, type Which } from './store.js';
 
 /** An attempt of which nothing is known but its place in the plan. */
 export function blankAttempt(outline: Outline, { trial, attempt }: Which, verdict: TrialVerdict): Attempt {
@@ -104,6 +102,6 @@ export function closeLedger(campaign: Campaign, error?: ErrorBody): void {
 /** For an execution that was given up with its record, so that it is unknown which campaign it drove, if any. */
 export function closeLedgersOf(store: string, execution: string): void {
   const cancelled = { code: 'cancelled', detail: `${execution} was cancelled.` };
-  for (const campaign of namesIn(join(store, 'campaigns')).map((id) => Campaign.in(store, id)))
+  for (const campaign of campaignsIn(store))
     damageIn(() => campaign.exists && campaign.ledger().execution === execution && closeLedger(campaign, cancelled));
 }

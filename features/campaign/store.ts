@@ -177,3 +177,9 @@ export class Campaign {
     return attempts.sort((a, b) => a.trial - b.trial || a.attempt - b.attempt);
   }
 }
+
+/** The oldest first, also those whose plan is not stored yet. */
+export const campaignsIn = (store: string): Campaign[] =>
+  namesIn(join(store, 'campaigns'))
+    .sort()
+    .map((id) => Campaign.in(store, id));

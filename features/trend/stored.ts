@@ -1,11 +1,10 @@
 // The campaigns of a store, for those who read many of them.
-import { join } from 'node:path';
+
 import type { Outline } from '../../domain/campaign/campaign.js';
 import { messageOf } from '../../domain/common/errors.js';
 import { isObject } from '../../domain/common/json.js';
 import type { Test } from '../../domain/kinds/index.js';
-import { namesIn } from '../../system/files/paths.js';
-import { Campaign, digestOf } from '../campaign/store.js';
+import { type Campaign, campaignsIn, digestOf } from '../campaign/store.js';
 
 export interface Stored {
   campaign: Campaign;
@@ -26,16 +25,9 @@ export function unlessUnreadable<T>({ id }: Campaign, read: () => T[], unreadabl
 
 /** The oldest first. */
 export const storedCampaigns = (store: string, unreadable?: Unreadable): Stored[] =>
-  namesIn(join(store, 'campaigns'))
-    .sort()
-    .map((id) => Campaign.in(store, id))
-    .flatMap((campaign) =>
-      unlessUnreadable(
-        campaign,
-        () => (campaign.exists ? [{ campaign, outline: campaign.outline() }] : []),
-        unreadable,
-      ),
-    );
+  campaignsIn(store).flatMap((campaign) =>
+    unlessUnreadable(campaign, () => (campaign.exists ? [{ campaign, outline: campaign.outline() }] : []), unreadable),
+  );
 
 /** Fields in one order, since a test that was just planned has them in another than one that was stored. */
 const ordered = (_key: string, value: unknown): unknown =>

@@ -5,18 +5,12 @@ import { rowsOfBisection } from '../bisection.js';
 import { hashOf } from '../shared/address.js';
 import { count } from '../shared/words.js';
 import { percent } from '../wording.js';
-import { Section, Table } from './section.js';
+import { Section, Table, TableHead } from './section.js';
 
 export const Bisection = ({ bisection }: { bisection: Figures }): VNode => (
   <Section id="bisection" title="Commits, from the good end to the bad one">
     <Table label="Table of commits">
-      <thead>
-        <tr>
-          {['Commit', 'Chance that it is the first bad one', 'Trials', 'Subject'].map((head) => (
-            <th scope="col">{head}</th>
-          ))}
-        </tr>
-      </thead>
+      <TableHead columns={['Commit', 'Chance that it is the first bad one', 'Trials', 'Subject']} />
       <tbody>
         {rowsOfBisection(bisection).map(({ commit, label, probability, trials }, place) => (
           <tr class={commit && commit.commit === bisection.commit ? 'culprit' : undefined}>

@@ -4,20 +4,14 @@ import { leftOutText } from '../../domain/campaign/left-out.js';
 import type { Dataset } from '../../domain/campaign/summary.js';
 import { shorten } from '../../domain/common/text.js';
 import { DATASET_HEADS, DATASET_LEGEND, datasetRows, datasetTitle } from '../datasets.js';
-import { Section, Table } from './section.js';
+import { Section, Table, TableHead } from './section.js';
 
 function OneDataset({ dataset, repeats }: { dataset: Dataset; repeats: number }): VNode {
   return (
     <>
       <h3>{datasetTitle(dataset, repeats)}</h3>
       <Table label={`Table of ${dataset.name}`}>
-        <thead>
-          <tr>
-            {DATASET_HEADS.map((head) => (
-              <th scope="col">{head}</th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead columns={DATASET_HEADS} />
         <tbody>
           {datasetRows(dataset).map(([arm, ...figures]) => (
             <tr>

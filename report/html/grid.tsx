@@ -1,5 +1,7 @@
 // Tests by arms.
+
 import type { VNode } from 'preact';
+import { shortCommit } from '../../domain/campaign/bisection-result.js';
 import type { Cell, Summary } from '../../domain/campaign/summary.js';
 import { meanCost } from '../costs.js';
 import { rowsOf } from '../model.js';
@@ -64,7 +66,11 @@ function CellContent({ cell, summary }: { cell: Cell; summary: Summary }): VNode
 export function Grid({ summary }: { summary: Summary }): VNode {
   const { arms } = summary;
   const heads = arms.map(({ name, commit, model }, index) => {
-    const facts = [index === 0 && arms.length > 1 && 'baseline', commit?.slice(0, 10) ?? 'no Concorde', model];
+    const facts = [
+      index === 0 && arms.length > 1 && 'baseline',
+      commit === null ? 'no Concorde' : shortCommit(commit),
+      model,
+    ];
     return (
       <th scope="col">
         {name}

@@ -6,7 +6,7 @@ import { type ReplayRow, replayRows, verdictsText } from '../replays.js';
 import { hashOf } from '../shared/address.js';
 import { Badge } from '../shared/badge.js';
 import { count } from '../shared/words.js';
-import { Section, Table } from './section.js';
+import { Section, Table, TableHead } from './section.js';
 
 const MAX_ROWS = 200;
 
@@ -37,13 +37,7 @@ export function Replays({ report }: { report: Report }): VNode {
   return (
     <Section id="replays" title="Replays">
       <Table label="Table of replays">
-        <thead>
-          <tr>
-            {['Recording', 'Replay', 'Verdict', 'First difference'].map((head) => (
-              <th scope="col">{head}</th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead columns={['Recording', 'Replay', 'Verdict', 'First difference']} />
         <tbody>
           {rows.slice(0, MAX_ROWS).map((row) => (
             <Row row={row} isRunning={running.has(row.trial)} />

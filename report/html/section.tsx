@@ -14,3 +14,13 @@ export const Table = ({ label, children }: { label: string; children: ComponentC
     <table>{children}</table>
   </section>
 );
+
+export const TableHead = ({ columns }: { columns: readonly string[] }): VNode => (
+  <thead>
+    <tr>
+      {columns.map((column) => (
+        <th scope="col">{column}</th>
+      ))}
+    </tr>
+  </thead>
+);
